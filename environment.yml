@@ -1,0 +1,29 @@
+# What building, testing and running Lambent needs. `./run` installs it into .deps/build.
+name: lambent
+channels:
+  - conda-forge
+dependencies:
+  - gxx=14
+  - cmake>=3.28
+  - ninja
+  - ccache
+  - embree>=4.4,<5
+  - xsimd>=14,<15
+  - tbb-devel>=2022
+  - libopenimageio>=3.1,<4
+  - libopencolorio>=2.5,<3
+  # The LGPL builds keep the GPL codecs x264 and x265 out of what OpenImageIO loads.
+  - ffmpeg=*=lgpl*
+  - libheif=*=lgpl*
+  - tinyobjloader>=2.0.0rc13
+  - pugixml>=1.14
+  - tomlplusplus>=3.3
+  - nlohmann_json>=3.11
+  - fast_float>=8
+  - fmt>=12
+  - zlib
+  - cli11>=2.5
+  - indicators>=2.3
+  - gtest>=1.15
+  - gmock>=1.15
+  - rapidcheck

@@ -1,0 +1,1 @@
+lambent_layer(cpu USES transport rays)

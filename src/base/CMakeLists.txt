@@ -1,0 +1,1 @@
+lambent_layer(base PUBLIC fmt::fmt)

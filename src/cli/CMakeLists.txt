@@ -1,0 +1,1 @@
+lambent_layer(cli USES render formats)

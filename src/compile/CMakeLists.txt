@@ -1,0 +1,1 @@
+lambent_layer(compile USES scene kernel PRIVATE TBB::tbb)

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+
+#include "scene/scene.h"
+
+namespace lambent {
+
+// One file in any supported format, as it is. Throws Error.
+Scene read_scene(const std::filesystem::path& file, Warnings& warnings);
+
+// The first file, with each further one laid over it. Throws Error.
+Scene load_scene(std::span<const std::filesystem::path> files, Warnings& warnings);
+
+}  // namespace lambent

@@ -1,0 +1,1 @@
+lambent_layer(image USES base math)

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <numbers>
+
+#include "math/vector.h"
+
+namespace lambent {
+
+// An affine map, by columns: the images of the three axes and of the origin.
+template <class F>
+struct alignas(16) alignas(F) Affine {
+  Vec3<F> x, y, z, origin;
+
+  LM_INLINE Vec3<F> vector(const Vec3<F>& v) const { return x * v.x + y * v.y + z * v.z; }
+  LM_INLINE Vec3<F> point(const Vec3<F>& p) const { return vector(p) + origin; }
+  // By the transpose. Called on the inverse of a map, this is how that map carries normals.
+  LM_INLINE Vec3<F> transposed(const Vec3<F>& v) const { return {dot(x, v), dot(y, v), dot(z, v)}; }
+  LM_INLINE F determinant() const { return dot(x, cross(y, z)); }
+
+  // `b` acts first.
+  friend LM_INLINE Affine operator*(const Affine& a, const Affine& b) {
+    return {a.vector(b.x), a.vector(b.y), a.vector(b.z), a.point(b.origin)};
+  }
+  friend LM_INLINE auto operator==(const Affine& a, const Affine& b) {
+    return a.x == b.x && a.y == b.y && a.z == b.z && a.origin == b.origin;
+  }
+};
+
+template <class F, class T>
+LM_INLINE Affine<F> as(const Affine<T>& m) {
+  return {as<F>(m.x), as<F>(m.y), as<F>(m.z), as<F>(m.origin)};
+}
+
+// Scenes compose their transforms in double precision, and round once when they are compiled.
+using Transform = Affine<double>;
+
+inline constexpr Transform kIdentity{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0}};
+
+constexpr double radians(double degrees) { return degrees * std::numbers::pi / 180; }
+constexpr double degrees(double radians) { return radians * 180 / std::numbers::pi; }
+
+inline Transform translation(const Vec3d& by) { return {kIdentity.x, kIdentity.y, kIdentity.z, by}; }
+
+inline Transform scaling(const Vec3d& by) { return {{by.x, 0, 0}, {0, by.y, 0}, {0, 0, by.z}, {0, 0, 0}}; }
+
+// Anticlockwise when the axis points at the viewer.
+inline Transform rotation(const Vec3d& axis, double angle_degrees) {
+  const Vec3d a = normalize(axis);
+  const double c = std::cos(radians(angle_degrees));
+  const double s = std::sin(radians(angle_degrees));
+  const auto turn = [&](const Vec3d& v) { return v * c + cross(a, v) * s + a * (dot(a, v) * (1 - c)); };
+  return {turn(kIdentity.x), turn(kIdentity.y), turn(kIdentity.z), {0, 0, 0}};
+}
+
+// Stands at `eye` with -Z towards `target`. Not finite if the view is zero or along `up`.
+inline Transform look_at(const Vec3d& eye, const Vec3d& target, const Vec3d& up) {
+  const Vec3d back = normalize(eye - target);
+  const Vec3d right = normalize(cross(up, back));
+  return {right, cross(back, right), back, eye};
+}
+
+// Not finite if `m` is singular.
+inline Transform inverse(const Transform& m) {
+  const double d = m.determinant();
+  const Transform rows{cross(m.y, m.z) / d, cross(m.z, m.x) / d, cross(m.x, m.y) / d, {0, 0, 0}};
+  return {rows.transposed(kIdentity.x), rows.transposed(kIdentity.y), rows.transposed(kIdentity.z),
+          -rows.transposed(m.origin)};
+}
+
+template <class T>
+bool is_finite(const Vec3<T>& v) {
+  return std::isfinite(v.x) && std::isfinite(v.y) && std::isfinite(v.z);
+}
+template <class T>
+bool is_finite(const Affine<T>& m) {
+  return is_finite(m.x) && is_finite(m.y) && is_finite(m.z) && is_finite(m.origin);
+}
+
+}  // namespace lambent

@@ -1,0 +1,1 @@
+lambent_layer(rays USES base math PUBLIC embree)

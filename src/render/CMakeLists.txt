@@ -1,0 +1,1 @@
+lambent_layer(render USES compile cpu)

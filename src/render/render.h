@@ -1,0 +1,48 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "image/image.h"
+#include "scene/scene.h"
+
+namespace lambent {
+
+struct RenderControl {
+  // Called now and then with the share of the work that is done, from one thread at a time.
+  std::function<void(double fraction)> on_progress;
+  // Set it from any thread or a signal handler to end the render early, with the image so far.
+  const std::atomic<bool>* stop = nullptr;
+};
+
+struct RenderResult {
+  Image image;  // The crop window alone, if there is one.
+  uint32_t samples_per_pixel = 0;  // That every pixel has.
+  uint64_t rays = 0;
+  double seconds = 0;
+  bool interrupted = false;
+};
+
+// A scene that is ready to render: validated, compiled, its textures read, its hierarchy built.
+class Renderer {
+ public:
+  // Throws Error. Keeps no reference to either argument.
+  Renderer(const Scene& scene, Warnings& warnings);
+  ~Renderer();
+  Renderer(const Renderer&) = delete;
+  Renderer& operator=(const Renderer&) = delete;
+
+  // Takes samples until `render.spp` or `render.time` is reached.
+  RenderResult render(const RenderControl& control = {});
+
+  // What runs the kernel: "avx512", "avx2", "baseline", "scalar"...
+  std::string isa() const;
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace lambent

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "base/diagnostics.h"
+#include "image/image.h"
+#include "math/transform.h"
+
+namespace lambent {
+
+enum class LightKind { kPoint, kSpot, kDirectional, kArea, kEnvironment, kSky };
+enum class AreaShape { kRectangle, kDisc, kSphere };
+
+// A clear sky and its sun.
+struct Sky {
+  double sun_elevation = 45;  // Degrees above the horizon.
+  double sun_azimuth = 0;     // Degrees from -Z towards +X.
+  double turbidity = 2.5;     // 1 is pure air, 2 to 3 a clear day, 10 haze.
+  Color ground_albedo{0.3f, 0.3f, 0.3f};
+  bool sun = true;  // Whether the sun's disc is there as well as the sky.
+};
+
+// Spot, directional and flat area lights shine down -Z of their transform, as cameras look.
+struct Light {
+  std::string name;
+  Location location;
+  LightKind kind = LightKind::kPoint;
+  Transform transform = kIdentity;
+  bool hidden = false;
+
+  // color x intensity is the radiant intensity of a point or spot, the irradiance of a directional
+  // light on a surface that faces it, the radiance of an area light, and a factor on a map or sky.
+  Color color{1, 1, 1};
+  float intensity = 1;
+
+  // Spot: degrees from the axis. It fades, linearly in angle, from the inner to the outer one.
+  double inner_angle = 20;
+  double outer_angle = 30;
+  double angular_diameter = 0;  // Directional: degrees. The sun's is 0.53.
+
+  // Area: the shapes of Object, so two units across before the transform. They reflect no light.
+  AreaShape shape = AreaShape::kRectangle;
+  bool two_sided = false;
+
+  // Environment: a latitude-longitude map, or a constant colour if there is neither file nor pixels.
+  std::filesystem::path file;
+  std::shared_ptr<const TextureImage> pixels;
+  std::string color_space = "auto";
+
+  Sky sky;
+};
+
+}  // namespace lambent

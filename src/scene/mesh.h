@@ -1,0 +1,26 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "math/vector.h"
+
+namespace lambent {
+
+// The front of a triangle is the side that its vertex normals point to or, without them, the side
+// from which it winds anticlockwise.
+struct Mesh {
+  std::vector<Vec3f> positions;
+  std::vector<Vec3f> normals;  // One per position, or none for flat shading.
+  std::vector<Vec2f> uvs;      // One per position, or none.
+  std::vector<std::array<uint32_t, 3>> triangles;
+};
+
+// Replaces the normals by the angle-weighted mean of the faces at each vertex index.
+void compute_smooth_normals(Mesh& mesh);
+
+// The meshes of Shape::kRectangle and Shape::kCube.
+const Mesh& rectangle_mesh();
+const Mesh& cube_mesh();
+
+}  // namespace lambent

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace lambent {
+
+enum class Filter { kBox, kTent, kGaussian, kBlackmanHarris };
+enum class Integrator { kPath };
+enum class Device { kCpu, kCuda };
+// kScalar runs the stages on `float`, as the GPU does.
+enum class Isa { kAuto, kScalar, kBaseline, kAvx2, kAvx512 };
+
+// The values of the settings. Their names, ranges and help are in the table of settings_table.cpp.
+struct Settings {
+  struct Render {
+    Integrator integrator = Integrator::kPath;
+    uint32_t spp = 256;       // 0: no limit, so that `time` alone stops the render.
+    double time = 0;          // Seconds; 0: no limit.
+    uint32_t max_depth = 64;  // Scattering events: 0 shows emitters only, 1 is direct light.
+    uint32_t seed = 0;
+    std::string camera;    // A name, or a number from 1; empty: the first.
+    uint32_t threads = 0;  // 0: every core.
+    Device device = Device::kCpu;
+    Isa isa = Isa::kAuto;
+  } render;
+
+  struct Film {
+    std::array<uint32_t, 2> resolution{1280, 720};
+    std::optional<std::array<uint32_t, 4>> crop;  // X0, Y0, X1, Y1 from the top left; X1, Y1 excluded.
+    Filter filter = Filter::kBlackmanHarris;
+    // Pixels; 0: the filter's usual one (box 0.5, tent 1, Gaussian 2 = four sigma, Blackman-Harris 1.5).
+    double filter_radius = 0;
+    bool transparent = false;  // Where the camera sees no object, alpha is 0 and no environment shows.
+    bool half = true;
+  } film;
+
+  struct ColorManagement {
+    std::string space = "lin_rec709";  // The working space, by its OpenColorIO name.
+    std::string view = "standard";     // For PNG and JPEG.
+    std::string display;               // An OpenColorIO display; empty: sRGB.
+    double exposure = 0;               // Stops, for PNG and JPEG.
+  } color;
+};
+
+}  // namespace lambent

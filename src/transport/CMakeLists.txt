@@ -1,0 +1,1 @@
+lambent_layer(transport USES base kernel)

@@ -1,0 +1,31 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+add_library(lambent_test_support STATIC support/files.cpp)
+target_include_directories(lambent_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(lambent_test_support PRIVATE LAMBENT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(lambent_test_support PUBLIC GTest::gmock_main rapidcheck)
+
+# lambent_tests(NAME library...): the program test_NAME, from the .cpp files of the folder NAME.
+function(lambent_tests name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(test_${name} ${sources})
+  target_link_libraries(test_${name} PRIVATE lambent_test_support ${ARGN})
+  target_compile_options(test_${name} PRIVATE -O1)
+  gtest_discover_tests(test_${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
+endfunction()
+
+lambent_tests(base lambent_base)
+lambent_tests(math lambent_math xsimd)
+lambent_tests(image lambent_image)
+lambent_tests(scene lambent_scene)
+lambent_tests(formats lambent_formats)
+lambent_tests(native lambent_formats)
+lambent_tests(kernel lambent_compile xsimd)
+lambent_tests(render lambent_render lambent_formats)
+lambent_tests(cli lambent_render)
