@@ -1,1 +1,7 @@
-lambent_layer(formats USES scene)
+find_package(FastFloat REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(ZLIB REQUIRED)
+
+lambent_layer(formats USES scene
+              PRIVATE FastFloat::fast_float pugixml::pugixml TBB::tbb tomlplusplus::tomlplusplus ZLIB::ZLIB)
