@@ -99,4 +99,20 @@ struct Material {
   FloatInput normal_map{1};  // Strength, and a tangent-space map with green along +v.
 };
 
+// Calls visit(name, input) for each input of a Material, const or not, that can have a texture.
+template <class AnyMaterial, class Visit>
+void for_each_input(AnyMaterial& material, Visit&& visit) {
+  visit("color", material.color);
+  visit("specular_tint", material.specular_tint);
+  visit("transmission_tint", material.transmission_tint);
+  visit("translucency", material.translucency);
+  visit("roughness", material.roughness);
+  if (material.roughness_v) visit("roughness_v", *material.roughness_v);
+  visit("amount", material.amount);
+  visit("opacity", material.opacity);
+  visit("emission", material.emission);
+  visit("bump", material.bump);
+  visit("normal_map", material.normal_map);
+}
+
 }  // namespace lambent

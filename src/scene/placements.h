@@ -11,6 +11,12 @@ struct Placement {
   std::optional<uint32_t> material;
 };
 
+inline constexpr uint64_t kMostPlacements = 100'000'000;
+
+// How many there are, in time proportional to the number of objects. Throws Error for a parent or
+// prototype that does not exist, for a cycle, and past kMostPlacements.
+uint64_t count_placements(const Scene& scene);
+
 // Flattens the groups and instances of a valid scene, in a stable order. Throws Error, before it
 // spends the time or memory, if that would pass the limit on copies.
 std::vector<Placement> placements(const Scene& scene);

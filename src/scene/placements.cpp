@@ -1,0 +1,149 @@
+#include "scene/placements.h"
+
+#include <algorithm>
+#include <ranges>
+#include <unordered_map>
+
+#include "scene/graph.h"
+#include "scene/names.h"
+
+namespace lambent {
+namespace {
+
+bool is_shape(const Object& object) {
+  return object.shape != Shape::kGroup && object.shape != Shape::kInstance;
+}
+
+// The objects as a graph without cycles, in which only the edges that lead to a visible shape remain.
+class Hierarchy {
+ public:
+  explicit Hierarchy(const Scene& scene) : objects_(scene.objects), below_(objects_.size() + 1) {
+    link();
+    count();
+  }
+
+  uint64_t copies() const { return copies_; }
+
+  template <class Visit>
+  void for_each_placement(const Visit& visit) const {
+    // What is pending holds the transform and the material that come from above.
+    std::vector<Placement> pending;
+    const auto descend = [&](uint32_t node, const Transform& transform, std::optional<uint32_t> material) {
+      for (const uint32_t next : below_[node] | std::views::reverse) {
+        pending.push_back({transform, next, material});
+      }
+    };
+    descend(root(), kIdentity, std::nullopt);
+    while (!pending.empty()) {
+      const Placement above = pending.back();
+      pending.pop_back();
+      const Object& object = objects_[above.object];
+      const Placement here{above.transform * object.transform, above.object,
+                           above.material ? above.material : object.material};
+      if (is_shape(object)) visit(here);
+      descend(here.object, here.transform, is_shape(object) ? above.material : here.material);
+    }
+  }
+
+ private:
+  uint32_t root() const { return static_cast<uint32_t>(objects_.size()); }
+
+  [[noreturn]] void fail(uint32_t index, std::string_view cause) const {
+    throw Error(objects_[index].location, "{} {}", part_title("object", objects_[index].name, index), cause);
+  }
+
+  void link() {
+    for (uint32_t i = 0; i < root(); ++i) {
+      const Object& object = objects_[i];
+      if (object.parent.value_or(0) >= root()) fail(i, "has a parent that does not exist");
+      below_[object.parent.value_or(root())].push_back(i);
+      if (object.shape != Shape::kInstance) continue;
+      const uint32_t prototype = object.prototype.value_or(root());
+      if (prototype >= root()) fail(i, "is an instance of an object that does not exist");
+      below_[i].insert(below_[i].begin(), prototype);
+    }
+  }
+
+  void count() {
+    const GraphOrder order = leaves_first(below_);
+    if (order.on_cycle) fail(*order.on_cycle, "contains itself; check its parent and the instances below it");
+    // In doubles, which cannot wrap around. The steps through groups are limited as well as the
+    // shapes, since a long chain of groups that is copied often has few shapes and takes hours.
+    std::vector<double> shapes(below_.size()), steps(below_.size());
+    for (const uint32_t node : order.nodes) {
+      std::vector<uint32_t>& below = below_[node];
+      const bool has_prototype = node != root() && objects_[node].shape == Shape::kInstance;
+      size_t kept = 0;
+      for (size_t edge = 0; edge < below.size(); ++edge) {
+        const uint32_t next = below[edge];
+        if (shapes[next] == 0 || (objects_[next].hidden && !(has_prototype && edge == 0))) continue;
+        below[kept++] = next;
+        shapes[node] += shapes[next];
+        steps[node] += steps[next] + 1;
+      }
+      below.resize(kept);
+      if (node != root() && is_shape(objects_[node])) ++shapes[node];
+    }
+    if (shapes[root()] > kMostPlacements || steps[root()] > 10 * kMostPlacements) {
+      fail(std::ranges::max(below_[root()], {}, [&](uint32_t node) { return steps[node]; }),
+           fmt::format("takes the scene past the limit of {} million copies; use fewer nested instances",
+                       kMostPlacements / 1'000'000));
+    }
+    copies_ = static_cast<uint64_t>(shapes[root()]);
+  }
+
+  const std::vector<Object>& objects_;
+  Graph below_;  // An instance's prototype, then the children. The last node is the scene itself.
+  uint64_t copies_ = 0;
+};
+
+Bounds bounds_of(const Mesh& mesh) {
+  Bounds box;
+  for (const Vec3f& position : mesh.positions) box.grow(position);
+  return box;
+}
+
+// The box around `local`, or around the ellipsoid inside it, after `transform`.
+Bounds transformed(const Bounds& local, const Transform& transform, bool round) {
+  const Vec3d lower = as<double>(local.lower);
+  const Vec3d half = (as<double>(local.upper) - lower) * 0.5;
+  const Vec3d centre = transform.point(lower + half);
+  Vec3d reach{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const Vec3d row = abs(Vec3d{transform.x[axis], transform.y[axis], transform.z[axis]});
+    reach[axis] = round ? length(row * half) : dot(row, half);
+  }
+  return {as<float>(centre - reach), as<float>(centre + reach)};
+}
+
+}  // namespace
+
+uint64_t count_placements(const Scene& scene) { return Hierarchy(scene).copies(); }
+
+std::vector<Placement> placements(const Scene& scene) {
+  const Hierarchy hierarchy(scene);
+  std::vector<Placement> all;
+  all.reserve(hierarchy.copies());
+  hierarchy.for_each_placement([&](const Placement& placement) { all.push_back(placement); });
+  return all;
+}
+
+Bounds world_bounds(const Scene& scene) {
+  std::unordered_map<const Mesh*, Bounds> mesh_bounds;
+  Bounds world;
+  Hierarchy(scene).for_each_placement([&](const Placement& placement) {
+    const Object& object = scene.objects[placement.object];
+    const float depth = object.shape == Shape::kDisc || object.shape == Shape::kRectangle ? 0 : 1;
+    Bounds local{{-1, -1, -depth}, {1, 1, depth}};
+    if (object.shape == Shape::kMesh) {
+      const auto [known, is_new] = mesh_bounds.try_emplace(object.mesh.get());
+      if (is_new && object.mesh) known->second = bounds_of(*object.mesh);
+      local = known->second;
+    }
+    const bool round = object.shape == Shape::kSphere || object.shape == Shape::kDisc;
+    if (!local.empty()) world.grow(transformed(local, placement.transform, round));
+  });
+  return world;
+}
+
+}  // namespace lambent

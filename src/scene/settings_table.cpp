@@ -1,0 +1,219 @@
+#include "scene/settings_table.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <limits>
+#include <vector>
+
+#include "base/text.h"
+#include "scene/names.h"
+
+namespace lambent {
+namespace {
+
+constexpr uint32_t kLongestSide = 65536;
+constexpr uint64_t kMostPixels = uint64_t{1} << 28;
+
+// `text` without the spaces around it, nor then one pair of `open` and `close`.
+std::string_view unwrap(std::string_view text, char open, char close) {
+  while (text.starts_with(' ')) text.remove_prefix(1);
+  while (text.ends_with(' ')) text.remove_suffix(1);
+  const bool wrapped = text.size() >= 2 && text.front() == open && text.back() == close;
+  return wrapped ? text.substr(1, text.size() - 2) : text;
+}
+
+// The types of value. Each says what it accepts, parses text (nothing if it is refused) and prints.
+
+template <class T>
+struct Number {
+  T low, high;
+
+  std::string accepts() const {
+    return fmt::format("a {}number from {} to {}", std::is_integral_v<T> ? "whole " : "", low, high);
+  }
+  std::optional<T> parse(std::string_view text) const {
+    // As a double, so that 1e3 and 64.0 are whole numbers too.
+    const std::optional<double> number = parse_number<double>(unwrap(text, '"', '"'));
+    if (!number || !(*number >= low && *number <= high) || static_cast<T>(*number) != *number) return {};
+    return static_cast<T>(*number);
+  }
+  std::string print(T value) const { return fmt::format("{}", value); }
+};
+using Whole = Number<uint32_t>;
+using Real = Number<double>;
+
+// The names are in the order of the values.
+template <class T>
+struct OneOf {
+  std::vector<std::string> names;
+
+  std::string accepts() const { return list_of_choices(names); }
+  std::optional<T> parse(std::string_view text) const {
+    const auto found = std::ranges::find(names, lower_case(text));
+    return found != names.end() ? std::optional(static_cast<T>(found - names.begin())) : std::nullopt;
+  }
+  std::string print(T value) const { return names.at(static_cast<size_t>(value)); }
+};
+
+struct Text {
+  static std::string accepts() { return "text"; }
+  static std::optional<std::string> parse(std::string_view text) { return std::string(text); }
+  static std::string print(const std::string& value) { return value; }
+};
+
+template <size_t kCount>
+std::optional<std::array<uint32_t, kCount>> parse_list(std::string_view text, const Whole& each) {
+  text = unwrap(text, '[', ']');
+  std::array<uint32_t, kCount> list{};
+  for (size_t i = 0; i < kCount; ++i) {
+    const size_t end = i + 1 < kCount ? text.find_first_of(",xX") : text.size();
+    const std::optional<uint32_t> number = each.parse(text.substr(0, end));
+    if (!number || end == std::string_view::npos) return {};
+    list[i] = *number;
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return list;
+}
+
+struct Resolution {
+  using Value = std::array<uint32_t, 2>;
+
+  static std::string accepts() {
+    return fmt::format("[width, height], each from 1 to {}, with at most {} pixels", kLongestSide,
+                       kMostPixels);
+  }
+  static std::optional<Value> parse(std::string_view text) {
+    const std::optional<Value> size = parse_list<2>(text, {1, kLongestSide});
+    return size && uint64_t{(*size)[0]} * (*size)[1] <= kMostPixels ? size : std::nullopt;
+  }
+  static std::string print(const Value& size) { return fmt::format("{}", size); }
+};
+
+struct Window {
+  using Value = std::optional<std::array<uint32_t, 4>>;
+
+  static std::string accepts() { return "[x0, y0, x1, y1] with x0 < x1 and y0 < y1, or [] for none"; }
+  static std::optional<Value> parse(std::string_view text) {
+    if (unwrap(text, '[', ']').empty()) return std::make_optional<Value>();
+    const Value window = parse_list<4>(text, {0, kLongestSide});
+    if (!window || (*window)[0] >= (*window)[2] || (*window)[1] >= (*window)[3]) return {};
+    return window;
+  }
+  static std::string print(const Value& window) { return window ? fmt::format("{}", *window) : "[]"; }
+};
+
+template <class Section, class Value, class Type>
+Setting declare(const char* key, Section Settings::* section, Value Section::* member, const Type& type,
+                const char* help) {
+  const auto parse = [=](Settings& settings, std::string_view text) {
+    const std::optional<Value> value = type.parse(text);
+    if (value) settings.*section.*member = *value;
+    return value.has_value();
+  };
+  const auto print = [=](const Settings& settings) { return type.print(settings.*section.*member); };
+  return {key, help, type.accepts(), std::is_enum_v<Value> || std::is_same_v<Type, Text>, parse, print};
+}
+
+std::vector<Setting> declare_all() {
+  using Render = Settings::Render;
+  using Film = Settings::Film;
+  using Colors = Settings::ColorManagement;
+  const auto render = &Settings::render;
+  const auto film = &Settings::film;
+  const auto color = &Settings::color;
+  const OneOf<bool> flag{{"false", "true"}};
+  return {
+      declare("render.integrator", render, &Render::integrator, OneOf<Integrator>{{"path"}},
+              "How light is followed."),
+      declare("render.spp", render, &Render::spp, Whole{0, 1 << 24},
+              "Samples per pixel. 0 is no limit, which a file that sets `time` but not `spp` also means."),
+      declare("render.time", render, &Render::time, Real{0, 1e8},
+              "Seconds after which sampling stops. 0 is no limit."),
+      declare("render.max_depth", render, &Render::max_depth, Whole{0, 1024},
+              "Scattering events on a path: 0 shows emitters only, 1 is direct light."),
+      declare("render.seed", render, &Render::seed, Whole{0, std::numeric_limits<uint32_t>::max()},
+              "Chooses the noise. Equal seeds give equal pixels."),
+      declare("render.camera", render, &Render::camera, Text{},
+              "A camera's name, or its number from 1. Empty is the first."),
+      declare("render.threads", render, &Render::threads, Whole{0, 4096}, "0 uses every core."),
+      declare("render.device", render, &Render::device, OneOf<Device>{{"cpu", "cuda"}},
+              "What runs the kernel."),
+      declare("render.isa", render, &Render::isa,
+              OneOf<Isa>{{"auto", "scalar", "baseline", "avx2", "avx512"}},
+              "The CPU's instruction set. `auto` is the widest that it has."),
+      declare("film.resolution", film, &Film::resolution, Resolution{}, "The size of the image in pixels."),
+      declare("film.crop", film, &Film::crop, Window{},
+              "The pixels to render, from the top left corner; x1 and y1 are left out."),
+      declare("film.filter", film, &Film::filter,
+              OneOf<Filter>{{"box", "tent", "gaussian", "blackman-harris"}}, "The pixel filter."),
+      declare("film.filter_radius", film, &Film::filter_radius, Real{0, 64},
+              "In pixels. 0 is the filter's usual one: box 0.5, tent 1, Gaussian 2, Blackman-Harris 1.5."),
+      declare("film.transparent", film, &Film::transparent, flag,
+              "Where the camera sees no object, alpha is 0 and no environment shows."),
+      declare("film.half", film, &Film::half, flag, "EXR files hold 16-bit floats, not 32-bit ones."),
+      declare("color.space", color, &Colors::space, Text{},
+              "The linear working space, by its OpenColorIO name."),
+      declare("color.view", color, &Colors::view, Text{}, "The view transform for PNG and JPEG."),
+      declare("color.display", color, &Colors::display, Text{},
+              "The OpenColorIO display for PNG and JPEG. Empty is sRGB."),
+      declare("color.exposure", color, &Colors::exposure, Real{-64, 64},
+              "Stops by which PNG and JPEG are brightened."),
+  };
+}
+
+const Setting& find_setting(std::string_view key, const Location& where) {
+  const auto last_word = [](std::string_view dotted) { return dotted.substr(dotted.rfind('.') + 1); };
+  std::vector<std::string> keys;
+  std::string misplaced;
+  for (const Setting& setting : settings_table()) {
+    if (setting.key == key) return setting;
+    if (last_word(setting.key) == last_word(key)) misplaced = setting.key;
+    keys.push_back(setting.key);
+  }
+  throw Error(where, "there is no setting '{}'{}", key,
+              hint_for_name(misplaced.empty() ? key : misplaced, keys));
+}
+
+}  // namespace
+
+std::span<const Setting> settings_table() {
+  static const std::vector<Setting> table = declare_all();
+  return table;
+}
+
+void set_setting(Settings& settings, std::string_view key, std::string_view text, const Location& where) {
+  const Setting& setting = find_setting(key, where);
+  if (!setting.parse(settings, unwrap(text, '"', '"'))) {
+    throw Error(where, "{} cannot be '{}'; it must be {}", key, text, setting.accepts);
+  }
+}
+
+void validate(const Settings& settings) {
+  Settings scratch;
+  for (const Setting& setting : settings_table()) set_setting(scratch, setting.key, setting.print(settings));
+  if (settings.render.spp == 0 && settings.render.time == 0) {
+    throw Error("render.spp and render.time are both 0, so the render would never end; set one of them");
+  }
+  const auto [width, height] = settings.film.resolution;
+  if (const auto& crop = settings.film.crop; crop && ((*crop)[2] > width || (*crop)[3] > height)) {
+    throw Error("film.crop {} reaches outside the image of {}x{}; change it or film.resolution", *crop, width,
+                height);
+  }
+}
+
+std::string settings_reference() {
+  std::string page =
+      "# Settings\n\n"
+      "In a [scene file](scene-format.md), `render.spp` is `spp = 64` under `[render]`. On the command line\n"
+      "it is `--set render.spp=64`, where a list may also be written `1280x720` or `0,0,64,64`.\n\n"
+      "This page is made from the table in `src/scene/settings_table.cpp`.\n\n"
+      "| Setting | Default | Values | Meaning |\n|---|---|---|---|\n";
+  for (const Setting& setting : settings_table()) {
+    page += fmt::format("| `{0}` | `{1}{2}{1}` | {3} | {4} |\n", setting.key, setting.is_text ? "\"" : "",
+                        setting.print(Settings{}), setting.accepts, setting.help);
+  }
+  return page;
+}
+
+}  // namespace lambent
