@@ -15,7 +15,6 @@ dependencies:
   # The LGPL builds keep the GPL codecs x264 and x265 out of what OpenImageIO loads.
   - ffmpeg=*=lgpl*
   - libheif=*=lgpl*
-  - tinyobjloader>=2.0.0rc13
   - pugixml>=1.14
   - tomlplusplus>=3.3
   - nlohmann_json>=3.11

@@ -1,0 +1,269 @@
+#include <cstring>
+#include <span>
+
+#include "base/files.h"
+#include "formats/ply/header.h"
+#include "formats/ply/ply.h"
+#include "formats/polygon.h"
+#include "math/transform.h"
+
+namespace lambent {
+namespace ply {
+namespace {
+
+// The two sources of values. A double holds any index or count that can be used.
+class AsciiData {
+ public:
+  explicit AsciiData(LineScanner& in) : in_(in) {}
+
+  const Location& where() const { return in_.where(); }
+  bool begin_row() { return in_.find_statement(); }
+  double value(Type /*type*/) { return in_.number<double>(); }
+  void end_row() {
+    if (in_.has_word())
+      in_.fail_expecting("the end of the line, going by the header's counts and properties");
+  }
+  bool has_more() { return in_.find_statement(); }
+
+ private:
+  LineScanner& in_;
+};
+
+class BinaryData {
+ public:
+  BinaryData(const LineScanner& in, std::endian order)
+      : bytes_(in.unread()), where_{in.where().file}, swapped_(order != std::endian::native) {}
+
+  const Location& where() const { return where_; }
+  bool begin_row() const { return !bytes_.empty(); }
+  double value(Type type) {
+    return with_type(type, [&]<class T>(T) { return static_cast<double>(take<T>()); });
+  }
+  void end_row() {}
+  bool has_more() const { return bytes_.find_first_not_of(" \r\n") != std::string_view::npos; }
+
+ private:
+  template <class T>
+  T take() {
+    std::array<char, sizeof(T)> raw{};
+    if (bytes_.size() < raw.size()) throw Error(where_, "the data ends early; the file is cut short");
+    std::memcpy(raw.data(), bytes_.data(), raw.size());
+    bytes_.remove_prefix(raw.size());
+    if (swapped_) std::ranges::reverse(raw);
+    return std::bit_cast<T>(raw);
+  }
+
+  std::string_view bytes_;
+  Location where_;
+  bool swapped_;
+};
+
+constexpr size_t kAbsent = ~size_t{0};
+
+// The position of the first property with one of these names.
+size_t find_property(const Element& element, std::initializer_list<std::string_view> names,
+                     bool list = false) {
+  for (const std::string_view name : names) {
+    const auto found = std::ranges::find(element.properties, name, &Property::name);
+    if (found != element.properties.end() && found->length_type.has_value() == list) {
+      return static_cast<size_t>(found - element.properties.begin());
+    }
+  }
+  return kAbsent;
+}
+
+template <class Data>
+class Reader {
+ public:
+  Reader(const Header& header, Data data, Warnings& warnings)
+      : header_(header), data_(std::move(data)), file_{data_.where().file}, warnings_(warnings) {}
+
+  Mesh read() && {
+    const auto vertices = std::ranges::find(header_.elements, "vertex", &Element::name);
+    if (vertices == header_.elements.end()) throw Error(file_, "the header has no 'element vertex'");
+    if (vertices->count >= kNone) throw Error(vertices->location, "the limit is {} vertices", kNone - 1);
+    vertex_count_ = static_cast<double>(vertices->count);
+
+    for (const Element& element : header_.elements) {
+      if (&element == &*vertices) {
+        read_vertices(element);
+      } else if (element.count > 0 && (element.name == "face" || element.name == "tristrips")) {
+        read_faces(element);
+      } else if (element.count > 0 && !element.properties.empty()) {
+        warnings_.add(element.location, "the element '{}' is not supported, and is left out", element.name);
+        for_each_row(element, kAbsent, [](uint64_t) {});
+      }
+    }
+    if (data_.has_more()) {
+      warnings_.add(data_.where(), "there is more data than the header counts; the rest is left out");
+    }
+    cut_polygons();
+    if (mesh_.triangles.empty()) {
+      throw Error(file_,
+                  "there are no faces; a point cloud cannot be rendered, so make a surface of it first");
+    }
+    return std::move(mesh_);
+  }
+
+ private:
+  // Calls visit(row number) with the row's single values in `scalars_` and one of its lists in `list_`.
+  template <class Visit>
+  void for_each_row(const Element& element, size_t wanted_list, Visit&& visit) {
+    scalars_.assign(element.properties.size(), 0);
+    for (uint64_t row = 0; row < element.count; ++row) {
+      if (!data_.begin_row()) {
+        throw Error(data_.where(), "the data ends after {} of {} of '{}'; the file is cut short", row,
+                    element.count, element.name);
+      }
+      list_.clear();
+      for (size_t i = 0; i < scalars_.size(); ++i) {
+        const Property& property = element.properties[i];
+        scalars_[i] = data_.value(property.length_type.value_or(property.type));
+        if (!property.length_type) continue;
+        if (!is_whole_below(scalars_[i], kNone)) {
+          throw Error(data_.where(), "{} {} has a list of length {}; check the header's counts and types",
+                      element.name, row, scalars_[i]);
+        }
+        for (auto left = static_cast<uint32_t>(scalars_[i]); left > 0; --left) {
+          const double item = data_.value(property.type);
+          if (i == wanted_list) list_.push_back(item);
+        }
+      }
+      data_.end_row();
+      visit(row);
+    }
+  }
+
+  static bool is_whole_below(double value, double limit) {
+    return value >= 0 && value < limit && value == static_cast<uint32_t>(value);
+  }
+
+  void warn_of_colors(const Element& element) {
+    if (find_property(element, {"red", "r", "diffuse_red"}) != kAbsent) {
+      warnings_.add(element.location, "{} colours are not supported; bake them to a texture", element.name);
+    }
+  }
+
+  void read_vertices(const Element& element) {
+    const auto column = [&](std::initializer_list<std::string_view> names) {
+      return find_property(element, names);
+    };
+    const std::array position{column({"x"}), column({"y"}), column({"z"})};
+    const std::array normal{column({"nx", "normal_x"}), column({"ny", "normal_y"}),
+                            column({"nz", "normal_z"})};
+    const std::array uv{column({"u", "s", "texture_u", "texture_s"}),
+                        column({"v", "t", "texture_v", "texture_t"})};
+    const auto complete = [](const auto& columns) { return std::ranges::count(columns, kAbsent) == 0; };
+    if (!complete(position)) throw Error(element.location, "vertices need the properties x, y and z");
+    const bool with_normals = complete(normal);
+    const bool with_uvs = complete(uv);
+    warn_of_colors(element);
+
+    mesh_.positions.reserve(element.count);
+    mesh_.normals.reserve(with_normals ? element.count : 0);
+    mesh_.uvs.reserve(with_uvs ? element.count : 0);
+    const auto finite_or_zero = [&](size_t index) {
+      const auto value = static_cast<float>(scalars_[index]);
+      if (std::isfinite(value)) return value;
+      warnings_.add(data_.where(), "normals and texture coordinates that are not finite are read as 0");
+      return 0.f;
+    };
+    for_each_row(element, kAbsent, [&](uint64_t row) {
+      const Vec3f point =
+          as<float>(Vec3d{scalars_[position[0]], scalars_[position[1]], scalars_[position[2]]});
+      if (!is_finite(point)) throw Error(data_.where(), "the position of vertex {} is not finite", row);
+      mesh_.positions.push_back(point);
+      if (with_normals) {
+        mesh_.normals.push_back(
+            {finite_or_zero(normal[0]), finite_or_zero(normal[1]), finite_or_zero(normal[2])});
+      }
+      if (with_uvs) mesh_.uvs.push_back({finite_or_zero(uv[0]), finite_or_zero(uv[1])});
+    });
+  }
+
+  void read_faces(const Element& element) {
+    const size_t indices = find_property(element, {"vertex_indices", "vertex_index"}, true);
+    if (indices == kAbsent) throw Error(element.location, "faces need the list property vertex_indices");
+    warn_of_colors(element);
+    if (find_property(element, {"texcoord"}, true) != kAbsent) {
+      warnings_.add(element.location,
+                    "texture coordinates on faces are not supported; export them per vertex");
+    }
+    const bool strips = element.name == "tristrips";
+    corners_.reserve(corners_.size() + 3 * element.count);
+    for_each_row(element, indices, [&](uint64_t row) {
+      for (const double index : list_) {
+        if (!is_whole_below(index, vertex_count_) && !(strips && index == -1)) {
+          throw Error(data_.where(), "{} {} uses vertex {}, but there are {}, numbered from 0", element.name,
+                      row, index, vertex_count_);
+        }
+      }
+      if (strips) {
+        add_strips();
+      } else if (list_.size() < 3) {
+        warnings_.add(data_.where(), "faces with fewer than three corners are left out");
+      } else {
+        add_polygon(list_);
+      }
+    });
+  }
+
+  void add_polygon(std::span<const double> indices) {
+    for (const double index : indices) corners_.push_back(static_cast<uint32_t>(index));
+    polygon_sizes_.push_back(static_cast<uint32_t>(indices.size()));
+  }
+
+  // -1 starts a new strip. Every other triangle winds backwards, and repeated indices only join strips.
+  void add_strips() {
+    size_t run = 0;
+    for (size_t i = 0; i < list_.size(); ++i) {
+      run = list_[i] < 0 ? 0 : run + 1;
+      if (run < 3) continue;
+      std::array triangle{list_[i - 2], list_[i - 1], list_[i]};
+      if (run % 2 == 0) std::swap(triangle[0], triangle[1]);
+      const auto [a, b, c] = triangle;
+      if (a != b && b != c && a != c) add_polygon(triangle);
+    }
+  }
+
+  // Last, since faces may come before vertices.
+  void cut_polygons() {
+    mesh_.triangles.reserve(corners_.size() - 2 * polygon_sizes_.size());
+    std::vector<Vec3f> outline;
+    std::vector<std::array<uint32_t, 3>> pieces;
+    const uint32_t* polygon = corners_.data();
+    for (const uint32_t size : polygon_sizes_) {
+      if (size == 3) {
+        mesh_.triangles.push_back({polygon[0], polygon[1], polygon[2]});
+      } else {
+        outline.clear();
+        for (const uint32_t index : std::span(polygon, size)) outline.push_back(mesh_.positions[index]);
+        triangulate(outline, file_, pieces);
+        for (const auto& [a, b, c] : pieces) mesh_.triangles.push_back({polygon[a], polygon[b], polygon[c]});
+      }
+      polygon += size;
+    }
+  }
+
+  const Header& header_;
+  Data data_;
+  Location file_;
+  Warnings& warnings_;
+  double vertex_count_ = 0;
+  std::vector<double> scalars_, list_;
+  std::vector<uint32_t> corners_, polygon_sizes_;
+  Mesh mesh_;
+};
+
+}  // namespace
+}  // namespace ply
+
+Mesh read_ply_mesh(const std::filesystem::path& file, Warnings& warnings) {
+  const std::string bytes = read_file(file);
+  LineScanner in(bytes, file.string());
+  const ply::Header header = ply::read_header(in);
+  if (header.byte_order) return ply::Reader(header, ply::BinaryData(in, *header.byte_order), warnings).read();
+  return ply::Reader(header, ply::AsciiData(in), warnings).read();
+}
+
+}  // namespace lambent
