@@ -1,1 +1,4 @@
-lambent_layer(image USES base math)
+find_package(OpenColorIO 2.5 REQUIRED CONFIG)
+find_package(OpenImageIO 3.1 REQUIRED CONFIG)
+
+lambent_layer(image USES base math PRIVATE OpenColorIO::OpenColorIO OpenImageIO::OpenImageIO TBB::tbb)

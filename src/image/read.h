@@ -2,11 +2,16 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include "base/diagnostics.h"
 #include "image/image.h"
 
 namespace lambent {
+
+// Larger images are refused before anything is allocated. A 32768x16384 map fits.
+inline constexpr int64_t kLongestImageSide = 65536;
+inline constexpr int64_t kMostImagePixels = int64_t{1} << 29;
 
 // Any image file as linear Rec. 709, colour multiplied by alpha, over its display window. NaN and
 // infinite values are kept. Throws Error.
@@ -18,5 +23,26 @@ Image read_image(const std::filesystem::path& file);
 // `working_space`. 8-bit files stay 8-bit when they are raw, or sRGB in a Rec. 709 scene.
 TextureImage read_texture(const std::filesystem::path& file, const std::string& color_space,
                           const std::string& working_space);
+
+// What an image file's header says.
+struct ImageInfo {
+  std::string format;
+  uint32_t width = 0;  // Of the display window.
+  uint32_t height = 0;
+  std::array<int, 4> data_window{};  // X0, Y0, X1, Y1 from its top left; X1, Y1 excluded.
+  std::vector<std::string> channels;
+  std::string pixel_type;
+  std::string color_space;  // What "auto" takes it to be.
+  std::vector<std::pair<std::string, std::string>> attributes;
+};
+
+// Adds to `warnings` what the readers above leave out. Throws Error.
+ImageInfo read_image_info(const std::filesystem::path& file, Warnings& warnings);
+
+// By the extension alone.
+bool is_image_file(const std::filesystem::path& file);
+
+// Bounds the thread pools of the image libraries, for the whole process. 0 is every core.
+void limit_image_threads(uint32_t threads);
 
 }  // namespace lambent

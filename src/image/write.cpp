@@ -1,0 +1,189 @@
+#include "image/write.h"
+
+#include <OpenImageIO/filesystem.h>
+#include <OpenImageIO/imageio.h>
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+
+#include "base/files.h"
+
+namespace lambent {
+namespace {
+
+namespace fs = std::filesystem;
+using OIIO::TypeDesc;
+
+// A file's header, and how to make each of its rows: `spec.nchannels` floats a pixel.
+struct Encoding {
+  const char* plugin;
+  OIIO::ImageSpec spec;
+  std::function<void(uint32_t y, float* values)> fill_row;
+};
+
+OIIO::ImageSpec spec_for(const Image& image, int channels, TypeDesc type) {
+  return {static_cast<int>(image.width), static_cast<int>(image.height), channels, type};
+}
+
+std::vector<Vec4f> copy_of_row(const Image& image, uint32_t y) {
+  return {&image.at(0, y), &image.at(0, y) + image.width};
+}
+
+float* put(const Vec4f& pixel, int channels, float* values) {
+  return std::copy_n(std::array{pixel.x, pixel.y, pixel.z, pixel.w}.begin(), channels, values);
+}
+
+bool fits_half(const Image& image) {
+  constexpr float kLargestHalf = 65504;
+  return std::ranges::none_of(image.pixels,
+                              [](const Vec4f& p) { return max_component(abs(p.xyz())) > kLargestHalf; });
+}
+
+void add_attribute(OIIO::ImageSpec& spec, const Attribute& attribute) {
+  std::visit(
+      [&]<class T>(const T& value) {
+        if constexpr (std::is_same_v<T, Matrix3>) {
+          spec.attribute(attribute.name, OIIO::TypeMatrix33, value.data());
+        } else if constexpr (std::is_same_v<T, Matrix4>) {
+          spec.attribute(attribute.name, OIIO::TypeMatrix44, value.data());
+        } else if constexpr (std::is_same_v<T, std::vector<float>>) {
+          spec.attribute(attribute.name, {TypeDesc::FLOAT, static_cast<int>(value.size())}, value.data());
+        } else {
+          spec.attribute(attribute.name, value);
+        }
+      },
+      attribute.value);
+}
+
+Encoding exr(const Image& image, const WriteOptions& options) {
+  const auto type_of = [&](const Image& layer) {
+    return options.half && fits_half(layer) ? OIIO::TypeHalf : OIIO::TypeFloat;
+  };
+  OIIO::ImageSpec spec = spec_for(image, 4, type_of(image));
+  spec.channelformats.assign(4, spec.format);
+  for (const Layer& layer : options.layers) {
+    if (layer.image->width != image.width || layer.image->height != image.height) {
+      throw Error("the layer '{}' is not the size of the image", layer.name);
+    }
+    for (const char* channel : {".R", ".G", ".B"}) spec.channelnames.push_back(layer.name + channel);
+    spec.channelformats.insert(spec.channelformats.end(), 3, type_of(*layer.image));
+    spec.nchannels += 3;
+  }
+  if (options.crop) {
+    spec.x = static_cast<int>(options.crop->origin[0]);
+    spec.y = static_cast<int>(options.crop->origin[1]);
+    spec.full_width = static_cast<int>(options.crop->frame[0]);
+    spec.full_height = static_cast<int>(options.crop->frame[1]);
+  }
+  const std::string space = find_working_space(options.color.working_space).id;
+  const Chromaticities chromaticities = chromaticities_of(space);
+  spec.attribute("compression", "zip");
+  spec.attribute("colorInteropID", space);
+  spec.attribute("chromaticities", {TypeDesc::FLOAT, 8}, chromaticities.data());
+  for (const Attribute& attribute : options.attributes) add_attribute(spec, attribute);
+
+  return {"openexr", spec, [&](uint32_t y, float* values) {
+            for (uint32_t x = 0; x < image.width; ++x) {
+              values = put(image.at(x, y), 4, values);
+              for (const Layer& layer : options.layers) values = put(layer.image->at(x, y), 3, values);
+            }
+          }};
+}
+
+// The format's readers ignore its primaries, and it has no sign, NaN or infinity.
+Encoding hdr(const Image& image, const WriteOptions& options) {
+  return {"hdr", spec_for(image, 3, OIIO::TypeFloat),
+          [&, to_rec709 = color_conversion(options.color.working_space, kLinearRec709)](uint32_t y,
+                                                                                        float* values) {
+            std::vector<Vec4f> row = copy_of_row(image, y);
+            if (to_rec709) to_rec709(row);
+            const auto storable = [](float c) { return c > 0 ? std::min(c, 1e38f) : 0; };
+            for (const Vec4f& p : row)
+              values = put({storable(p.x), storable(p.y), storable(p.z), 1}, 3, values);
+          }};
+}
+
+// Colour is divided by alpha before the view's curve. Afterwards it would leave a dark fringe.
+Encoding for_display(const char* plugin, const Image& image, const WriteOptions& options, bool with_alpha) {
+  const View view = make_view(options.color);
+  const int channels = with_alpha ? 4 : 3;
+  OIIO::ImageSpec spec = spec_for(image, channels, OIIO::TypeUInt8);
+  spec.attribute("oiio:UnassociatedAlpha", 1);
+  if (!view.color_space.empty()) spec.attribute("oiio:ColorSpace", view.color_space);
+  return {plugin, spec, [&image, view, with_alpha, channels](uint32_t y, float* values) {
+            std::vector<Vec4f> row = copy_of_row(image, y);
+            if (with_alpha) std::ranges::transform(row, row.begin(), unpremultiplied);
+            view.transform(row);
+            for (const Vec4f& p : row) values = put(p, channels, values);
+          }};
+}
+
+Encoding png(const Image& image, const WriteOptions& options) {
+  const bool opaque = std::ranges::all_of(image.pixels, [](const Vec4f& p) { return p.w > 254.5f / 255; });
+  Encoding encoding = for_display("png", image, options, !opaque);
+  constexpr int kPaethFilter = 0x80;  // libpng's PNG_FILTER_PAETH. One filter spares trying all five.
+  encoding.spec.attribute("png:compressionLevel", 1);
+  encoding.spec.attribute("png:filter", kPaethFilter);
+  return encoding;
+}
+
+Encoding jpeg(const Image& image, const WriteOptions& options) {
+  Encoding encoding = for_display("jpeg", image, options, false);
+  encoding.spec.attribute("compression", "jpeg:95");
+  encoding.spec.attribute("jpeg:subsampling", "4:4:4");
+  return encoding;
+}
+
+// A band of rows at a time, so that no second copy of the image is made.
+bool encode(const Encoding& encoding, OIIO::ImageOutput& output, const std::string& name) {
+  constexpr int kBandRows = 128;
+  const OIIO::ImageSpec& spec = encoding.spec;
+  if (!output.open(name, spec)) return false;
+  const size_t row_size = size_t(spec.width) * spec.nchannels;
+  std::vector<float> band(row_size * std::min(kBandRows, spec.height));
+  for (int top = 0; top < spec.height; top += kBandRows) {
+    const int rows = std::min(kBandRows, spec.height - top);
+    tbb::parallel_for(0, rows, [&](int row) { encoding.fill_row(top + row, &band[row * row_size]); });
+    if (!output.write_scanlines(spec.y + top, spec.y + top + rows, 0, OIIO::TypeFloat, band.data())) {
+      return false;
+    }
+  }
+  return output.close();
+}
+
+}  // namespace
+
+ImageFormat output_format(const fs::path& file) {
+  const std::string extension = lower_extension(file);
+  if (extension == ".exr") return ImageFormat::kExr;
+  if (extension == ".hdr") return ImageFormat::kHdr;
+  if (extension == ".png") return ImageFormat::kPng;
+  if (extension == ".jpg" || extension == ".jpeg") return ImageFormat::kJpeg;
+  throw Error("cannot write '{}': the name of an image must end in .exr, .png, .jpg or .hdr", file.string());
+}
+
+void write_image(const fs::path& file, const Image& image, const WriteOptions& options) {
+  constexpr std::array kEncodings{exr, hdr, png, jpeg};  // In the order of ImageFormat.
+  const Encoding encoding = kEncodings.at(static_cast<size_t>(output_format(file)))(image, options);
+  write_atomically(file, [&](const fs::path& temporary) {
+    const auto fail = [&](const std::string& cause) {
+      return Error("cannot write '{}': {}", file.string(), cause);
+    };
+    // The stream is ours because the plug-ins do not report a disk that fills at the last flush.
+    const std::unique_ptr<FILE, int (*)(FILE*)> stream(std::fopen(temporary.c_str(), "wb"), std::fclose);
+    if (!stream) throw fail(std::generic_category().message(errno));
+    OIIO::Filesystem::IOFile proxy(stream.get(), OIIO::Filesystem::IOProxy::Write);
+    const auto output = OIIO::ImageOutput::create(encoding.plugin, &proxy);
+    if (!output) throw fail(OIIO::geterror());
+    const bool encoded = encode(encoding, *output, temporary.string());
+    const std::string message = output->geterror();
+    if (std::fflush(stream.get()) != 0 || std::ferror(stream.get()) != 0) {
+      throw fail("the disk is full, or the write failed");
+    }
+    if (!encoded) throw fail(message);
+  });
+}
+
+}  // namespace lambent
