@@ -184,7 +184,8 @@ std::span<const Setting> settings_table() {
 
 void set_setting(Settings& settings, std::string_view key, std::string_view text, const Location& where) {
   const Setting& setting = find_setting(key, where);
-  if (!setting.parse(settings, unwrap(text, '"', '"'))) {
+  text = unwrap(text, '"', '"');
+  if (!setting.parse(settings, text)) {
     throw Error(where, "{} cannot be '{}'; it must be {}", key, text, setting.accepts);
   }
 }

@@ -6,9 +6,24 @@
 
 namespace lambent {
 
-// Writes a valid scene as TOML that read_scene turns back into an equal one. Meshes, and images that
-// exist only in memory, go to a folder beside `file`; image files are named by relative path. No file
-// that the scene was made from is replaced. Throws Error.
+// The newest version of the format, which is the one that is written.
+inline constexpr int kNativeVersion = 1;
+
+// How a native scene reaches the files that it names, in whatever format they are. Both throw Error.
+class SceneFiles {
+ public:
+  virtual ~SceneFiles() = default;
+  // The file on its own. It is read once, and the result lives as long as this object.
+  virtual const Scene& asset(const std::filesystem::path& file, const Location& cited_at) = 0;
+  virtual void lay_over(Scene& scene, const std::filesystem::path& file, const Location& cited_at) = 0;
+};
+
+// Lays a TOML scene (docs/scene-format.md) over `scene`, which may be empty. Throws Error.
+void read_native(Scene& scene, const std::filesystem::path& file, SceneFiles& files, Warnings& warnings);
+
+// Writes a valid scene as TOML that read_scene turns back into an equal one, less the values that a
+// part's type does not use. Meshes, and images that exist only in memory, go to a folder beside `file`;
+// image files are named by relative path. No file that the scene was made from is replaced. Throws Error.
 void write_native(const Scene& scene, const std::filesystem::path& file);
 
 }  // namespace lambent

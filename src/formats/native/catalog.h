@@ -1,0 +1,49 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "formats/native/document.h"
+#include "formats/native/keys.h"
+#include "scene/names.h"
+
+namespace lambent::native {
+
+// What a name in one file refers to: a table of that file, or else a part that the scene already had.
+template <class Part>
+class Catalog {
+ public:
+  explicit Catalog(const std::vector<Part>& parts) : parts_(parts) {}
+
+  // Takes in the names of the parts from index `first` on.
+  void learn(size_t first) {
+    for (size_t i = first; i < parts_.size(); ++i) {
+      const auto [entry, is_new] = inherited_.try_emplace(parts_[i].name, i);
+      if (!is_new) entry->second = kNone;
+    }
+  }
+  bool declare(const std::string& key, uint32_t index) { return own_.try_emplace(key, index).second; }
+  bool inherits(const std::string& name) const { return inherited_.contains(name); }
+  bool knows(const std::string& name) const { return own_.contains(name) || inherits(name); }
+
+  uint32_t find(const Value& reference) const {
+    const std::string& name = reference.as_text();
+    const char* noun = kSection<Part>.noun;
+    if (const auto own = own_.find(name); own != own_.end()) return own->second;
+    const auto found = inherited_.find(name);
+    if (found == inherited_.end()) {
+      throw Error(reference.location(), "there is no {} '{}'{}", noun, name,
+                  hint_for_name(name, names_of(parts_)));
+    }
+    if (found->second == kNone) {
+      throw Error(reference.location(), "more than one {} is called '{}'; rename one", noun, name);
+    }
+    return found->second;
+  }
+
+ private:
+  const std::vector<Part>& parts_;
+  std::unordered_map<std::string, uint32_t> own_;
+  std::unordered_map<std::string, uint32_t> inherited_;  // kNone where several parts share the name.
+};
+
+}  // namespace lambent::native

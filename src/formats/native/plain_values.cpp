@@ -1,0 +1,84 @@
+#include "formats/native/plain_values.h"
+
+#include <algorithm>
+
+#include "base/files.h"
+#include "base/text.h"
+#include "formats/native/colors.h"
+#include "scene/names.h"
+
+namespace lambent::native {
+
+size_t read_word(const Value& value, std::span<const char* const> words) {
+  const auto found = std::ranges::find(words, lower_case(value.as_text()));
+  if (found != words.end()) return static_cast<size_t>(found - words.begin());
+  throw Error(value.location(), "'{}' cannot be '{}'{}", value.key, value.text,
+              hint_for_name(value.text, {words.begin(), words.end()}));
+}
+
+std::filesystem::path read_path(const Value& value, const std::filesystem::path& folder) {
+  // In "textures\teak.png", TOML reads \t as a tab.
+  if (std::ranges::any_of(value.as_text(), [](unsigned char c) { return c < ' '; })) {
+    throw Error(value.location(), "a backslash in this path was read as an escape; use / or 'single quotes'");
+  }
+  return value.text.empty() ? std::filesystem::path() : find_file(folder, value.text);
+}
+
+void read_plain(const Value& value, bool& slot, const Context& /*context*/) { slot = value.as_bool(); }
+
+void read_plain(const Value& value, float& slot, const Context& /*context*/) {
+  slot = static_cast<float>(value.as_number());
+}
+
+void read_plain(const Value& value, double& slot, const Context& /*context*/) { slot = value.as_number(); }
+
+void read_plain(const Value& value, std::string& slot, const Context& /*context*/) { slot = value.as_text(); }
+
+void read_plain(const Value& value, std::filesystem::path& slot, const Context& context) {
+  slot = read_path(value, context.folder);
+}
+
+void read_plain(const Value& value, Color& slot, const Context& context) {
+  slot = read_color(value, context.working_space);
+}
+
+void read_plain(const Value& value, Vec2<double>& slot, const Context& /*context*/) {
+  const std::vector<double> numbers = value.as_numbers({2});
+  slot = {numbers[0], numbers[1]};
+}
+
+void read_plain(const Value& value, std::array<Color, 2>& slot, const Context& context) {
+  if (value.as_list().size() != 2) value.expected("a list of 2 colours");
+  slot = {read_color(value.items[0], context.working_space),
+          read_color(value.items[1], context.working_space)};
+}
+
+void read_plain(const Value& value, std::array<float, 6>& uv_matrix, const Context& /*context*/) {
+  std::ranges::transform(value.as_numbers({6}), uv_matrix.begin(),
+                         [](double x) { return static_cast<float>(x); });
+}
+
+void read_plain(const Value& value, std::array<double, 8>& distortion, const Context& /*context*/) {
+  distortion = {};
+  std::ranges::copy(value.as_numbers({4, 5, 8}), distortion.begin());
+}
+
+void read_plain(const Value& value, Intrinsics& slot, const Context& /*context*/) {
+  Table table(value);
+  slot = {table.require("fx").as_number(), table.require("fy").as_number(), table.require("cx").as_number(),
+          table.require("cy").as_number()};
+  if (const Value* resolution = table.take("resolution")) {
+    resolution->as_numbers({2});
+    slot.resolution = {resolution->items[0].as_whole(), resolution->items[1].as_whole()};
+  }
+  table.refuse_the_rest("'intrinsics'");
+}
+
+void read_plain(const Value& value, ComplexIor& slot, const Context& context) {
+  Table table(value);
+  slot = {read_color(table.require("eta"), context.working_space),
+          read_color(table.require("k"), context.working_space)};
+  table.refuse_the_rest("'complex_ior'");
+}
+
+}  // namespace lambent::native

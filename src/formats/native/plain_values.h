@@ -1,0 +1,35 @@
+#pragma once
+
+// Reading the values that need no other part of the scene. Each function throws Error.
+
+#include <filesystem>
+
+#include "formats/native/document.h"
+#include "scene/scene.h"
+
+namespace lambent::native {
+
+// What the meaning of a value depends on.
+struct Context {
+  const std::filesystem::path& folder;
+  const std::string& working_space;
+};
+
+// The position in `words` of the one that `value` is, in any letter case.
+size_t read_word(const Value& value, std::span<const char* const> words);
+std::filesystem::path read_path(const Value& value, const std::filesystem::path& folder);
+
+void read_plain(const Value& value, bool& slot, const Context& context);
+void read_plain(const Value& value, float& slot, const Context& context);
+void read_plain(const Value& value, double& slot, const Context& context);
+void read_plain(const Value& value, std::string& slot, const Context& context);
+void read_plain(const Value& value, std::filesystem::path& slot, const Context& context);
+void read_plain(const Value& value, Color& slot, const Context& context);
+void read_plain(const Value& value, Vec2<double>& slot, const Context& context);
+void read_plain(const Value& value, std::array<Color, 2>& slot, const Context& context);
+void read_plain(const Value& value, std::array<float, 6>& uv_matrix, const Context& context);
+void read_plain(const Value& value, std::array<double, 8>& distortion, const Context& context);
+void read_plain(const Value& value, Intrinsics& slot, const Context& context);
+void read_plain(const Value& value, ComplexIor& slot, const Context& context);
+
+}  // namespace lambent::native

@@ -1,0 +1,231 @@
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <unordered_set>
+
+#include "base/files.h"
+#include "formats/native/document.h"
+#include "formats/native/keys.h"
+#include "formats/native/native.h"
+#include "formats/native/side_files.h"
+#include "scene/names.h"
+#include "scene/settings_table.h"
+
+namespace lambent {
+namespace native {
+namespace {
+
+// The TOML for a value. It is empty for one that is absent.
+
+std::string spell(bool flag) { return flag ? "true" : "false"; }
+std::string spell(uint32_t number) { return std::to_string(number); }
+std::string spell(double number) { return fmt::format("{}", number == 0 ? 0 : number); }
+std::string spell(const std::string& text) { return toml_string(text); }
+
+// TOML's numbers are doubles, and a float's shortest digits can round wrongly by way of one.
+std::string spell(float number) {
+  const double shortest = parse_number<double>(fmt::format("{}", number)).value_or(number);
+  return spell(static_cast<float>(shortest) == number ? shortest : number);
+}
+
+std::string spell(const Color& color);
+
+template <class T, size_t kCount>
+std::string spell(const std::array<T, kCount>& list) {
+  std::array<std::string, kCount> items;
+  std::ranges::transform(list, items.begin(), [](const T& item) { return spell(item); });
+  return fmt::format("[{}]", fmt::join(items, ", "));
+}
+
+std::string spell(const Vec2<double>& v) { return spell(std::array{v.x, v.y}); }
+
+template <class T>
+std::string spell_number_or_three(const Vec3<T>& v) {
+  return v.x == v.y && v.y == v.z ? spell(v.x) : spell(std::array{v.x, v.y, v.z});
+}
+
+std::string spell(const Color& color) { return spell_number_or_three(color); }
+
+std::string spell(const ComplexIor& ior) {
+  return fmt::format("{{ eta = {}, k = {} }}", spell(ior.eta), spell(ior.k));
+}
+
+std::string spell(const Intrinsics& k) {
+  return fmt::format("{{ fx = {}, fy = {}, cx = {}, cy = {}, resolution = {} }}", spell(k.fx), spell(k.fy),
+                     spell(k.cx), spell(k.cy), spell(k.resolution));
+}
+
+template <class Enum>
+  requires std::is_enum_v<Enum>
+std::string spell(Enum value) {
+  return toml_string(word_for(value));
+}
+
+std::string spell_key(const std::string& key) {
+  constexpr std::string_view kBare = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
+  return key.find_first_not_of(kBare) == std::string::npos ? key : toml_string(key);
+}
+
+// The key of each part's table: its name, unless that is empty or was used above.
+template <class Part>
+std::vector<std::string> table_keys(const std::vector<Part>& parts) {
+  std::vector<std::string> keys = names_of(parts);
+  std::unordered_set<std::string> taken(keys.begin(), keys.end());
+  std::unordered_set<std::string> seen{""};
+  for (size_t i = 0; i < keys.size(); ++i) {
+    if (seen.insert(keys[i]).second) continue;
+    keys[i] = fmt::format("{}-{}", keys[i].empty() ? kSection<Part>.noun : keys[i], i + 1);
+    while (!taken.insert(keys[i]).second) keys[i] += '_';
+  }
+  return keys;
+}
+
+class Writer {
+ public:
+  Writer(const Scene& scene, SideFiles& files)
+      : scene_(scene),
+        files_(files),
+        textures_(table_keys(scene.textures)),
+        materials_(table_keys(scene.materials)),
+        objects_(table_keys(scene.objects)) {}
+
+  std::string write() {
+    line("version", std::to_string(kNativeVersion));
+    write_settings();
+    write_parts(scene_.cameras, table_keys(scene_.cameras));
+    write_parts(scene_.lights, table_keys(scene_.lights));
+    write_parts(scene_.textures, textures_);
+    write_parts(scene_.materials, materials_);
+    write_parts(scene_.objects, objects_);
+    return std::move(text_);
+  }
+
+ private:
+  void line(std::string_view key, std::string_view value) { text_ += fmt::format("{} = {}\n", key, value); }
+
+  void write_settings() {
+    std::string section;
+    for (const Setting& setting : settings_table()) {
+      const std::string value = setting.print(scene_.settings);
+      // Beside a time limit, a missing sample count would mean that there is none.
+      const bool needed = setting.key == "render.spp" && scene_.settings.render.time > 0;
+      if (!needed && value == setting.print(Settings{})) continue;
+      const size_t dot = setting.key.find('.');
+      if (section != setting.key.substr(0, dot)) {
+        section = setting.key.substr(0, dot);
+        text_ += fmt::format("\n[{}]\n", section);
+      }
+      line(setting.key.substr(dot + 1), setting.is_text ? toml_string(value) : value);
+    }
+  }
+
+  template <class Part>
+  void write_parts(const std::vector<Part>& parts, const std::vector<std::string>& keys) {
+    Part fresh;
+    std::map<std::string_view, std::string> defaults;
+    for_each_key(fresh, [&](std::string_view key, const auto& value, bool /*applies*/) {
+      if (key != "type" && key != "parts") defaults[key] = text_of(value);
+    });
+    for (size_t i = 0; i < parts.size(); ++i) {
+      Part part = parts[i];
+      text_ += fmt::format("\n[{}s.{}]\n", kSection<Part>.noun, spell_key(keys[i]));
+      if (part.name != keys[i]) line("name", toml_string(part.name));
+      prepare(part, keys[i]);
+      for_each_key(part, [&](std::string_view key, const auto& value, bool applies) {
+        const std::string text = applies ? text_of(value) : "";
+        if (!text.empty() && text != defaults[key]) line(key, text);
+      });
+      if constexpr (requires { part.transform; }) write_transform(part.transform);
+    }
+  }
+
+  // Makes the part's files, and leaves it with the paths that the TOML is to hold.
+  template <class Part>
+  void prepare(Part& part, const std::string& key) {
+    if constexpr (requires { part.pixels; }) {
+      if (part.pixels) {
+        part.file = files_.add(*part.pixels, key);
+        part.color_space = "raw";
+      } else if (!part.file.empty()) {
+        part.file = files_.existing(part.file);
+      }
+    }
+  }
+
+  static void prepare(Material& material, const std::string& /*key*/) {
+    for (FloatInput* input : {&material.bump, &material.normal_map}) {
+      if (!input->texture) input->value = 1;
+    }
+  }
+
+  void prepare(const Object& object, const std::string& key) {
+    if (object.shape == Shape::kInstance) {
+      line("instance", toml_string(objects_.at(object.prototype.value_or(kNone))));
+    } else if (object.shape != Shape::kMesh) {
+      line("shape", spell(object.shape));
+    } else if (object.mesh->triangles.empty()) {
+      line("vertices", "[]");
+      line("faces", "[]");
+    } else {
+      line("file", toml_string(files_.add(*object.mesh, key)));
+    }
+    if (object.shape == Shape::kMesh && object.flat) line("smooth", "false");
+  }
+
+  // Angles would not give the same matrix back, so whatever turns is written as one.
+  void write_transform(const Transform& m) {
+    const Vec3d scale{m.x.x, m.y.y, m.z.z};
+    if (m == translation(m.origin) * scaling(scale)) {
+      if (m.origin != kIdentity.origin)
+        line("position", spell(std::array{m.origin.x, m.origin.y, m.origin.z}));
+      if (scale != Vec3d{1, 1, 1}) line("scale", spell_number_or_three(scale));
+      return;
+    }
+    text_ += "matrix = [\n";
+    for (int row = 0; row < 3; ++row) {
+      text_ += fmt::format("  {},\n", spell(std::array{m.x[row], m.y[row], m.z[row], m.origin[row]}));
+    }
+    text_ += "]\n";
+  }
+
+  template <class T>
+  std::string text_of(const T& value) const {
+    return spell(value);
+  }
+  template <class T>
+  std::string text_of(const std::optional<T>& value) const {
+    return value ? text_of(*value) : "";
+  }
+  template <class T>
+  std::string text_of(const Input<T>& input) const {
+    std::string value = spell(input.value);
+    if (!input.texture) return value;
+    std::string name = toml_string(textures_.at(*input.texture));
+    return value == "1" ? name : fmt::format("{{ texture = {}, factor = {} }}", name, value);
+  }
+  template <class Part>
+  std::string text_of(const Reference<Part>& reference) const {
+    const std::vector<std::string>& keys = std::is_same_v<Part, Object> ? objects_ : materials_;
+    return reference.index ? toml_string(keys.at(*reference.index)) : "";
+  }
+  std::string text_of(const MixParts& parts) const {
+    return spell(std::array{materials_.at(parts.indices[0]), materials_.at(parts.indices[1])});
+  }
+  static std::string text_of(const std::filesystem::path& file) { return toml_string(file.string()); }
+
+  const Scene& scene_;
+  SideFiles& files_;
+  std::vector<std::string> textures_, materials_, objects_;
+  std::string text_;
+};
+
+}  // namespace
+}  // namespace native
+
+void write_native(const Scene& scene, const std::filesystem::path& file) {
+  native::SideFiles files(scene, file);
+  write_file(file, native::Writer(scene, files).write());
+}
+
+}  // namespace lambent

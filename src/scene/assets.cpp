@@ -1,0 +1,85 @@
+#include "scene/assets.h"
+
+#include <span>
+
+namespace lambent {
+namespace {
+
+size_t count_parts(const Scene& scene) {
+  return scene.lights.size() + scene.objects.size() + scene.materials.size() + scene.textures.size();
+}
+
+// A part without a name gets its number, so that a wildcard or a name can reach it.
+template <class Part>
+std::span<Part> append(std::vector<Part>& parts, const std::vector<Part>& more, const std::string& prefix) {
+  parts.insert(parts.end(), more.begin(), more.end());
+  const std::span<Part> added = std::span(parts).last(more.size());
+  for (size_t i = 0; i < added.size(); ++i) {
+    added[i].name = prefix + (added[i].name.empty() ? std::to_string(i + 1) : added[i].name);
+  }
+  return added;
+}
+
+void shift(std::optional<uint32_t>& index, uint32_t by) {
+  if (index) *index += by;
+}
+
+}  // namespace
+
+PlacedAsset place_asset(Scene& scene, const Scene& asset, uint32_t group, Warnings& warnings) {
+  const Location where = scene.objects[group].location;
+  const std::string prefix = scene.objects[group].name + "/";
+  if (count_parts(scene) + count_parts(asset) > kMostPartsFromAssets) {
+    throw Error(
+        where,
+        "this asset takes the scene past the limit of {} parts; place it once and make instances of it",
+        kMostPartsFromAssets);
+  }
+  if (!asset.cameras.empty()) warnings.add(where, "the cameras of a placed asset are left out");
+  if (asset.settings.color.space != scene.settings.color.space) {
+    warnings.add(where, "a placed asset's colours are in '{}', but are used as '{}'",
+                 asset.settings.color.space, scene.settings.color.space);
+  }
+
+  const auto first_texture = static_cast<uint32_t>(scene.textures.size());
+  const auto first_material = static_cast<uint32_t>(scene.materials.size());
+  const auto first_object = static_cast<uint32_t>(scene.objects.size());
+  append(scene.textures, asset.textures, prefix);
+  for (Material& material : append(scene.materials, asset.materials, prefix)) {
+    for_each_input(material, [&](const char* /*key*/, auto& input) { shift(input.texture, first_texture); });
+    for (uint32_t& part : material.parts) part += first_material;
+    shift(material.back, first_material);
+  }
+  for (Object& object : append(scene.objects, asset.objects, prefix)) {
+    object.parent = object.parent ? *object.parent + first_object : group;
+    shift(object.prototype, first_object);
+    shift(object.material, first_material);
+  }
+  const size_t first_light = scene.lights.size();
+  for (Light& light : append(scene.lights, asset.lights, prefix)) {
+    if (light.hidden || (light.kind != LightKind::kEnvironment && light.kind != LightKind::kSky)) continue;
+    light.hidden = true;
+    warnings.add(where, "the environment or sky of a placed asset is hidden");
+  }
+  return {group, first_light, scene.lights.size()};
+}
+
+void carry_lights(Scene& scene, const PlacedAsset& placed) {
+  if (placed.first_light == placed.end_light) return;
+  Transform transform = kIdentity;
+  bool hidden = false;
+  std::optional<uint32_t> above = placed.group;
+  // The count ends a cycle of parents, which `validate` will report.
+  for (size_t steps = 0; above && steps < scene.objects.size(); ++steps) {
+    const Object& object = scene.objects[*above];
+    transform = object.transform * transform;
+    hidden = hidden || object.hidden;
+    above = object.parent;
+  }
+  for (size_t i = placed.first_light; i < placed.end_light; ++i) {
+    scene.lights[i].transform = transform * scene.lights[i].transform;
+    scene.lights[i].hidden = scene.lights[i].hidden || hidden;
+  }
+}
+
+}  // namespace lambent

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "scene/scene.h"
+
+namespace lambent {
+
+// Assets that place assets can double a scene with each file.
+inline constexpr size_t kMostPartsFromAssets = 4'000'000;
+
+struct PlacedAsset {
+  uint32_t group;
+  size_t first_light, end_light;
+};
+
+// Copies the parts of `asset` into `scene`, with its objects below the object `group` and its names
+// behind "GROUP/". Meshes are shared. Its settings, cameras and surroundings stay out. Throws Error.
+PlacedAsset place_asset(Scene& scene, const Scene& asset, uint32_t group, Warnings& warnings);
+
+// Lights have no parent, so this moves and hides an asset's, once, as its group and that group's
+// parents now are.
+void carry_lights(Scene& scene, const PlacedAsset& placed);
+
+}  // namespace lambent
