@@ -1,0 +1,10 @@
+#pragma once
+
+#include "formats/mitsuba/textures.h"
+
+namespace lambent::mitsuba {
+
+// Adds the objects of the scene, with their meshes and materials.
+void read_shapes(Context& context, Textures& textures);
+
+}  // namespace lambent::mitsuba

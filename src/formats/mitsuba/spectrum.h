@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "math/vector.h"
+
+namespace lambent::mitsuba {
+
+struct SpectrumSample {
+  double wavelength;  // Nanometres.
+  double value;
+};
+
+// Linear between its samples, which ascend, and zero beyond them.
+using Spectrum = std::vector<SpectrumSample>;
+
+Spectrum uniform_spectrum(double value);
+
+// Planck's radiance, in W / (m^2 sr nm).
+Spectrum blackbody_spectrum(double kelvin);
+
+// What multiplies a spectrum before the eye sees it. A uniform spectrum is grey under D65, the white of
+// Rec. 709, and slightly pink by itself.
+enum class Illuminant { kEqualEnergy, kD65 };
+
+// Linear Rec. 709, clipped at zero. A uniform spectrum of 1 has a luminance of 1.
+Color spectrum_color(const Spectrum& spectrum, Illuminant illuminant);
+
+}  // namespace lambent::mitsuba

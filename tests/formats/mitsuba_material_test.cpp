@@ -1,0 +1,184 @@
+#include "formats/mitsuba_support.h"
+
+namespace lambent::testing {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using ::testing::IsEmpty;
+
+class MitsubaMaterial : public MitsubaTest {
+ protected:
+  // A texture element, and a file for it to find.
+  std::string bitmap(const std::string& name, const std::string& inside = "") {
+    folder.write("map.png", "");
+    return "<texture type='bitmap' name='" + name + "'><string name='filename' value='map.png'/>" + inside +
+           "</texture>";
+  }
+
+  const Material& part(const Material& mixed, size_t index) const {
+    EXPECT_EQ(mixed.kind, MaterialKind::kMix);
+    return scene.materials.at(mixed.parts.at(index));
+  }
+};
+
+TEST_F(MitsubaMaterial, DefaultsAreMitsubas) {
+  EXPECT_THAT(material_of("").color.value, IsAbout(0.5, 0.5, 0.5));
+  EXPECT_FALSE(material(0).two_sided);
+  EXPECT_THAT(material_of("<emitter type='area'/>").color.value, IsAbout(0, 0, 0));
+  EXPECT_THAT(material_of("<bsdf type='conductor'/>").color.value, IsAbout(1, 1, 1));
+  EXPECT_FALSE(material(0).complex_ior);
+  EXPECT_EQ(material(0).roughness.value, 0);
+  EXPECT_NEAR(material_of("<bsdf type='thindielectric'/>").ior, 1.50418, 1e-5);
+  EXPECT_TRUE(material(0).thin);
+  EXPECT_EQ(material_of("<bsdf type='null'/>").opacity.value, 0);
+  EXPECT_THAT(material_of("<bsdf type='difftrans'/>").translucency.value, IsAbout(0.5, 0.5, 0.5));
+
+  const Material& plastic = material_of("<bsdf type='roughplastic'/>");
+  EXPECT_NEAR(plastic.ior, 1.48959, 1e-5);
+  EXPECT_EQ(plastic.roughness.value, 0.1f);
+  EXPECT_EQ(plastic.distribution, Distribution::kBeckmann);
+  EXPECT_EQ(plastic.roughness_scale, RoughnessScale::kAlpha);
+  EXPECT_FALSE(plastic.multiple_scattering);
+}
+
+TEST_F(MitsubaMaterial, OldNamesAndNamedMaterials) {
+  const Material& glass = material_of(R"(<bsdf type='roughdielectric'><string name='intIOR' value='Diamond'/>
+      <string name='extIOR' value='water'/><float name='alphaU' value='0.2'/><float name='alphaV' value='0.4'/>
+      <string name='distribution' value='GGX'/></bsdf>)",
+                                      "0.5.0");
+  EXPECT_NEAR(glass.ior, 2.419 / 1.333, 1e-6);
+  EXPECT_EQ(glass.roughness.value, 0.2f);
+  EXPECT_EQ(glass.roughness_v.value_or(FloatInput{}).value, 0.4f);
+  EXPECT_EQ(glass.distribution, Distribution::kGgx);
+  EXPECT_THAT(warnings.messages(), IsEmpty());
+
+  for (const std::string name : {"Au", "gold"}) {
+    const Material& gold =
+        material_of("<bsdf type='conductor'><string name='material' value='" + name + "'/></bsdf>");
+    EXPECT_THAT(gold.complex_ior.value_or(ComplexIor{}).k, IsAbout(3.983, 2.3856, 1.6034));
+  }
+}
+
+TEST_F(MitsubaMaterial, AdaptersReachEveryPartOfABlend) {
+  const Material& mixed = material_of(R"(<bsdf type='mask'><float name='opacity' value='0.25'/>
+      <bsdf type='bumpmap'><float name='scale' value='3'/>)" +
+                                      bitmap("any") + R"(<bsdf type='twosided'>
+      <bsdf type='blendbsdf'><float name='weight' value='0.3'/><bsdf type='diffuse'/><bsdf type='conductor'/>
+      </bsdf></bsdf></bsdf></bsdf>)");
+  EXPECT_EQ(mixed.amount.value, 0.3f);
+  EXPECT_EQ(part(mixed, 1).kind, MaterialKind::kConductor);
+  for (const Material& each : {part(mixed, 0), part(mixed, 1)}) {
+    EXPECT_TRUE(each.two_sided);
+    EXPECT_EQ(each.opacity.value, 0.25f);
+    EXPECT_EQ(each.bump.value, 3);
+    EXPECT_EQ(texture(each.bump).color_space, "srgb") << "Mitsuba decodes whatever is not marked raw";
+  }
+  EXPECT_THAT(warnings.messages(), IsEmpty());
+}
+
+TEST_F(MitsubaMaterial, TwoSidedWithTwoChildrenHasABack) {
+  const Material& front =
+      material_of("<bsdf type='twosided'><bsdf type='diffuse'/><bsdf type='plastic'/></bsdf>");
+  EXPECT_EQ(front.kind, MaterialKind::kDiffuse);
+  EXPECT_EQ(scene.materials.at(front.back.value_or(kNone)).kind, MaterialKind::kPlastic);
+}
+
+TEST_F(MitsubaMaterial, TwoTexturedMasksMultiply) {
+  const Material& mixed = material_of("<bsdf type='mask'>" + bitmap("opacity") + "<bsdf type='mask'>" +
+                                      bitmap("opacity") + "<bsdf type='diffuse'/></bsdf></bsdf>");
+  EXPECT_EQ(part(mixed, 0).opacity.value, 0);
+  EXPECT_EQ(part(mixed, 1).opacity.texture, 0u);
+  EXPECT_EQ(mixed.amount.texture, 1u);
+}
+
+TEST_F(MitsubaMaterial, AMixtureAbsorbsWhatItsWeightsLeave) {
+  const Material& all = material_of(R"(<bsdf type='mixturebsdf'><string name='weights' value='0.2, 0.6'/>
+      <bsdf type='diffuse'/><bsdf type='conductor'/></bsdf>)",
+                                    "0.6.0");
+  EXPECT_FLOAT_EQ(all.amount.value, 0.8f);
+  EXPECT_THAT(part(all, 0).color.value, IsAbout(0, 0, 0));
+  EXPECT_FLOAT_EQ(part(all, 1).amount.value, 0.75f);
+}
+
+TEST_F(MitsubaMaterial, PrincipledIsAMixWithOneWarning) {
+  const Material& mixed = material_of(R"(<bsdf type='principled'><float name='metallic' value='0.7'/>
+      <rgb name='base_color' value='0.9, 0.5, 0.1'/><float name='sheen' value='1'/></bsdf>)");
+  EXPECT_EQ(mixed.amount.value, 0.7f);
+  EXPECT_NEAR(part(mixed, 0).ior, 1.5, 1e-5);
+  EXPECT_EQ(part(mixed, 1).kind, MaterialKind::kConductor);
+  EXPECT_THAT(part(mixed, 1).color.value, IsAbout(0.9, 0.5, 0.1));
+  EXPECT_EQ(part(mixed, 1).roughness_scale, RoughnessScale::kPerceptual);
+  EXPECT_THAT(warnings.messages(), ElementsAre(HasSubstr("approximated")));
+}
+
+TEST_F(MitsubaMaterial, AnEmitterDoesNotLightUpOtherShapesWithItsBsdf) {
+  read(R"(<bsdf type='diffuse' id='white'/>
+      <shape type='cube' id='lamp'><ref id='white'/><emitter type='area'><rgb name='radiance' value='1,2,3'/>
+      </emitter></shape><shape type='cube'><ref id='white'/></shape>)");
+  EXPECT_EQ(material(0).name, "white_lamp");
+  EXPECT_THAT(material(0).emission.value, IsAbout(1, 2, 3));
+  EXPECT_EQ(material(1).name, "white");
+  EXPECT_THAT(material(1).emission.value, IsAbout(0, 0, 0));
+}
+
+TEST_F(MitsubaMaterial, AMediumAbsorbsOnlyWhereMitsubaWouldSeeIt) {
+  const auto absorption = [&](const std::string& integrator, const std::string& albedo) {
+    read("<integrator type='" + integrator + R"('/><shape type='cube'><bsdf type='dielectric'/>
+        <medium type='homogeneous' name='interior'><rgb name='sigma_t' value='1, 2, 3'/>
+        <float name='scale' value='2'/><rgb name='albedo' value=')" +
+         albedo + "'/></medium></shape>");
+    return material(0).absorption;
+  };
+  EXPECT_THAT(absorption("volpath", "0"), IsAbout(2, 4, 6));
+  EXPECT_THAT(warnings.messages(), IsEmpty());
+  EXPECT_THAT(absorption("volpath", "0.5"), IsAbout(1, 2, 3));
+  EXPECT_THAT(warnings.messages(), ElementsAre(HasSubstr("scattering")));
+  EXPECT_THAT(absorption("path", "0"), IsAbout(0, 0, 0));
+  EXPECT_THAT(warnings.messages(), ElementsAre(AllOf(HasSubstr("ignored"), HasSubstr("volpath"))));
+}
+
+TEST_F(MitsubaMaterial, TextureTransformsActOnMitsubasDownwardV) {
+  const auto read_texture = [&](const std::string& inside, const std::string& version) {
+    return texture(
+        material_of("<bsdf type='diffuse'>" + bitmap("reflectance", inside) + "</bsdf>", version).color);
+  };
+  // Mitsuba's v' = 3 v + 0.25 is our 1 - (3 (1 - v) + 0.25).
+  const auto matrix = ElementsAre(2, 0, 0.5f, 0, 3, -2.25f);
+  const Texture modern = read_texture(R"(<transform name='to_uv'><scale x='2' y='3'/>
+      <translate x='0.5' y='0.25'/></transform><boolean name='raw' value='true'/>
+      <string name='filter_type' value='nearest'/><string name='wrap_mode' value='mirror'/>)",
+                                      "3.0.0");
+  EXPECT_THAT(modern.uv_matrix, matrix);
+  EXPECT_EQ(modern.color_space, "raw");
+  EXPECT_EQ(modern.filter, TextureFilter::kNearest);
+  EXPECT_EQ(modern.wrap, Wrap::kMirror);
+
+  const Texture old = read_texture(R"(<float name='uscale' value='2'/><float name='vscale' value='3'/>
+      <float name='uoffset' value='0.5'/><float name='voffset' value='0.25'/><float name='gamma' value='1'/>
+      <string name='channel' value='a'/>)",
+                                   "0.6.0");
+  EXPECT_THAT(old.uv_matrix, matrix);
+  EXPECT_EQ(old.color_space, "raw");
+  EXPECT_EQ(old.channel, Channel::kAlpha);
+}
+
+TEST_F(MitsubaMaterial, AScaledCheckerboard) {
+  const ColorInput color = material_of(R"(<bsdf type='diffuse'><texture type='scale' name='reflectance'>
+      <float name='scale' value='0.5'/><texture type='checkerboard'/></texture></bsdf>)",
+                                       "0.6.0")
+                               .color;
+  EXPECT_THAT(color.value, IsAbout(0.5, 0.5, 0.5));
+  EXPECT_THAT(texture(color).checker_colors[0], IsAbout(0.2, 0.2, 0.2)) << "color0 is at our top left";
+}
+
+TEST_F(MitsubaMaterial, ANormalMapOnARectangleKeepsGreenAlongY) {
+  read("<shape type='rectangle'><bsdf type='normalmap'>" + bitmap("normalmap") +
+       "<bsdf type='diffuse'/></bsdf></shape>");
+  EXPECT_EQ(scene.objects.at(0).transform, kIdentity);
+  EXPECT_THAT(texture(material(0).normal_map).uv_matrix, ElementsAre(1, 0, 0, 0, -1, 1));
+}
+
+}  // namespace
+}  // namespace lambent::testing
