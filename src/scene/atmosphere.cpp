@@ -179,13 +179,14 @@ Color Skylight::radiance(float cosine) const {
 
 Atmosphere::Atmosphere(double sun_elevation, double turbidity, const Color& ground_albedo)
     : sun_elevation_(sun_elevation), band_colors_(band_colors()) {
-  // Angstrom's law, with the coefficients of Preetham, Shirley and Smits (1999).
-  const double aerosol_depth = std::max(0.0, 0.04608 * turbidity - 0.04586);
+  // The optical depth at 550 nm. It is half of what Preetham, Shirley and Smits (1999) take, which brings
+  // the sun nearer Hosek and Wilkie's at the same turbidity. Other bands follow Angstrom's law.
+  const double aerosol_depth = 0.05 * (turbidity - 1);
   Spectrum albedo{};
   for (size_t i = 0; i < kBands; ++i) {
     const double microns = band_nanometres(i) / 1000;
     air_[i] = static_cast<float>(kRayleighAtOneMicron * std::pow(microns, -4));
-    aerosol_[i] = static_cast<float>(aerosol_depth * std::pow(microns, -1.3) / kAerosolScaleHeight);
+    aerosol_[i] = static_cast<float>(aerosol_depth * std::pow(microns / 0.55, -1.3) / kAerosolScaleHeight);
     ozone_[i] = static_cast<float>(kOzoneCrossSection[i] * 1e-25 * kOzonePeakDensity);
     albedo[i] = microns < 0.5 ? ground_albedo.z : microns < 0.58 ? ground_albedo.y : ground_albedo.x;
   }

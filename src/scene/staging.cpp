@@ -114,9 +114,9 @@ struct Softbox {
 
 // Levels are set so that the brightest side of an 80% grey object comes to about 0.85.
 constexpr std::array<Softbox, 3> kSoftboxes{{
-    {42, -128, 30, 10.5},  // Key: high, to the camera's left.
-    {8, 118, 45, 0.9},     // Fill: low, to its right.
-    {38, 42, 22, 7},       // Rim: behind, opposite the key, and above the frame.
+    {40, -130, 30, 6.2},  // Key: high, to the camera's left.
+    {8, 112, 45, 0.55},   // Fill: low, to its right.
+    {38, 42, 22, 5.5},    // Rim: behind, opposite the key, and above the frame.
 }};
 constexpr double kFloorRadiance = 0.05;
 constexpr double kCeilingRadiance = 0.24;

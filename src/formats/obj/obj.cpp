@@ -66,8 +66,10 @@ class MaterialSource {
     } else if (definitions_.empty()) {
       warnings_.add(material.location, "no library defines the materials, so the model is grey");
     } else {
+      // Each hint searches all the names.
+      constexpr int kMostHints = 10;
       warnings_.add(material.location, "no library defines the material '{}', so it is grey{}", material.name,
-                    did_you_mean(material.name, names_));
+                    ++undefined_ <= kMostHints ? did_you_mean(material.name, names_) : "");
     }
     return entry->second;
   }
@@ -81,6 +83,7 @@ class MaterialSource {
 
   obj::MaterialConverter converter_;
   Warnings& warnings_;
+  int undefined_ = 0;
   std::vector<std::string> names_;
   std::map<std::string, obj::Mtl> definitions_;
   std::map<std::string, std::optional<uint32_t>> indices_;

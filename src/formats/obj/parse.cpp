@@ -129,7 +129,8 @@ class Parser {
     return static_cast<uint32_t>(resolved);
   }
 
-  Corner read_corner() {
+  // Inlining the number parser here lets it be specialised for base 10.
+  [[gnu::flatten]] Corner read_corner() {
     const Geometry& geometry = contents_.geometry;
     const auto position = in_.digits<int64_t>();
     const auto uv = in_.take('/') ? in_.digits<int64_t>() : std::nullopt;

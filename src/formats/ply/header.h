@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "formats/line_scanner.h"
+#include "math/lanes.h"
 
 namespace lambent::ply {
 
@@ -13,7 +14,7 @@ enum class Type { kInt8, kUint8, kInt16, kUint16, kInt32, kUint32, kInt64, kUint
 
 // Calls `visit` with a zero of the C++ type.
 template <class Visit>
-auto with_type(Type type, Visit&& visit) {
+LM_INLINE auto with_type(Type type, Visit&& visit) {
   // clang-format off
   switch (type) {
     case Type::kInt8: return visit(int8_t{});

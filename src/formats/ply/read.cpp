@@ -36,7 +36,7 @@ class BinaryData {
 
   const Location& where() const { return where_; }
   bool begin_row() const { return !bytes_.empty(); }
-  double value(Type type) {
+  [[gnu::flatten]] double value(Type type) {
     return with_type(type, [&]<class T>(T) { return static_cast<double>(take<T>()); });
   }
   void end_row() {}
@@ -190,7 +190,7 @@ class Reader {
                     "texture coordinates on faces are not supported; export them per vertex");
     }
     const bool strips = element.name == "tristrips";
-    corners_.reserve(corners_.size() + 3 * element.count);
+    mesh_.triangles.reserve(mesh_.triangles.size() + element.count);
     for_each_row(element, indices, [&](uint64_t row) {
       for (const double index : list_) {
         if (!is_whole_below(index, vertex_count_) && !(strips && index == -1)) {
@@ -209,6 +209,12 @@ class Reader {
   }
 
   void add_polygon(std::span<const double> indices) {
+    // Once one polygon waits, all do, so that faces keep their order.
+    if (indices.size() == 3 && polygon_sizes_.empty()) {
+      mesh_.triangles.push_back({static_cast<uint32_t>(indices[0]), static_cast<uint32_t>(indices[1]),
+                                 static_cast<uint32_t>(indices[2])});
+      return;
+    }
     for (const double index : indices) corners_.push_back(static_cast<uint32_t>(index));
     polygon_sizes_.push_back(static_cast<uint32_t>(indices.size()));
   }
@@ -228,19 +234,15 @@ class Reader {
 
   // Last, since faces may come before vertices.
   void cut_polygons() {
-    mesh_.triangles.reserve(corners_.size() - 2 * polygon_sizes_.size());
+    mesh_.triangles.reserve(mesh_.triangles.size() + corners_.size() - 2 * polygon_sizes_.size());
     std::vector<Vec3f> outline;
     std::vector<std::array<uint32_t, 3>> pieces;
     const uint32_t* polygon = corners_.data();
     for (const uint32_t size : polygon_sizes_) {
-      if (size == 3) {
-        mesh_.triangles.push_back({polygon[0], polygon[1], polygon[2]});
-      } else {
-        outline.clear();
-        for (const uint32_t index : std::span(polygon, size)) outline.push_back(mesh_.positions[index]);
-        triangulate(outline, file_, pieces);
-        for (const auto& [a, b, c] : pieces) mesh_.triangles.push_back({polygon[a], polygon[b], polygon[c]});
-      }
+      outline.clear();
+      for (const uint32_t index : std::span(polygon, size)) outline.push_back(mesh_.positions[index]);
+      triangulate(outline, file_, pieces);
+      for (const auto& [a, b, c] : pieces) mesh_.triangles.push_back({polygon[a], polygon[b], polygon[c]});
       polygon += size;
     }
   }
