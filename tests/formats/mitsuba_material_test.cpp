@@ -24,16 +24,16 @@ class MitsubaMaterial : public MitsubaTest {
 };
 
 TEST_F(MitsubaMaterial, DefaultsAreMitsubas) {
-  EXPECT_THAT(material_of("").color.value, IsAbout(0.5, 0.5, 0.5));
+  EXPECT_THAT(material_of("").color.value, is_about(0.5, 0.5, 0.5));
   EXPECT_FALSE(material(0).two_sided);
-  EXPECT_THAT(material_of("<emitter type='area'/>").color.value, IsAbout(0, 0, 0));
-  EXPECT_THAT(material_of("<bsdf type='conductor'/>").color.value, IsAbout(1, 1, 1));
+  EXPECT_THAT(material_of("<emitter type='area'/>").color.value, is_about(0, 0, 0));
+  EXPECT_THAT(material_of("<bsdf type='conductor'/>").color.value, is_about(1, 1, 1));
   EXPECT_FALSE(material(0).complex_ior);
   EXPECT_EQ(material(0).roughness.value, 0);
   EXPECT_NEAR(material_of("<bsdf type='thindielectric'/>").ior, 1.50418, 1e-5);
   EXPECT_TRUE(material(0).thin);
   EXPECT_EQ(material_of("<bsdf type='null'/>").opacity.value, 0);
-  EXPECT_THAT(material_of("<bsdf type='difftrans'/>").translucency.value, IsAbout(0.5, 0.5, 0.5));
+  EXPECT_THAT(material_of("<bsdf type='difftrans'/>").translucency.value, is_about(0.5, 0.5, 0.5));
 
   const Material& plastic = material_of("<bsdf type='roughplastic'/>");
   EXPECT_NEAR(plastic.ior, 1.48959, 1e-5);
@@ -57,7 +57,7 @@ TEST_F(MitsubaMaterial, OldNamesAndNamedMaterials) {
   for (const std::string name : {"Au", "gold"}) {
     const Material& gold =
         material_of("<bsdf type='conductor'><string name='material' value='" + name + "'/></bsdf>");
-    EXPECT_THAT(gold.complex_ior.value_or(ComplexIor{}).k, IsAbout(3.983, 2.3856, 1.6034));
+    EXPECT_THAT(gold.complex_ior.value_or(ComplexIor{}).k, is_about(3.983, 2.3856, 1.6034));
   }
 }
 
@@ -98,7 +98,7 @@ TEST_F(MitsubaMaterial, AMixtureAbsorbsWhatItsWeightsLeave) {
       <bsdf type='diffuse'/><bsdf type='conductor'/></bsdf>)",
                                     "0.6.0");
   EXPECT_FLOAT_EQ(all.amount.value, 0.8f);
-  EXPECT_THAT(part(all, 0).color.value, IsAbout(0, 0, 0));
+  EXPECT_THAT(part(all, 0).color.value, is_about(0, 0, 0));
   EXPECT_FLOAT_EQ(part(all, 1).amount.value, 0.75f);
 }
 
@@ -108,7 +108,7 @@ TEST_F(MitsubaMaterial, PrincipledIsAMixWithOneWarning) {
   EXPECT_EQ(mixed.amount.value, 0.7f);
   EXPECT_NEAR(part(mixed, 0).ior, 1.5, 1e-5);
   EXPECT_EQ(part(mixed, 1).kind, MaterialKind::kConductor);
-  EXPECT_THAT(part(mixed, 1).color.value, IsAbout(0.9, 0.5, 0.1));
+  EXPECT_THAT(part(mixed, 1).color.value, is_about(0.9, 0.5, 0.1));
   EXPECT_EQ(part(mixed, 1).roughness_scale, RoughnessScale::kPerceptual);
   EXPECT_THAT(warnings.messages(), ElementsAre(HasSubstr("approximated")));
 }
@@ -118,9 +118,9 @@ TEST_F(MitsubaMaterial, AnEmitterDoesNotLightUpOtherShapesWithItsBsdf) {
       <shape type='cube' id='lamp'><ref id='white'/><emitter type='area'><rgb name='radiance' value='1,2,3'/>
       </emitter></shape><shape type='cube'><ref id='white'/></shape>)");
   EXPECT_EQ(material(0).name, "white_lamp");
-  EXPECT_THAT(material(0).emission.value, IsAbout(1, 2, 3));
+  EXPECT_THAT(material(0).emission.value, is_about(1, 2, 3));
   EXPECT_EQ(material(1).name, "white");
-  EXPECT_THAT(material(1).emission.value, IsAbout(0, 0, 0));
+  EXPECT_THAT(material(1).emission.value, is_about(0, 0, 0));
 }
 
 TEST_F(MitsubaMaterial, AMediumAbsorbsOnlyWhereMitsubaWouldSeeIt) {
@@ -131,11 +131,11 @@ TEST_F(MitsubaMaterial, AMediumAbsorbsOnlyWhereMitsubaWouldSeeIt) {
          albedo + "'/></medium></shape>");
     return material(0).absorption;
   };
-  EXPECT_THAT(absorption("volpath", "0"), IsAbout(2, 4, 6));
+  EXPECT_THAT(absorption("volpath", "0"), is_about(2, 4, 6));
   EXPECT_THAT(warnings.messages(), IsEmpty());
-  EXPECT_THAT(absorption("volpath", "0.5"), IsAbout(1, 2, 3));
+  EXPECT_THAT(absorption("volpath", "0.5"), is_about(1, 2, 3));
   EXPECT_THAT(warnings.messages(), ElementsAre(HasSubstr("scattering")));
-  EXPECT_THAT(absorption("path", "0"), IsAbout(0, 0, 0));
+  EXPECT_THAT(absorption("path", "0"), is_about(0, 0, 0));
   EXPECT_THAT(warnings.messages(), ElementsAre(AllOf(HasSubstr("ignored"), HasSubstr("volpath"))));
 }
 
@@ -169,8 +169,8 @@ TEST_F(MitsubaMaterial, AScaledCheckerboard) {
       <float name='scale' value='0.5'/><texture type='checkerboard'/></texture></bsdf>)",
                                        "0.6.0")
                                .color;
-  EXPECT_THAT(color.value, IsAbout(0.5, 0.5, 0.5));
-  EXPECT_THAT(texture(color).checker_colors[0], IsAbout(0.2, 0.2, 0.2)) << "color0 is at our top left";
+  EXPECT_THAT(color.value, is_about(0.5, 0.5, 0.5));
+  EXPECT_THAT(texture(color).checker_colors[0], is_about(0.2, 0.2, 0.2)) << "color0 is at our top left";
 }
 
 TEST_F(MitsubaMaterial, ANormalMapOnARectangleKeepsGreenAlongY) {

@@ -62,7 +62,7 @@ TEST_F(MitsubaShape, AFileIsReadOnceAndGetsSmoothNormals) {
        from_file("obj", "tri.obj", "<boolean name='face_normals' value='true'/>") +
        "<shape type='cube' id='tri_2'/>");
   EXPECT_EQ(scene.objects.at(0).mesh, scene.objects.at(1).mesh);
-  EXPECT_THAT(scene.objects[0].mesh->normals.at(0), IsAbout(0, 0, 1));
+  EXPECT_THAT(scene.objects[0].mesh->normals.at(0), is_about(0, 0, 1));
   EXPECT_FALSE(scene.objects[0].flat);
   EXPECT_TRUE(scene.objects[1].flat);
   EXPECT_EQ(scene.objects[0].name, "tri");
@@ -94,6 +94,7 @@ TEST_F(MitsubaShape, AMirrorTurnsOverNormalsThatComeFromWinding) {
        from_file("obj", "bare.obj", mirror + "<boolean name='flip_normals' value='true'/>") +
        "<shape type='rectangle'>" + mirror + "</shape><shape type='sphere'>" + mirror + "</shape>");
   std::vector<bool> flipped;
+  flipped.reserve(scene.objects.size());
   for (const Object& object : scene.objects) flipped.push_back(object.flip_normals);
   EXPECT_THAT(flipped, ElementsAre(true, false, true, false, false, true));
 }
@@ -109,18 +110,18 @@ TEST_F(MitsubaShape, PrimitivesHaveMitsubasTextureCoordinates) {
     read("<shape type='" + type + "'>" + kChecker + inside + "</shape>");
   };
   textured("rectangle");
-  EXPECT_THAT(uv_at({1, -1, 0}), IsAbout(1, 0, 0));
+  EXPECT_THAT(uv_at({1, -1, 0}), is_about(1, 0, 0));
   textured("disk");
-  EXPECT_THAT(uv_at({0, 0.5, 0}), IsAbout(0.5, 0.25, 0));
+  EXPECT_THAT(uv_at({0, 0.5, 0}), is_about(0.5, 0.25, 0));
   textured("cube");
-  EXPECT_THAT(uv_at({1, 1, 1}), IsAbout(1, 0, 0));
+  EXPECT_THAT(uv_at({1, 1, 1}), is_about(1, 0, 0));
   textured("cylinder", "<point name='p1' value='0, 2, 0'/><float name='radius' value='3'/>");
-  EXPECT_THAT(uv_at({0, 2, 3}), IsAbout(0.75, 1, 0));
+  EXPECT_THAT(uv_at({0, 2, 3}), is_about(0.75, 1, 0));
 
   // Our sphere has u = 0.75 at +X and its top at +Y; Mitsuba's has them at -Y and +Z.
   textured("sphere", "<point name='center' x='5' y='0' z='0'/><float name='radius' value='2'/>");
-  EXPECT_THAT(scene.objects[0].transform.point({1, 0, 0}), IsAbout(5, -2, 0));
-  EXPECT_THAT(scene.objects[0].transform.point({0, 1, 0}), IsAbout(5, 0, 2));
+  EXPECT_THAT(scene.objects[0].transform.point({1, 0, 0}), is_about(5, -2, 0));
+  EXPECT_THAT(scene.objects[0].transform.point({0, 1, 0}), is_about(5, 0, 2));
 }
 
 TEST_F(MitsubaShape, TessellatedPrimitivesAreCompleteAndFaceOutwards) {
@@ -146,7 +147,7 @@ TEST_F(MitsubaShape, InstancesShareAHiddenGroup) {
   EXPECT_TRUE(scene.objects[0].hidden);
   EXPECT_EQ(scene.objects[1].shape, Shape::kDisc);
   EXPECT_EQ(scene.objects[1].parent, 0u);
-  EXPECT_THAT(scene.objects[2].transform.origin, IsAbout(0, 4, 0));
+  EXPECT_THAT(scene.objects[2].transform.origin, is_about(0, 4, 0));
   EXPECT_EQ(scene.objects[3].prototype, 0u);
   EXPECT_FALSE(scene.objects[3].material);
   EXPECT_THAT(warnings.messages(), IsEmpty());
@@ -161,8 +162,8 @@ TEST_F(MitsubaShape, SerializedFilesOfBothVersionsAndPrecisions) {
                  fmt::format("{}{}{}{}", first, serialized_mesh(version, 5.0), offsets, bytes_of(2u)));
     read(from_file("serialized", "a.serialized") +
          from_file("serialized", "a.serialized", "<integer name='shapeIndex' value='1'/>"));
-    EXPECT_THAT(uv_at({2, 0, 0}), IsAbout(0.25, 0.25, 0));
-    EXPECT_THAT(scene.objects.at(1).mesh->positions.at(2), IsAbout(0, 5, 0));
+    EXPECT_THAT(uv_at({2, 0, 0}), is_about(0.25, 0.25, 0));
+    EXPECT_THAT(scene.objects.at(1).mesh->positions.at(2), is_about(0, 5, 0));
     EXPECT_THAT(scene.objects.at(1).mesh->triangles, ElementsAre(ElementsAre(0, 1, 2)));
     EXPECT_THAT(error_of(from_file("serialized", "a.serialized", "<integer name='shape_index' value='2'/>")),
                 HasSubstr("holds 2 meshes"));

@@ -52,6 +52,6 @@ MATCHER_P4(IsWithin, x, y, z, tolerance, "") {
   return length(as<double>(arg) - Vec3d{double(x), double(y), double(z)}) <= tolerance;
 }
 
-inline auto IsAbout(double x, double y, double z) { return IsWithin(x, y, z, 1e-5); }
+inline auto is_about(double x, double y, double z) { return IsWithin(x, y, z, 1e-5); }
 
 }  // namespace lambent::testing

@@ -51,25 +51,25 @@ TEST_F(MitsubaSyntax, IncludesShareParametersAndKeepTheirOwnVersion) {
 
 TEST_F(MitsubaSyntax, EachStepOfATransformActsAfterTheOnesAboveIt) {
   read(transformed("<scale x='2'/><rotate z='1' angle='90'/><translate value='1, 2 3'/><scale value='2'/>"));
-  EXPECT_THAT(scene.objects.at(0).transform.point({1, 0, 1}), IsAbout(2, 8, 8));
+  EXPECT_THAT(scene.objects.at(0).transform.point({1, 0, 1}), is_about(2, 8, 8));
   read(transformed("<matrix value='1 2 3 4  0 1 0 +5  0 0 1 6e-0  0 0 0 1'/>"));
-  EXPECT_THAT(scene.objects.at(0).transform.point({0, 1, 0}), IsAbout(6, 6, 6));
+  EXPECT_THAT(scene.objects.at(0).transform.point({0, 1, 0}), is_about(6, 6, 6));
   read(transformed("<matrix value='1 2 3  0 1 0  0 0 1'/>"));
-  EXPECT_THAT(scene.objects.at(0).transform.point({0, 0, 1}), IsAbout(3, 0, 1));
+  EXPECT_THAT(scene.objects.at(0).transform.point({0, 0, 1}), is_about(3, 0, 1));
 }
 
 TEST_F(MitsubaSyntax, LookAtWithNoUpPicksMitsubasFrame) {
   read(transformed("<lookAt origin='0,0,0' target='1,2,2'/>"));
-  EXPECT_THAT(scene.objects.at(0).transform.x, IsAbout(0.133333, -0.733333, 0.666667));
-  EXPECT_THAT(scene.objects.at(0).transform.y, IsAbout(0.933333, -0.133333, -0.333333));
+  EXPECT_THAT(scene.objects.at(0).transform.x, is_about(0.133333, -0.733333, 0.666667));
+  EXPECT_THAT(scene.objects.at(0).transform.y, is_about(0.933333, -0.133333, -0.333333));
 }
 
 TEST_F(MitsubaSyntax, ColoursInEveryForm) {
-  EXPECT_THAT(material_of(diffuse("rgb", "value='0.25'")).color.value, IsAbout(0.25, 0.25, 0.25));
-  EXPECT_THAT(material_of(diffuse("float", "value='0.25'")).color.value, IsAbout(0.25, 0.25, 0.25));
-  EXPECT_THAT(material_of(diffuse("spectrum", "value='0.25'")).color.value, IsAbout(0.25, 0.25, 0.25));
-  EXPECT_THAT(material_of(diffuse("spectrum", "value='.1 .2 .3'")).color.value, IsAbout(0.1, 0.2, 0.3));
-  EXPECT_THAT(material_of(diffuse("srgb", "value='#FF8000'")).color.value, IsAbout(1, 0.215861, 0));
+  EXPECT_THAT(material_of(diffuse("rgb", "value='0.25'")).color.value, is_about(0.25, 0.25, 0.25));
+  EXPECT_THAT(material_of(diffuse("float", "value='0.25'")).color.value, is_about(0.25, 0.25, 0.25));
+  EXPECT_THAT(material_of(diffuse("spectrum", "value='0.25'")).color.value, is_about(0.25, 0.25, 0.25));
+  EXPECT_THAT(material_of(diffuse("spectrum", "value='.1 .2 .3'")).color.value, is_about(0.1, 0.2, 0.3));
+  EXPECT_THAT(material_of(diffuse("srgb", "value='#FF8000'")).color.value, is_about(1, 0.215861, 0));
 }
 
 TEST_F(MitsubaSyntax, SpectraBecomeMitsubasColours) {
@@ -91,7 +91,7 @@ TEST_F(MitsubaSyntax, SpectraBecomeMitsubasColours) {
   };
   EXPECT_THAT(emission(samples, "3.0.0"), IsWithin(0.822953, 0.349786, 0.103015, 3e-3));
   EXPECT_THAT(emission("value='0.5'", "3.0.0"), IsWithin(0.602397, 0.474146, 0.454458, 1e-3));
-  EXPECT_THAT(emission("value='0.5'", "0.6.0"), IsAbout(0.5, 0.5, 0.5));
+  EXPECT_THAT(emission("value='0.5'", "0.6.0"), is_about(0.5, 0.5, 0.5));
 }
 
 TEST_F(MitsubaSyntax, ABlackbodyAtThePlatinumPointHasSixtyCandelasASquareCentimetre) {

@@ -33,32 +33,32 @@ TEST_F(MitsubaView, ABareSensorHasMitsubasDefaults) {
   EXPECT_EQ(settings.film.filter, Filter::kGaussian);
   EXPECT_EQ(settings.render.spp, 4u);
   EXPECT_EQ(settings.render.max_depth, 1024u);
-  EXPECT_THAT(seen_at(0, 288), IsAbout(std::tan(radians(38.1848 / 2)), 0, 1));
+  EXPECT_THAT(seen_at(0, 288), is_about(std::tan(radians(38.1848 / 2)), 0, 1));
 }
 
 TEST_F(MitsubaView, FieldOfViewAndPrincipalPoint) {
   const std::string fov = "<float name='fov' value='90'/>";
   read_sensor("perspective", fov);
-  EXPECT_THAT(seen_at(0, 0), IsAbout(1, 0.5, 1));
+  EXPECT_THAT(seen_at(0, 0), is_about(1, 0.5, 1));
   read_sensor("perspective", fov + "<string name='fov_axis' value='smaller'/>");
-  EXPECT_THAT(seen_at(0, 0), IsAbout(2, 1, 1));
+  EXPECT_THAT(seen_at(0, 0), is_about(2, 1, 1));
   read_sensor("perspective", fov + "<float name='principal_point_offset_x' value='0.1'/>" +
                                  "<float name='principal_point_offset_y' value='0.2'/>");
-  EXPECT_THAT(seen_at(100, 50), IsAbout(-0.2, -0.2, 1));
+  EXPECT_THAT(seen_at(100, 50), is_about(-0.2, -0.2, 1));
 }
 
 TEST_F(MitsubaView, LookingDownMinusZPutsXOnTheRight) {
   read_sensor("thinlens", R"(<float name='fov' value='90'/><float name='aperture_radius' value='0.1'/>
       <float name='focus_distance' value='7'/>
       <transform name='to_world'><lookat origin='0,0,5' target='0,0,0' up='0,1,0'/></transform>)");
-  EXPECT_THAT(seen_at(200, 0), IsAbout(1, 0.5, 4));
+  EXPECT_THAT(seen_at(200, 0), is_about(1, 0.5, 4));
   EXPECT_EQ(scene.cameras[0].aperture_radius, 0.1);
   EXPECT_EQ(scene.cameras[0].focus_distance, 7);
 }
 
 TEST_F(MitsubaView, AnOrthographicViewIsSizedByItsTransform) {
   read_sensor("orthographic", "<transform name='to_world'><scale x='3' y='2' z='5'/></transform>");
-  EXPECT_THAT(seen_at(200, 0), IsAbout(-3, 1, 1));
+  EXPECT_THAT(seen_at(200, 0), is_about(-3, 1, 1));
   EXPECT_DOUBLE_EQ(scene.cameras[0].near_clip, 0.05);
 }
 
@@ -113,15 +113,15 @@ TEST_F(MitsubaView, LightsPointWhereMitsubasDo) {
       <emitter type='directional'><vector name='direction' value='0, -2, 0'/></emitter>
       <emitter type='point'><point name='position' value='1, 2, 3'/><rgb name='intensity' value='4'/></emitter>
       <emitter type='envmap'><string name='filename' value='sky.exr'/><float name='scale' value='2'/></emitter>)");
-  EXPECT_THAT(shining(0), IsAbout(0, 0, 1));
+  EXPECT_THAT(shining(0), is_about(0, 0, 1));
   EXPECT_EQ(scene.lights[0].inner_angle, 15);
   EXPECT_EQ(scene.lights[0].outer_angle, 20);
-  EXPECT_THAT(shining(1), IsAbout(0, -1, 0));
-  EXPECT_THAT(scene.lights.at(2).transform.origin, IsAbout(1, 2, 3));
-  EXPECT_THAT(scene.lights[2].color, IsAbout(4, 4, 4));
+  EXPECT_THAT(shining(1), is_about(0, -1, 0));
+  EXPECT_THAT(scene.lights.at(2).transform.origin, is_about(1, 2, 3));
+  EXPECT_THAT(scene.lights[2].color, is_about(4, 4, 4));
   // The middle of Mitsuba's map is +Z, and three quarters across is -X.
-  EXPECT_THAT(shining(3), IsAbout(0, 0, 1));
-  EXPECT_THAT(scene.lights[3].transform.x, IsAbout(-1, 0, 0));
+  EXPECT_THAT(shining(3), is_about(0, 0, 1));
+  EXPECT_THAT(scene.lights[3].transform.x, is_about(-1, 0, 0));
   EXPECT_EQ(scene.lights[3].intensity, 2);
 }
 
