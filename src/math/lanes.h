@@ -39,6 +39,10 @@ using Mask = typename Lanes<F>::Mask;
 template <class F>
 using Same = std::type_identity_t<F>;
 
+// Lets a GPU move a record 16 bytes at a time.
+template <class F>
+inline constexpr size_t kRecordAlignment = alignof(F) > 16 ? alignof(F) : 16;
+
 template <>
 struct Lanes<float> {
   using Uint = uint32_t;
@@ -50,8 +54,8 @@ struct Lanes<float> {
     return table[index];
   }
   template <template <class> class Record>
-  LM_INLINE static void put(Record<float>* table, uint32_t index, const Record<float>& record) {
-    table[index] = record;
+  LM_INLINE static void put(Record<float>* rows, const Record<float>& record) {
+    *rows = record;
   }
   LM_INLINE static uint32_t lane_numbers() { return 0; }
   LM_INLINE static uint32_t load(const uint32_t* words) { return *words; }
@@ -61,7 +65,6 @@ using std::abs;
 using std::acos;
 using std::atan2;
 using std::copysign;
-using std::erf;
 using std::exp;
 using std::floor;
 using std::log;
@@ -111,14 +114,15 @@ LM_INLINE void for_each_lane(bool active, Visit&& visit) {
 }
 
 // A record is a struct template made only of F and Uint<F>, four at a time. Tables store it for one
-// lane; `fetch` and `put` move one row per lane. Every lane's index must be valid, active or not.
+// lane; `fetch` reads one row per lane. Every lane's index must be valid, active or not.
 template <class F, template <class> class Record>
 LM_INLINE Record<F> fetch(const Record<float>* table, const Uint<F>& index) {
   return Lanes<F>::fetch(table, index);
 }
+// Writes the lanes to consecutive rows.
 template <class F, template <class> class Record>
-LM_INLINE void put(Record<float>* table, const Uint<F>& index, const Record<F>& record) {
-  Lanes<F>::put(table, index, record);
+LM_INLINE void put(Record<float>* rows, const Record<F>& record) {
+  Lanes<F>::put(rows, record);
 }
 
 template <class F>

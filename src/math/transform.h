@@ -8,7 +8,7 @@ namespace lambent {
 
 // An affine map, by columns: the images of the three axes and of the origin.
 template <class F>
-struct alignas(16) alignas(F) Affine {
+struct alignas(kRecordAlignment<F>) Affine {
   Vec3<F> x, y, z, origin;
 
   LM_INLINE Vec3<F> vector(const Vec3<F>& v) const { return x * v.x + y * v.y + z * v.z; }

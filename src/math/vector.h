@@ -37,7 +37,7 @@ struct Vec3 {
 
 // The smallest record: a colour and its alpha, or any four numbers that are fetched together.
 template <class F>
-struct alignas(16) alignas(F) Vec4 {
+struct alignas(kRecordAlignment<F>) Vec4 {
   F x, y, z, w;
 
   LM_INLINE Vec3<F> xyz() const { return {x, y, z}; }

@@ -1,1 +1,1 @@
-lambent_layer(render USES compile cpu)
+lambent_layer(render USES compile cpu PRIVATE TBB::tbb)

@@ -1,0 +1,168 @@
+#pragma once
+
+// The wide vocabulary must be declared before the templates that use it.
+#ifndef LM_ONE_LANE
+#include "math/wide.h"
+#endif
+
+#include <algorithm>
+#include <bit>
+#include <span>
+#include <vector>
+
+#include "backends/cpu/stage_table.h"
+#include "kernel/stages/escape.h"
+#include "kernel/stages/route.h"
+#include "kernel/stages/shade.h"
+#include "kernel/stages/shadow.h"
+#include "kernel/stages/start.h"
+#include "rays/query.h"
+
+namespace lambent::cpu {
+
+// One thread's paths in flight: few enough to stay in its cache, and enough to fill the lanes once
+// they are sorted by material. Each round sorts the hits, shades them, traces the shadow rays and
+// then the next rays, and tops up with new paths. Running one stage over all batches before the
+// next keeps each stage's code in the instruction cache.
+template <class F>
+class Wavefront {
+ public:
+  uint64_t trace(const kernel::SceneView& scene, const rays::HierarchyView& hierarchy, const Tile& tile,
+                 const kernel::SampleSums& film) {
+    scene_ = &scene;
+    hierarchy_ = hierarchy;
+    film_ = film;
+    rays_ = 0;
+    rows_ = 0;
+    waiting_ = 0;
+    const uint32_t total = tile.pixels.width * tile.pixels.height * tile.sample_count;
+    for (uint32_t next = 0; next < total || waiting_ > 0;) {
+      for (; next < total && waiting_ + kWidth <= kPaths; next += kWidth) start(tile, next, total);
+      sort();
+      shade_queues();
+      for (Batch& batch : batches()) trace_shadows(batch);
+      for (Batch& batch : batches()) extend(batch.path, batch.shaded.goes_on, false);
+    }
+    return rays_;
+  }
+
+ private:
+  static constexpr uint32_t kWidth = Lanes<F>::kWidth;
+  static constexpr uint32_t kPaths = 1024;
+
+  struct Batch {
+    kernel::Path<F> path;
+    kernel::ShadowRay<F> shadow;
+    kernel::Shaded<F> shaded;
+  };
+  struct Waiting {
+    uint32_t queue, row;
+  };
+
+  std::span<Batch> batches() { return {batches_.data(), batch_count_}; }
+  void count_rays(const Mask<F>& lanes) { rays_ += std::popcount(lane_bits(lanes)); }
+
+  void start(const Tile& tile, uint32_t first_slot, uint32_t total) {
+    // Exact, since a tile has far fewer than 2^23 samples.
+    const auto divide = [](Uint<F> a, uint32_t b) { return to_uint((to_float(a) + 0.5f) / to_float(b)); };
+    const Uint<F> slot = Lanes<F>::lane_numbers() + first_slot;
+    const Uint<F> pixel = divide(slot, tile.sample_count);
+    const Uint<F> row = divide(pixel, tile.pixels.width);
+    Mask<F> active = slot < total;
+    const kernel::Path<F> path =
+        kernel::start_path<F>(*scene_, film_, pixel - row * tile.pixels.width + tile.pixels.x, row + tile.pixels.y,
+                              slot - pixel * tile.sample_count + tile.first_sample, slot, active);
+    extend(path, active, true);
+  }
+
+  // Traces the paths' rays, and queues those that have more to do.
+  void extend(const kernel::Path<F>& path, const Mask<F>& active, bool coherent) {
+    if (!any(active)) return;
+    count_rays(active);
+    const Hit<F> hit = rays::closest_hit(hierarchy_, path.ray, kSeenByPaths, active, coherent);
+    const Uint<F> queue = kernel::route(*scene_, path, hit, active);
+    const Mask<F> waits = queue != kNone;
+    if (!any(waits)) return;
+    if (paths_.size() < rows_ + kWidth) {
+      paths_.resize(rows_ + kWidth);
+      hits_.resize(rows_ + kWidth);
+    }
+    put(&paths_[rows_], path);
+    put(&hits_[rows_], hit);
+    for_each_lane(waits, [&](uint32_t i) { unsorted_[waiting_++] = {lane(queue, i), rows_ + i}; });
+    rows_ += kWidth;
+  }
+
+  // A counting sort, which leaves the end of each queue in `queue_ends_`.
+  void sort() {
+    const auto waiting = std::span(unsorted_).first(waiting_);
+    queue_ends_.assign(scene_->queue_count + 1, 0);
+    for (const Waiting& path : waiting) ++queue_ends_[path.queue + 1];
+    for (uint32_t i = 1; i < queue_ends_.size(); ++i) queue_ends_[i] += queue_ends_[i - 1];
+    for (const Waiting& path : waiting) sorted_[queue_ends_[path.queue]++] = path.row;
+    waiting_ = 0;
+    rows_ = 0;
+  }
+
+  void shade_queues() {
+    batch_count_ = 0;
+    uint32_t begin = 0;
+    for (uint32_t queue = 0; queue < scene_->queue_count; ++queue) {
+      const uint32_t form = scene_->queue_forms[queue];
+      if (queue + 1 < scene_->queue_count && scene_->queue_forms[queue + 1] == form) continue;
+      const uint32_t end = queue_ends_[queue];
+      for (uint32_t i = begin; i < end; i += kWidth) {
+        // Spare lanes repeat the first, so that whatever they read is there to be read.
+        const Mask<F> active = Lanes<F>::lane_numbers() + i < end;
+        const Uint<F> rows = select(active, Lanes<F>::load(&sorted_[i]), sorted_[i]);
+        if (queue == kernel::kEscapeQueue) {
+          kernel::escape(*scene_, film_, fetch<F>(paths_.data(), rows), active);
+        } else {
+          shade(scene_->forms[form], rows, active);
+        }
+      }
+      begin = end;
+    }
+  }
+
+  void shade(const kernel::MaterialForm& form, const Uint<F>& rows, const Mask<F>& active) {
+    if (batch_count_ == batches_.size()) batches_.emplace_back();
+    Batch& batch = batches_[batch_count_++];
+    batch.path = fetch<F>(paths_.data(), rows);
+    batch.shaded = kernel::shade(*scene_, film_, form, fetch<F>(hits_.data(), rows), active, batch.path, batch.shadow);
+  }
+
+  void trace_shadows(Batch& batch) {
+    if (!any(batch.shaded.lit)) return;
+    kernel::ShadowRay<F>& shadow = batch.shadow;
+    count_rays(batch.shaded.lit);
+    Mask<F> open = rays::unblocked(hierarchy_, shadow.ray, kBlocksShadows, batch.shaded.lit);
+    if (scene_->has_sheer_objects) {
+      open = kernel::pass_sheer_objects(*scene_, shadow, open, [&](const Ray<F>& ray, const Mask<F>& lanes) {
+        count_rays(lanes);
+        return rays::closest_hit(hierarchy_, ray, kDimsShadows, lanes);
+      });
+    }
+    kernel::deliver(*scene_, film_, shadow, open);
+  }
+
+  const kernel::SceneView* scene_ = nullptr;
+  rays::HierarchyView hierarchy_{};
+  kernel::SampleSums film_{};
+  uint64_t rays_ = 0;
+
+  // Between tracing and shading, paths lie in rows, since sorting regroups them one by one.
+  std::vector<kernel::Path<float>> paths_;
+  std::vector<Hit<float>> hits_;
+  uint32_t rows_ = 0;
+  std::array<Waiting, kPaths> unsorted_{};
+  uint32_t waiting_ = 0;
+  std::array<uint32_t, kPaths + kWidth> sorted_{};
+  std::vector<uint32_t> queue_ends_;
+
+  // Between shading and tracing they stay in lanes.
+  std::vector<Batch> batches_;
+  uint32_t batch_count_ = 0;
+};
+
+}  // namespace lambent::cpu

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "kernel/film.h"
+#include "rays/hierarchy.h"
+
+namespace lambent::cpu {
+
+// Samples `first_sample` onwards of a rectangle of the image. The sum of sample s of its pixel p,
+// counted row by row, is sums[p x sample_count + s].
+struct Tile {
+  kernel::Window pixels;
+  uint32_t first_sample, sample_count;
+};
+
+// The one thing that a module exports. Each module is the stages compiled for one instruction set,
+// in a shared library of its own so that none of its inline functions is merged with another's.
+struct StageTable {
+  // A thread's working memory.
+  void* (*new_wavefront)();
+  void (*delete_wavefront)(void* wavefront);
+  // Adds to the tile's sums, and returns the number of rays. The result depends only on the arguments.
+  uint64_t (*trace_tile)(void* wavefront, const kernel::SceneView& scene, const rays::HierarchyView& hierarchy,
+                         const Tile& tile, const kernel::SampleSums& film);
+};
+
+}  // namespace lambent::cpu
+
+extern "C" {
+#pragma GCC visibility push(default)
+extern const lambent::cpu::StageTable lambent_stages_scalar;
+extern const lambent::cpu::StageTable lambent_stages_baseline;
+extern const lambent::cpu::StageTable lambent_stages_avx2;
+extern const lambent::cpu::StageTable lambent_stages_avx512;
+#pragma GCC visibility pop
+}

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "math/vector.h"
+
+namespace lambent::compiler {
+
+// A rough interface, as far as its albedo depends on it.
+struct Interface {
+  enum class Kind {
+    kMirror,        // Facets that reflect everything.
+    kGlass,         // Seen from both sides.
+    kCoat,          // Seen from outside; what single scattering loses is lost.
+    kLosslessCoat,  // Seen from outside; all that is not reflected goes through.
+  };
+  Kind kind;
+  bool beckmann;
+  std::optional<float> alpha;  // None if it is textured.
+  float ior;
+
+  friend auto operator<=>(const Interface&, const Interface&) = default;
+};
+
+// Computes the tables of kernel/lobes/albedo.h by sampling the kernel's own microfacets.
+class AlbedoTables {
+ public:
+  explicit AlbedoTables(std::vector<Vec4f>& entries) : entries_(entries) {}
+
+  // The index of the table's first entry.
+  uint32_t table(const Interface& interface);
+
+  // The share of diffuse light from below that a coat sends back down. `alpha` may be 0.
+  float inner_reflectance(const Interface& coat);
+
+ private:
+  std::vector<Vec4f>& entries_;
+  std::map<Interface, uint32_t> tables_;
+  std::map<Interface, float> inner_reflectances_;
+};
+
+}  // namespace lambent::compiler

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "compile/textures.h"
+
+namespace lambent::compiler {
+
+// Adds the environments, skies and directional lights.
+void add_distant_lights(const Scene& scene, TextureTable& textures, kernel::FlatScene& flat);
+
+// Builds their sampling tables and shares out the light samples, once the textures are loaded and
+// the light tree is built.
+void index_distant_lights(kernel::FlatScene& flat);
+
+}  // namespace lambent::compiler

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <span>
+
+#include "compile/pieces.h"
+#include "kernel/types/scene.h"
+
+namespace lambent::compiler {
+
+// Fills the geometry tables. They depend on no material, light or camera.
+void compile_geometry(std::span<const Piece> pieces, kernel::FlatScene& flat);
+
+}  // namespace lambent::compiler

@@ -1,0 +1,166 @@
+#include "compile/local_lights.h"
+
+#include "compile/light_tree.h"
+
+namespace lambent::compiler {
+namespace {
+
+using Kind = kernel::LightKind;
+
+constexpr size_t kMostLights = size_t{1} << 26;
+
+bool at_right_angles(const Vec3d& a, const Vec3d& b) { return std::abs(dot(a, b)) <= 1e-5 * length(a) * length(b); }
+
+bool scales_evenly(const Transform& m) {
+  const double radius = length(m.x);
+  return at_right_angles(m.x, m.y) && at_right_angles(m.y, m.z) && at_right_angles(m.z, m.x) &&
+         std::abs(length(m.y) - radius) <= 1e-6 * radius && std::abs(length(m.z) - radius) <= 1e-6 * radius;
+}
+
+class Emitter {
+ public:
+  Emitter(const Piece& piece, const Material& material, TextureTable& textures, kernel::FlatScene& flat)
+      : piece_(piece), flat_(flat), emission_(material.emission.value) {
+    if (material.emission_two_sided) flags_ |= kernel::kShinesBothWays;
+    if (material.emission.texture) {
+      flags_ |= (textures.add(*material.emission.texture, TextureUse::kColor) + 1) << kernel::kLightTextureShift;
+    }
+  }
+
+  // Returns the stride of Finish.
+  uint32_t add_lights(uint32_t object) {
+    const Transform& m = piece_.transform;
+    const Vec3d normal = normalize(m.z) * (piece_.flipped ? -1.0 : 1.0);
+    switch (piece_.shape) {
+      case Shape::kSphere:
+        if (piece_.flipped) flags_ |= kernel::kShinesInwards;
+        add(scales_evenly(m) ? Kind::kSphere : Kind::kEllipsoid, m, {});
+        return 0;
+      case Shape::kDisc:
+        add(Kind::kDisc, {m.x, m.y, normal, m.origin}, {{0.5f, 0.5f}, {0.5f, 0}, {0, 0.5f}, {}});
+        return 0;
+      case Shape::kRectangle:
+        add(at_right_angles(m.x, m.y) ? Kind::kRectangle : Kind::kParallelogram,
+            {m.x * 2, m.y * 2, normal, m.point({-1, -1, 0})}, {{0, 0}, {1, 0}, {0, 1}, {}});
+        return 0;
+      default:
+        add_triangles(object);
+        return 1;
+    }
+  }
+
+ private:
+  void add(Kind kind, const Transform& shape, const kernel::LightUv<float>& uv) {
+    flat_.lights.push_back({as<float>(shape), emission_, flags_ | static_cast<uint32_t>(kind)});
+    if (flags_ >> kernel::kLightTextureShift == 0) return;
+    flat_.light_uvs.resize(flat_.lights.size());
+    flat_.light_uvs.back() = uv;
+  }
+
+  // From the compiled vertices, so that each light lies exactly on its triangle.
+  void add_triangles(uint32_t object) {
+    const kernel::Body<float>& body = flat_.bodies[object];
+    const Transform to_world = as<double>(flat_.transforms[body.transform]);
+    const Transform to_local = as<double>(flat_.transforms[body.transform + 1]);
+    const kernel::Vertex<float>* vertices = &flat_.vertices[body.first_vertex];
+    for (const auto& [a, b, c] : piece_.mesh->triangles) {
+      const Vec3d corner = to_world.point(as<double>(vertices[a].position));
+      const Vec3d x = to_world.point(as<double>(vertices[b].position)) - corner;
+      const Vec3d y = to_world.point(as<double>(vertices[c].position)) - corner;
+      Vec3d normal = normalize(cross(x, y));
+      if (!is_finite(normal)) normal = {0, 0, 1};
+      const Vec3d shading = to_local.transposed(as<double>(vertices[a].normal + vertices[b].normal + vertices[c].normal));
+      const double agreement = piece_.flat ? 0 : dot(normal, shading);
+      const bool turned = agreement != 0 ? agreement < 0 : (body.flags & kernel::kIsMirrored) != 0;
+      add(Kind::kTriangle, {x, y, turned != piece_.flipped ? -normal : normal, corner},
+          {vertices[a].uv, vertices[b].uv - vertices[a].uv, vertices[c].uv - vertices[a].uv, {}});
+    }
+  }
+
+  const Piece& piece_;
+  kernel::FlatScene& flat_;
+  Color emission_;
+  uint32_t flags_ = 0;
+};
+
+kernel::Light<float> lamp(const Light& light) {
+  const double fade = std::max(radians(light.outer_angle - light.inner_angle), 1e-6);
+  const Transform shape{{radians(light.outer_angle), 1 / fade, 0}, {}, -normalize(light.transform.z), light.transform.origin};
+  return {as<float>(shape), light.color * light.intensity,
+          static_cast<uint32_t>(light.kind == LightKind::kSpot ? Kind::kSpot : Kind::kPoint)};
+}
+
+LightBounds bounds_of(const kernel::Light<float>& light) {
+  const Affine<float>& m = light.shape;
+  const auto kind = static_cast<Kind>(light.flags & kernel::kLightKindBits);
+  LightBounds bounds{{}, 0, {}, kPi / 2, average(light.emission), 0};
+  bounds.box.grow(m.origin);
+  if (kind == Kind::kSpot) {
+    bounds.normals = {m.z, m.x.x};
+    bounds.emission_angle = 0;
+  }
+  if (kind <= Kind::kSpot) return bounds;
+
+  const float volume = std::abs(m.determinant());
+  const bool solid = kind >= Kind::kSphere;
+  if (solid || kind == Kind::kDisc) {
+    const Vec3f squares = m.x * m.x + m.y * m.y + only<float>(solid, m.z * m.z);
+    const Vec3f reach{std::sqrt(squares.x), std::sqrt(squares.y), std::sqrt(squares.z)};
+    bounds.box = {m.origin - reach, m.origin + reach};
+    bounds.radius = kind == Kind::kSphere ? length(m.x) : length(reach);
+    bounds.intensity *= kPi * (solid ? square(std::cbrt(volume)) : volume);
+  } else {
+    bounds.box.grow(m.origin + m.x);
+    bounds.box.grow(m.origin + m.y);
+    if (kind != Kind::kTriangle) bounds.box.grow(m.origin + m.x + m.y);
+    bounds.radius = length(bounds.box.size()) / 2;
+    bounds.intensity *= kind == Kind::kTriangle ? volume / 2 : volume;
+  }
+  if (!solid && (light.flags & kernel::kShinesBothWays) == 0) bounds.normals = {m.z, 0};
+  return bounds;
+}
+
+}  // namespace
+
+void add_local_lights(const Scene& scene, const Pieces& pieces, TextureTable& textures, kernel::FlatScene& flat) {
+  const auto glows = [&](const Piece& piece) { return max_component(pieces.materials[piece.material].emission.value) > 0; };
+  size_t count = 0;
+  for (const Piece& piece : pieces.list) {
+    if (glows(piece)) count += piece.mesh != nullptr ? piece.mesh->triangles.size() : 1;
+  }
+  if (count > kMostLights) {
+    throw Error("{} triangles emit light, and the limit is {}; give the emission to simpler meshes", count, kMostLights);
+  }
+  flat.lights.reserve(count);
+
+  for (uint32_t object = 0; object < pieces.list.size(); ++object) {
+    const Piece& piece = pieces.list[object];
+    if (!glows(piece)) continue;
+    kernel::Finish<float>& finish = flat.finishes[object];
+    finish.first_light = static_cast<uint32_t>(flat.lights.size());
+    finish.light_stride = Emitter(piece, pieces.materials[piece.material], textures, flat).add_lights(object);
+  }
+  for (const Light& light : scene.lights) {
+    const bool is_lamp = light.kind == LightKind::kPoint || light.kind == LightKind::kSpot;
+    if (is_lamp && !light.hidden) flat.lights.push_back(lamp(light));
+  }
+  if (!flat.light_uvs.empty()) flat.light_uvs.resize(flat.lights.size());
+}
+
+void index_local_lights(kernel::FlatScene& flat) {
+  const kernel::SceneView view = flat.view();
+  std::map<uint32_t, float> brightness{{0, 1.f}};
+  std::vector<LightBounds> leaves;
+  for (uint32_t i = 0; i < flat.lights.size(); ++i) {
+    const uint32_t texture = flat.lights[i].flags >> kernel::kLightTextureShift;
+    const auto [entry, is_new] = brightness.try_emplace(texture, 0.f);
+    if (is_new) entry->second = std::max(mean_brightness(view, texture - 1), 1e-4f);
+    LightBounds bounds = bounds_of(flat.lights[i]);
+    bounds.intensity *= entry->second;
+    bounds.light = i;
+    if (bounds.intensity > 0 && bounds.intensity < kHuge) leaves.push_back(bounds);
+  }
+  build_light_tree(std::move(leaves), flat);
+}
+
+}  // namespace lambent::compiler

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "compile/pieces.h"
+#include "compile/textures.h"
+
+namespace lambent::compiler {
+
+// Adds the point and spot lights, and a light for each emissive shape or triangle. The geometry and
+// the finishes must be there already.
+void add_local_lights(const Scene& scene, const Pieces& pieces, TextureTable& textures, kernel::FlatScene& flat);
+
+// Builds their tree, once the textures are loaded.
+void index_local_lights(kernel::FlatScene& flat);
+
+}  // namespace lambent::compiler

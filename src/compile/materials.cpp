@@ -1,0 +1,75 @@
+#include "compile/materials.h"
+
+#include <algorithm>
+
+#include "compile/program.h"
+#include "kernel/medium.h"
+
+namespace lambent::compiler {
+namespace {
+
+// Sorting a wavefront takes time per queue, so textured materials beyond this many share queues.
+constexpr uint32_t kMostQueuesPerForm = 64;
+
+uint32_t add_medium(const Material& material, kernel::FlatScene& flat) {
+  const Color& absorption = material.absorption;
+  if (max_component(absorption) <= 0) return 0;
+  if (flat.absorptions.size() > kernel::kMaxMedia) {
+    throw Error(material.location, "more than {} materials absorb light inside them; share some", kernel::kMaxMedia);
+  }
+  flat.has_media = true;
+  flat.absorptions.push_back({absorption.x, absorption.y, absorption.z, 0});
+  return static_cast<uint32_t>(flat.absorptions.size() - 1);
+}
+
+void add_material(const Program& program, uint32_t medium, kernel::FlatScene& flat) {
+  const auto form = static_cast<uint32_t>(std::ranges::find(flat.forms, program.form) - flat.forms.begin());
+  if (form == flat.forms.size()) flat.forms.push_back(program.form);
+  flat.materials.push_back(
+      {form, static_cast<uint32_t>(flat.lobes.size()), static_cast<uint32_t>(flat.instructions.size()), medium});
+  flat.lobes.insert(flat.lobes.end(), program.lobes.begin(), program.lobes.end());
+  flat.instructions.insert(flat.instructions.end(), program.instructions.begin(), program.instructions.end());
+}
+
+// Materials of one form that have no textures differ only in numbers, and share a queue. Those with
+// textures get their own, so that a batch runs few programs. The queues of a form are adjacent.
+std::vector<uint32_t> assign_queues(kernel::FlatScene& flat) {
+  std::vector<std::vector<uint32_t>> members(flat.forms.size());
+  for (uint32_t i = 0; i < flat.materials.size(); ++i) members[flat.materials[i].form].push_back(i);
+  std::vector<uint32_t> queues(flat.materials.size());
+  flat.queue_forms = {kNone};  // kEscapeQueue.
+  for (uint32_t form = 0; form < members.size(); ++form) {
+    const auto first = static_cast<uint32_t>(flat.queue_forms.size());
+    const auto size = static_cast<uint32_t>(members[form].size());
+    const uint32_t count = flat.forms[form].has_program ? std::min(size, kMostQueuesPerForm) : 1;
+    flat.queue_forms.resize(first + count, form);
+    for (uint32_t i = 0; i < size; ++i) queues[members[form][i]] = first + i % count;
+  }
+  flat.queue_count = static_cast<uint32_t>(flat.queue_forms.size());
+  return queues;
+}
+
+}  // namespace
+
+void compile_materials(const Pieces& pieces, TextureTable& textures, kernel::FlatScene& flat) {
+  AlbedoTables albedos(flat.albedos);
+  flat.absorptions = {{0, 0, 0, 0}};
+  std::vector<uint32_t> compiled(pieces.materials.size(), kNone);
+  for (const Piece& piece : pieces.list) {
+    if (compiled[piece.material] != kNone) continue;
+    compiled[piece.material] = static_cast<uint32_t>(flat.materials.size());
+    add_material(compile_program(pieces.materials, piece.material, textures, albedos),
+                 add_medium(pieces.materials[piece.material], flat), flat);
+  }
+  const std::vector<uint32_t> queues = assign_queues(flat);
+  for (const Piece& piece : pieces.list) {
+    const uint32_t material = compiled[piece.material];
+    const bool sheer = flat.forms[flat.materials[material].form].is_sheer;
+    flat.finishes.push_back({material, queues[material], kNone, 0});
+    flat.visibilities.push_back(kSeenByPaths | (sheer ? kDimsShadows : kBlocksShadows));
+    flat.has_sheer_objects |= sheer;
+  }
+  flat.materials.push_back({0, 0, static_cast<uint32_t>(flat.instructions.size()), 0});  // Ends the last program.
+}
+
+}  // namespace lambent::compiler

@@ -1,0 +1,72 @@
+#include "compile/pieces.h"
+
+#include <algorithm>
+
+#include "scene/placements.h"
+
+namespace lambent::compiler {
+namespace {
+
+void add_piece(Piece piece, std::vector<Piece>& list) {
+  Transform& m = piece.transform;
+  if (piece.shape == Shape::kRectangle) piece.mesh = &rectangle_mesh();
+  if (piece.shape == Shape::kCube) piece.mesh = &cube_mesh();
+  // A sphere that is squashed flat along an axis is a disc.
+  for (int turn = 0; turn < 3 && piece.shape == Shape::kSphere && is_singular(m); ++turn) {
+    m = {m.y, m.z, m.x, m.origin};
+    if (length(m.z) < 1e-6 * std::min(length(m.x), length(m.y))) piece.shape = Shape::kDisc;
+  }
+  // All that matters of a flat shape's third axis is the side that it points to.
+  if (piece.shape == Shape::kDisc || piece.shape == Shape::kRectangle) {
+    const Vec3d normal = cross(m.x, m.y);
+    m.z = normal * ((m.determinant() < 0 ? -1 : 1) / std::sqrt(length(normal)));
+  }
+  const bool has_surface = piece.mesh != nullptr ? !piece.mesh->triangles.empty() : !is_singular(m);
+  if (has_surface && is_finite(m)) list.push_back(piece);
+}
+
+Material material_of(const Light& light) {
+  Material material;
+  material.name = light.name;
+  material.location = light.location;
+  material.color.value = {0, 0, 0};
+  material.emission.value = light.color * light.intensity;
+  material.emission_two_sided = light.two_sided;
+  return material;
+}
+
+}  // namespace
+
+bool is_singular(const Transform& m) {
+  const double longest = std::max({length(m.x), length(m.y), length(m.z)});
+  const double widest = std::max({length(cross(m.x, m.y)), length(cross(m.y, m.z)), length(cross(m.z, m.x))});
+  return !(std::abs(m.determinant()) > 1e-7 * longest * widest);
+}
+
+Pieces collect_pieces(const Scene& scene) {
+  Pieces pieces{{}, scene.materials};
+  const auto grey = static_cast<uint32_t>(pieces.materials.size());
+  pieces.materials.emplace_back();
+
+  for (const Placement& placement : placements(scene)) {
+    const Object& object = scene.objects[placement.object];
+    const Mesh* mesh = object.shape == Shape::kMesh ? object.mesh.get() : nullptr;
+    add_piece({placement.transform, object.shape, mesh, placement.material.value_or(grey), object.flip_normals,
+               object.flat},
+              pieces.list);
+  }
+  for (const Light& light : scene.lights) {
+    if (light.kind != LightKind::kArea || light.hidden) continue;
+    const Shape shape = light.shape == AreaShape::kRectangle ? Shape::kRectangle
+                        : light.shape == AreaShape::kDisc    ? Shape::kDisc
+                                                             : Shape::kSphere;
+    // Flat shapes face +Z, and lights shine down -Z.
+    add_piece({light.transform, shape, nullptr, static_cast<uint32_t>(pieces.materials.size()),
+               shape != Shape::kSphere, true},
+              pieces.list);
+    pieces.materials.push_back(material_of(light));
+  }
+  return pieces;
+}
+
+}  // namespace lambent::compiler

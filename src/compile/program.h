@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+
+#include "compile/albedo_tables.h"
+#include "compile/textures.h"
+
+namespace lambent::compiler {
+
+// A material as the kernel runs it: lobes with constant numbers, and steps that apply its textures.
+struct Program {
+  kernel::MaterialForm form{};
+  std::vector<kernel::Lobe<float>> lobes;
+  std::vector<kernel::Instruction> instructions;
+};
+
+// Throws Error if the material needs more lobes or normals than a hit can hold.
+Program compile_program(std::span<const Material> materials, uint32_t index, TextureTable& textures,
+                        AlbedoTables& albedos);
+
+}  // namespace lambent::compiler

@@ -1,0 +1,161 @@
+#include "compile/textures.h"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <exception>
+#include <functional>
+#include <span>
+
+#include "image/read.h"
+#include "kernel/texture.h"
+
+namespace lambent::compiler {
+namespace {
+
+std::shared_ptr<const TextureImage> checker_image(const std::array<Color, 2>& colors) {
+  Image image(2, 2);
+  for (uint32_t i = 0; i < 4; ++i) {
+    const Color& color = colors[i % 2 == i / 2 ? 1 : 0];
+    image.pixels[i] = {color.x, color.y, color.z, 1};
+  }
+  return std::make_shared<const TextureImage>(std::move(image));
+}
+
+// NaN becomes 0, and infinity (a sun that overflowed half floats) the greatest finite value.
+// Returns how many texels changed.
+size_t repair(std::span<Vec4f> texels, bool emits) {
+  const float lowest = emits ? 0 : -kHuge;
+  const auto sound = [&](float x) { return x >= lowest && x <= kHuge; };
+  const auto all_sound = [&](const Vec4f& t) { return sound(t.x) && sound(t.y) && sound(t.z) && sound(t.w); };
+  const auto damaged = static_cast<size_t>(std::ranges::count_if(texels, std::not_fn(all_sound)));
+  if (damaged == 0) return 0;
+  float greatest = 0;
+  for (const Vec4f& t : texels) {
+    for (const float x : {t.x, t.y, t.z}) greatest = sound(x) ? std::max(greatest, x) : greatest;
+  }
+  for (Vec4f& t : texels) {
+    for (float* x : {&t.x, &t.y, &t.z, &t.w}) *x = sound(*x) ? *x : *x > 0 ? greatest : 0;
+  }
+  return damaged;
+}
+
+// Half a texel, in whichever direction the image changes faster as `per_x`, `per_y` step along it.
+float half_texel(const kernel::Texture& texture, float per_x, float per_y) {
+  const float texels = std::max(std::abs(per_x) * to_float(texture.width), std::abs(per_y) * to_float(texture.height));
+  return 0.5f / std::max(texels, 256.f);
+}
+
+}  // namespace
+
+uint32_t TextureTable::add(Source source, const kernel::Texture& texture) {
+  const auto [entry, is_new] = known_sources_.try_emplace(
+      {source.file, source.color_space, source.pixels.get(), source.emits}, static_cast<uint32_t>(sources_.size()));
+  if (is_new) sources_.push_back(std::move(source));
+  source_of_texture_.push_back(entry->second);
+  flat_.textures.push_back(texture);
+  return static_cast<uint32_t>(flat_.textures.size() - 1);
+}
+
+uint32_t TextureTable::add(uint32_t texture, TextureUse use) {
+  const auto [entry, is_new] = known_textures_.try_emplace({texture, use}, 0);
+  if (!is_new) return entry->second;
+  const Texture& from = scene_.textures[texture];
+  const bool checker = from.kind == TextureKind::kChecker;
+  const auto& m = from.uv_matrix;
+
+  kernel::Texture to{};
+  to.wrap_x = to.wrap_y = from.wrap == Wrap::kRepeat  ? kernel::Wrap::kRepeat
+                          : from.wrap == Wrap::kClamp ? kernel::Wrap::kClamp
+                                                      : kernel::Wrap::kMirror;
+  static_assert(static_cast<int>(Channel::kAlpha) == static_cast<int>(kernel::Channel::kAlpha));
+  to.channel = static_cast<kernel::Channel>(from.channel);
+  to.nearest = checker || from.filter == TextureFilter::kNearest;
+  to.to_x = {m[0], m[1], m[2]};
+  to.to_y = {-m[3], -m[4], 1 - m[5]};
+  const bool raw = use == TextureUse::kData && from.color_space == "auto";
+  return entry->second = add({from.file, raw ? "raw" : from.color_space,
+                              checker ? checker_image(from.checker_colors) : from.pixels, false, from.location},
+                             to);
+}
+
+uint32_t TextureTable::add_environment(const Light& light, std::shared_ptr<const TextureImage> pixels) {
+  kernel::Texture texture{};
+  texture.wrap_y = kernel::Wrap::kClamp;
+  return add({light.file, light.color_space, std::move(pixels), true, light.location}, texture);
+}
+
+void TextureTable::load(Warnings& warnings) {
+  std::vector<std::exception_ptr> failures(sources_.size());
+  tbb::parallel_for(size_t{0}, sources_.size(), [&](size_t i) {
+    Source& source = sources_[i];
+    try {
+      if (source.pixels) return;
+      source.pixels = std::make_shared<const TextureImage>(
+          read_texture(source.file, source.color_space, scene_.settings.color.space));
+    } catch (const Error& error) {
+      failures[i] = std::make_exception_ptr(Error(source.location, "{}", error.what()));
+    }
+  });
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
+
+  // Reserved pages cost nothing until they are written, and each image is freed once it is copied.
+  size_t bytes = 0, floats = 0;
+  for (const Source& source : sources_) {
+    if (const auto* image = std::get_if<ByteImage>(source.pixels.get())) bytes += image->pixels.size();
+    if (const auto* image = std::get_if<Image>(source.pixels.get())) floats += image->pixels.size();
+  }
+  flat_.byte_texels.reserve(bytes);
+  flat_.float_texels.reserve(floats);
+
+  std::vector<kernel::Texture> stored(sources_.size());
+  for (size_t i = 0; i < sources_.size(); ++i) {
+    const auto store = [&](const auto& image, auto& pool) {
+      stored[i].width = image.width;
+      stored[i].height = image.height;
+      stored[i].first_texel = pool.size();
+      pool.insert(pool.end(), image.pixels.begin(), image.pixels.end());
+    };
+    Source& source = sources_[i];
+    if (const auto* image = std::get_if<ByteImage>(source.pixels.get())) {
+      stored[i].kind = image->srgb ? kernel::TextureKind::kSrgbBytes : kernel::TextureKind::kBytes;
+      store(*image, flat_.byte_texels);
+    } else {
+      stored[i].kind = kernel::TextureKind::kFloats;
+      store(std::get<Image>(*source.pixels), flat_.float_texels);
+      if (const size_t count = repair(std::span(flat_.float_texels).subspan(stored[i].first_texel), source.emits)) {
+        warnings.add(source.location,
+                     "{} texels of '{}' are {}; infinity is read as the greatest finite value, and the others as 0",
+                     count, source.file.string(), source.emits ? "negative, NaN or infinite" : "NaN or infinite");
+      }
+    }
+    source.pixels.reset();
+  }
+
+  for (size_t i = 0; i < flat_.textures.size(); ++i) {
+    kernel::Texture& texture = flat_.textures[i];
+    const kernel::Texture& image = stored[source_of_texture_[i]];
+    texture.kind = image.kind;
+    texture.width = image.width;
+    texture.height = image.height;
+    texture.first_texel = image.first_texel;
+    texture.step = {half_texel(texture, texture.to_x.x, texture.to_y.x),
+                    half_texel(texture, texture.to_x.y, texture.to_y.y)};
+  }
+}
+
+float mean_brightness(const kernel::SceneView& view, uint32_t texture) {
+  constexpr uint32_t kSide = 64;
+  float sum = 0;
+  for (uint32_t y = 0; y < kSide; ++y) {
+    for (uint32_t x = 0; x < kSide; ++x) {
+      const Vec2f point{(to_float(x) + 0.5f) / kSide, (to_float(y) + 0.5f) / kSide};
+      sum += std::max(average(kernel::read_image(view, view.textures[texture], point)), 0.f);
+    }
+  }
+  return sum / (kSide * kSide);
+}
+
+}  // namespace lambent::compiler

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <tuple>
+
+#include "kernel/types/scene.h"
+#include "scene/scene.h"
+
+namespace lambent::compiler {
+
+// A colour is decoded to the working space; data is read as it is stored.
+enum class TextureUse { kColor, kData };
+
+// Hands out the kernel's texture indices, then reads each image once, however many use it.
+class TextureTable {
+ public:
+  TextureTable(const Scene& scene, kernel::FlatScene& flat) : scene_(scene), flat_(flat) {}
+
+  // `texture` indexes Scene::textures.
+  uint32_t add(uint32_t texture, TextureUse use);
+  uint32_t add_environment(const Light& light, std::shared_ptr<const TextureImage> pixels);
+
+  // Reads the files in parallel and completes the tables. Call it once, after every `add`.
+  void load(Warnings& warnings);
+
+ private:
+  struct Source {
+    std::filesystem::path file;
+    std::string color_space;
+    std::shared_ptr<const TextureImage> pixels;
+    bool emits;  // Its values must not be negative.
+    Location location;
+  };
+
+  uint32_t add(Source source, const kernel::Texture& texture);
+
+  const Scene& scene_;
+  kernel::FlatScene& flat_;
+  std::vector<Source> sources_;
+  std::vector<uint32_t> source_of_texture_;
+  std::map<std::tuple<std::filesystem::path, std::string, const TextureImage*, bool>, uint32_t> known_sources_;
+  std::map<std::pair<uint32_t, TextureUse>, uint32_t> known_textures_;
+};
+
+// The mean of a loaded texture's channels over its image, from a sparse grid.
+float mean_brightness(const kernel::SceneView& view, uint32_t texture);
+
+}  // namespace lambent::compiler

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "kernel/types/scene.h"
+#include "math/warp.h"
+
+namespace lambent::kernel {
+
+// An offset from a pixel's centre, distributed as the pixel filter.
+template <class F>
+LM_INLINE F sample_filter(const float* offsets, F u) {
+  const F position = u * float{kFilterSteps};
+  const Uint<F> step = to_uint(position);
+  return mix(gather(offsets, step), gather(offsets + 1, step), position - to_float(step));
+}
+
+// Inverts OpenCV's distortion by Newton's method. Where the model folds over and no point maps to
+// `seen`, the lane leaves `valid`.
+template <class F>
+LM_KERNEL Vec2<F> undistort(const Distortion& d, const Vec2<F>& seen, Mask<F>& valid) {
+  Vec2<F> p = seen;
+  for (int step = 0; step < 24; ++step) {
+    const F r2 = p.x * p.x + p.y * p.y;
+    const F below = 1.f / polynomial(r2, 1.f, d.k4, d.k5, d.k6);
+    const F radial = polynomial(r2, 1.f, d.k1, d.k2, d.k3) * below;
+    const F slope = 2.f * below *
+                    (polynomial(r2, d.k1, 2 * d.k2, 3 * d.k3) - radial * polynomial(r2, d.k4, 2 * d.k5, 3 * d.k6));
+    const F miss_x = p.x * radial + 2 * d.p1 * p.x * p.y + d.p2 * (r2 + 2.f * p.x * p.x) - seen.x;
+    const F miss_y = p.y * radial + 2 * d.p2 * p.x * p.y + d.p1 * (r2 + 2.f * p.y * p.y) - seen.y;
+    const F xx = radial + slope * p.x * p.x + 2 * d.p1 * p.y + 6 * d.p2 * p.x;
+    const F yy = radial + slope * p.y * p.y + 6 * d.p1 * p.y + 2 * d.p2 * p.x;
+    const F xy = slope * p.x * p.y + 2 * d.p1 * p.x + 2 * d.p2 * p.y;
+    const F determinant = xx * yy - xy * xy;
+    const Mask<F> found = abs(miss_x) + abs(miss_y) < 1e-6f * (1.f + r2);
+    if (all(found) || step == 23) {
+      valid = valid && found && determinant > 0.f && radial > 0.f;
+      break;
+    }
+    p = select(found, p, p - Vec2<F>{yy * miss_x - xy * miss_y, xx * miss_y - xy * miss_x} * (1.f / determinant));
+  }
+  return select(valid, p, seen);
+}
+
+// The ray through `point` of the image, in pixels. Lanes that the camera cannot see leave `valid`.
+template <class F>
+LM_KERNEL Ray<F> camera_ray(const Camera& camera, const Vec2<F>& point, const Vec2<F>& u_lens, F time,
+                            Mask<F>& valid) {
+  Vec2<F> p{(point.x - camera.centre.x) * camera.scale.x, (point.y - camera.centre.y) * camera.scale.y};
+  Vec3<F> origin{0.f, 0.f, 0.f};
+  Vec3<F> direction{0.f, 0.f, -1.f};
+  switch (camera.projection) {
+    case Projection::kPerspective:
+      if (camera.distorts) p = undistort(camera.distortion, p, valid);
+      direction = {p.x, -p.y, -1.f};
+      break;
+    case Projection::kOrthographic:
+      origin = {p.x, -p.y, 0.f};
+      break;
+    case Projection::kPanoramic:
+      direction = direction_from_latlong(p);
+      break;
+    case Projection::kFisheye: {
+      const F angle = sqrt(max(p.x * p.x + p.y * p.y, kTiny));
+      const Vec2<F> tilt = unit_circle(angle * (0.5f * kInvPi));
+      direction = {p.x * tilt.y / angle, -p.y * tilt.y / angle, -tilt.x};
+      valid = valid && angle <= kPi;
+      break;
+    }
+  }
+  // So far `direction` ends on the plane at depth 1 or, for the round projections, on the unit sphere.
+  if (camera.aperture_radius > 0) {
+    const Vec2<F> lens = sample_disc(u_lens) * camera.aperture_radius;
+    const Vec3<F> offset = camera.projection <= Projection::kOrthographic
+                               ? Vec3<F>{lens.x, lens.y, 0.f}
+                               : frame_around(direction).to_world({lens.x, lens.y, 0.f});
+    origin += offset;
+    direction = direction - offset / camera.focus_distance;
+  }
+  const Affine<F> to_world = as<F>(camera.to_world);
+  const Vec3<F> along = to_world.vector(direction);
+  const F stretch = length(along);
+  return {to_world.point(origin + direction * camera.near_clip),
+          min(stretch * (camera.far_clip - camera.near_clip), kHuge), along / stretch, time};
+}
+
+}  // namespace lambent::kernel

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "kernel/lights/distant.h"
+#include "kernel/lights/tree.h"
+
+namespace lambent::kernel {
+
+// One direction towards one of all the lights. `u.x` and `u.y` place it; `u.z` and `u.w` choose the light.
+template <class F>
+LM_INLINE LightSample<F> sample_lights(const SceneView& scene, const Receiver<F>& receiver, const Vec4<F>& u,
+                                       const Mask<F>& active) {
+  const Vec3<F> zero{0.f, 0.f, 0.f};
+  LightSample<F> sample{{0.f, 0.f, 1.f}, zero, 0.f, zero, false};
+  F chance = 0.f;
+  F u_choice = u.z;
+  const Mask<F> distant = choose_first(F(scene.distant_chance), u_choice);
+  if (scene.has_light_tree && any(active && !distant)) {
+    const LightChoice<F> choice = choose_light(scene, receiver, u_choice, u.w, active && !distant);
+    chance = choice.chance * (1 - scene.distant_chance);
+    sample_local_light<F>(scene, choice.light, receiver.position, {u.x, u.y}, chance > 0.f, sample);
+  }
+  Mask<F> waiting = active && distant;
+  for (uint32_t i = 0; i < scene.distant_light_count && any(waiting); ++i) {
+    const DistantLight& light = scene.distant_lights[i];
+    const Mask<F> chosen = waiting && (u_choice < light.chance || Mask<F>(i + 1 == scene.distant_light_count));
+    u_choice -= light.chance;
+    waiting = waiting && !chosen;
+    if (!any(chosen)) continue;
+    assign(chosen, sample_distant_light<F>(scene, light, {u.x, u.y}), sample);
+    chance = select(chosen, light.chance * scene.distant_chance, chance);
+  }
+  sample.weight *= ratio_or_zero(1.f, chance);
+  sample.density = select(sample.density == kHuge, kHuge, sample.density * chance);
+  return sample;
+}
+
+}  // namespace lambent::kernel

@@ -1,0 +1,149 @@
+#pragma once
+
+#include "kernel/lobes/lobe.h"
+#include "math/frame.h"
+
+namespace lambent::kernel {
+
+template <class F>
+struct Scatter {
+  Vec3<F> direction;
+  Rgb<F> weight;  // Value over density; zero where no direction was found.
+  F density;      // Of the whole mixture; kHuge after a delta lobe.
+  F eta;          // The index of the side entered over that of the side left.
+  F spread;       // Roughly the lobe's width in radians.
+  Uint<F> lobe;   // The one that was chosen, whose form has the event.
+  Mask<F> crosses;
+  Mask<F> straight;
+};
+
+// The weighted lobes at a hit, seen from one direction. Directions are in world space.
+template <class F>
+struct Bsdf {
+  const MaterialForm* form;
+  const Vec4f* albedos;
+  std::array<Lobe<F>, kMaxLobes> lobes;
+  std::array<Frame<F>, kMaxFrames> frames;  // On the side that is seen.
+
+  Mask<F> front;
+  std::array<Vec3<F>, kMaxFrames> outs;  // The view in each frame.
+  std::array<LobeView<F>, kMaxLobes> views;
+  F chance_scale;  // Turns a lobe's importance into its probability.
+
+  // Call once the members above `front` are set. `out` must be above every frame.
+  LM_INLINE void look_from(const Vec3<F>& out, const Mask<F>& from_front) {
+    front = from_front;
+    for (uint32_t i = 0; i < form->frame_count; ++i) {
+      outs[i] = frames[i].to_local(out);
+      outs[i].z = max(outs[i].z, 1e-7f);
+    }
+    F total = 0.f;
+    for (uint32_t i = 0; i < form->lobe_count; ++i) {
+      views[i] = view_lobe(albedos, form->lobes[i], lobes[i], outs[form->lobes[i].frame], front);
+      total += views[i].importance;
+    }
+    chance_scale = select(total > 1e-20f, 1.f / total, 0.f);
+  }
+
+  LM_INLINE Mask<F> is_black() const { return chance_scale == 0.f; }
+
+  // Whether light from `in` comes through the surface.
+  LM_INLINE Mask<F> crosses(const Vec3<F>& in) const {
+    return Mask<F>(form->transmits) && dot(in, frames[form->crossing_frame].z) < 0.f;
+  }
+
+  // All lobes but the deltas.
+  LM_KERNEL Response<F> evaluate(const Vec3<F>& in) const {
+    Response<F> sum{{0.f, 0.f, 0.f}, 0.f};
+    for (uint32_t i = 0; i < form->lobe_count; ++i) {
+      const LobeForm& lobe = form->lobes[i];
+      if (lobe.is_delta()) continue;
+      const Response<F> one =
+          evaluate_lobe(albedos, lobe, lobes[i], views[i], outs[lobe.frame], frames[lobe.frame].to_local(in));
+      sum.value += one.value;
+      sum.density += one.density * views[i].importance;
+    }
+    sum.density *= chance_scale;
+    return sum;
+  }
+
+  // What passes straight through, as a shadow ray does.
+  LM_INLINE Rgb<F> transmittance() const {
+    Rgb<F> sum{0.f, 0.f, 0.f};
+    for (uint32_t i = 0; i < form->lobe_count; ++i) {
+      const LobeForm& lobe = form->lobes[i];
+      if (lobe.kind == LobeKind::kStraight) sum += delta_weight(lobe, lobes[i], views[i], outs[lobe.frame].z);
+    }
+    return sum;
+  }
+
+  // Chooses a lobe by `u_lobe` and a direction in it by `u`, and weighs that against the whole mixture.
+  LM_KERNEL Scatter<F> sample(const Vec2<F>& u, F u_lobe, const Mask<F>& active) const {
+    Scatter<F> scatter{frames[0].z, {0.f, 0.f, 0.f}, kHuge, 1.f, 0.f, 0u, false, false};
+    Mask<F> waiting = active;
+    Mask<F> spread = false;
+    for (uint32_t i = 0; i < form->lobe_count; ++i) {
+      const LobeForm& lobe = form->lobes[i];
+      const F chance = views[i].importance * chance_scale;
+      Mask<F> chosen = waiting && chance > 0.f;
+      if (i + 1 < form->lobe_count) chosen = chosen && u_lobe < chance;
+      u_lobe -= chance;
+      waiting = waiting && !chosen;
+      if (!any(chosen)) continue;
+
+      const Vec3<F>& out = outs[lobe.frame];
+      const Vec3<F> in = sample_lobe(lobe, lobes[i], views[i], out, u, chosen);
+      scatter.direction = select(chosen, frames[lobe.frame].to_world(in), scatter.direction);
+      scatter.lobe = select(chosen, i, scatter.lobe);
+      if (lobe.transmits()) scatter.crosses = scatter.crosses || chosen;
+      if (lobe.kind == LobeKind::kStraight) scatter.straight = scatter.straight || chosen;
+      if (lobe.kind == LobeKind::kRefraction) scatter.eta = select(chosen, views[i].eta, scatter.eta);
+      if (lobe.is_delta()) {
+        scatter.weight = select(chosen, delta_weight(lobe, lobes[i], views[i], out.z) / chance, scatter.weight);
+      } else {
+        spread = spread || chosen;
+        const F width = lobe.event.mode == EventMode::kDiffuse ? F(1.f) : lobes[i].alpha_u + lobes[i].alpha_v;
+        scatter.spread = select(chosen, width, scatter.spread);
+      }
+    }
+    if (any(spread)) {
+      const Response<F> response = evaluate(scatter.direction);
+      spread = spread && response.density > kTiny;
+      scatter.weight = select(spread, response.value / response.density, scatter.weight);
+      scatter.density = select(spread, response.density, scatter.density);
+    }
+    return scatter;
+  }
+
+  // The same surface seen from `in`. Its `evaluate` of the first view gives the reverse density.
+  LM_KERNEL Bsdf reversed(const Vec3<F>& in) const {
+    Bsdf other = *this;
+    const Mask<F> behind = crosses(in);
+    for (uint32_t i = 0; i < form->frame_count; ++i) {
+      other.frames[i].z = select(behind, -frames[i].z, frames[i].z);
+    }
+    other.look_from(in, front != behind);
+    return other;
+  }
+
+  // As `evaluate`, for a path that starts at a light and arrives from the view. The adjoint BSDF is
+  // the BSDF with its directions swapped; the cosines to the geometric `normal` make up for shading
+  // normals (Veach 1997, sections 5.2 and 5.3).
+  LM_KERNEL Response<F> evaluate_adjoint(const Vec3<F>& in, const Vec3<F>& normal) const {
+    const Vec3<F> out = frames[0].to_world(outs[0]);
+    const F cosines = ratio_or_zero(abs(dot(in, normal)), abs(dot(out, normal)));
+    const Response<F> forward = evaluate(in);
+    return {only(forward.density > 0.f, reversed(in).evaluate(out).value * cosines), forward.density};
+  }
+
+  // Turns the weight of a direction from `sample` into that for a path that starts at a light.
+  LM_KERNEL Rgb<F> adjoint_weight(const Scatter<F>& scatter, const Vec3<F>& normal) const {
+    const Vec3<F> out = frames[0].to_world(outs[0]);
+    const Vec3<F>& in = scatter.direction;
+    const F cosines = ratio_or_zero(outs[0].z * abs(dot(in, normal)), abs(dot(out, normal) * dot(in, frames[0].z)));
+    return select(scatter.density == kHuge, scatter.weight * (square(scatter.eta) * cosines),
+                  evaluate_adjoint(in, normal).value / scatter.density);
+  }
+};
+
+}  // namespace lambent::kernel

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "math/vector.h"
+
+namespace lambent::kernel {
+
+// The cosine of the refracted direction, or 0 under total internal reflection. Here and below `eta`
+// is the index of the far side over that of the near side, and `cosine` is positive.
+template <class F>
+LM_INLINE F refracted_cosine(F cosine, F eta) {
+  return safe_sqrt(1.f - (1.f - cosine * cosine) / (eta * eta));
+}
+
+template <class F>
+LM_INLINE F fresnel_dielectric(F cosine, F eta) {
+  const F through = refracted_cosine(cosine, eta);
+  const F s = (cosine - eta * through) / (cosine + eta * through);
+  const F p = (eta * cosine - through) / (eta * cosine + through);
+  return min(0.5f * (s * s + p * p), 1.f);
+}
+
+// Both faces of a thin sheet, with all the bounces between them.
+template <class F>
+LM_INLINE F fresnel_thin_sheet(F cosine, F eta) {
+  const F once = fresnel_dielectric(cosine, eta);
+  return 2.f * once / (1.f + once);
+}
+
+// Exact, for the complex index eta + i k and unpolarised light.
+template <class F>
+LM_KERNEL F fresnel_conductor(F cosine, F eta, F k) {
+  const F cos2 = cosine * cosine;
+  const F sin2 = 1.f - cos2;
+  const F real = eta * eta - k * k - sin2;
+  const F modulus = sqrt(real * real + 4.f * square(eta * k));
+  const F cross_term = 2.f * cosine * safe_sqrt(0.5f * (modulus + real));
+  const F s = (modulus + cos2 - cross_term) / (modulus + cos2 + cross_term);
+  const F both = modulus * cos2 + sin2 * sin2;
+  const F p = s * (both - cross_term * sin2) / (both + cross_term * sin2);
+  return min(0.5f * (s + p), 1.f);
+}
+
+template <class F>
+LM_INLINE Rgb<F> fresnel_schlick(F cosine, const Rgb<F>& head_on) {
+  const F rest = 1.f - cosine;
+  return mix(head_on, all_three(F(1.f)), square(square(rest)) * rest);
+}
+
+// `out` and the result both point away from the surface.
+template <class F>
+LM_INLINE Vec3<F> reflect(const Vec3<F>& out, const Vec3<F>& normal) {
+  return normal * (2.f * dot(out, normal)) - out;
+}
+
+template <class F>
+LM_INLINE Vec3<F> refract(const Vec3<F>& out, const Vec3<F>& normal, F eta) {
+  const F cosine = dot(out, normal);
+  return normal * (cosine / eta - refracted_cosine(cosine, eta)) - out / eta;
+}
+
+}  // namespace lambent::kernel

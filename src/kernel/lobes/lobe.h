@@ -1,0 +1,171 @@
+#pragma once
+
+// The lobes, in a frame whose +z is the shading normal on the side of `out`. `out` points to where
+// the light goes (towards the camera) and `in` to where it comes from. Values are BSDF x |in.z|, for
+// radiance; densities are per unit of solid angle.
+
+#include "kernel/lobes/albedo.h"
+#include "kernel/lobes/fresnel.h"
+#include "kernel/lobes/microfacet.h"
+
+namespace lambent::kernel {
+
+template <class F>
+struct Response {
+  Rgb<F> value;
+  F density;
+};
+
+// The part of a lobe's response that depends on `out` alone.
+template <class F>
+struct LobeView {
+  Rgb<F> scale;
+  F eta;          // The index of the far side over that of `out`'s.
+  F visible;      // G1(out) / out.z.
+  F regained;     // Multiple scattering, relative to single.
+  F importance;   // An estimate of the albedo, by which lobes are chosen.
+};
+
+namespace lobe_detail {
+
+template <class F>
+LM_INLINE Microfacets<F> microfacets(const LobeForm& form, const Lobe<F>& lobe) {
+  return {lobe.alpha_u, lobe.alpha_v, form.beckmann};
+}
+
+// The share of the light that a facet sends into this lobe.
+template <class F>
+LM_KERNEL Rgb<F> facet_share(const LobeForm& form, const Lobe<F>& lobe, F eta, F cosine) {
+  if (form.fresnel == Fresnel::kNone) return all_three(F(1.f));
+  if (form.fresnel == Fresnel::kSchlick) return fresnel_schlick(cosine, lobe.color);
+  if (form.fresnel == Fresnel::kConductor) {
+    return {fresnel_conductor(cosine, lobe.color.x, lobe.k.x), fresnel_conductor(cosine, lobe.color.y, lobe.k.y),
+            fresnel_conductor(cosine, lobe.color.z, lobe.k.z)};
+  }
+  const F reflected =
+      form.fresnel == Fresnel::kThinSheet ? fresnel_thin_sheet(cosine, eta) : fresnel_dielectric(cosine, eta);
+  return all_three<F>(form.transmits() ? 1.f - reflected : reflected);
+}
+
+template <class F>
+LM_INLINE F through_coat(const Vec4f* albedos, const LobeForm& form, const Lobe<F>& lobe, F cosine) {
+  if (form.sharp) return 1.f - fresnel_dielectric(cosine, lobe.ior);
+  return look_up_albedo(albedos, form, lobe, cosine, Mask<F>(false)).transmitted;
+}
+
+template <class F>
+LM_INLINE Vec3<F> mirrored_if(bool mirror, const Vec3<F>& w) {
+  return {w.x, w.y, mirror ? -w.z : w.z};
+}
+
+// What `scale` is multiplied by, for a microfacet lobe. Multiple scattering is given the shape of
+// single scattering: Turquin 2019, "Practical multiple scattering compensation for microfacet models".
+template <class F>
+LM_INLINE Rgb<F> with_regained(const LobeForm& form, const LobeView<F>& view, const Rgb<F>& share) {
+  if (!form.compensated) return share;
+  const bool absorbs = form.fresnel == Fresnel::kSchlick || form.fresnel == Fresnel::kConductor;
+  return share + (absorbs ? share * share : share) * view.regained;
+}
+
+}  // namespace lobe_detail
+
+template <class F>
+LM_KERNEL LobeView<F> view_lobe(const Vec4f* albedos, const LobeForm& form, const Lobe<F>& lobe,
+                                const Vec3<F>& out, const Mask<F>& front) {
+  using namespace lobe_detail;
+  const F out_z = out.z;
+  const Mask<F> inside = Mask<F>(form.has_inside) && !front;
+  LobeView<F> view{lobe.weight, lobe.ior, 0.f, 0.f, 0.f};
+  if (form.has_inside) view.eta = select(inside, 1.f / lobe.ior, lobe.ior);
+  if (form.side != Side::kBoth) view.scale = only(form.side == Side::kFront ? front : !front, view.scale);
+
+  if (form.kind == LobeKind::kDiffuse) {
+    view.importance = average(view.scale);
+  } else if (form.kind == LobeKind::kCoatedDiffuse) {
+    // The sum of all bounces between base and coat; radiance spreads by eta^2 as it leaves.
+    const Rgb<F> one = all_three(F(1.f));
+    const Rgb<F> base = lobe.color / (one - (form.nonlinear ? lobe.color : one) * lobe.inner_reflectance);
+    view.scale *= base * (through_coat(albedos, form, lobe, out_z) / square(lobe.ior));
+    view.importance = average(view.scale) * (1.f - lobe.inner_reflectance) * square(lobe.ior);
+  } else {
+    F share = 0.f;
+    if (form.has_table) {
+      const Albedo<F> albedo = look_up_albedo(albedos, form, lobe, out_z, inside);
+      if (form.compensated) view.regained = 1.f / (albedo.reflected + albedo.transmitted) - 1.f;
+      share = form.transmits() ? albedo.transmitted : albedo.reflected;
+    }
+    if (!form.has_table || form.fresnel != Fresnel::kDielectric) {
+      share = average(facet_share(form, lobe, view.eta, out_z));
+    }
+    if (!form.sharp) {
+      view.visible = microfacets(form, lobe).unmasked(out) / out_z;
+      share = max(share, 0.01f);  // Some facets may scatter where the estimate says that none does.
+    }
+    view.importance = average(view.scale) * share;
+  }
+  return view;
+}
+
+// For a lobe that is not a delta.
+template <class F>
+LM_KERNEL Response<F> evaluate_lobe(const Vec4f* albedos, const LobeForm& form, const Lobe<F>& lobe,
+                                    const LobeView<F>& view, const Vec3<F>& out, const Vec3<F>& in) {
+  using namespace lobe_detail;
+  const F cosine = form.transmits() ? -in.z : in.z;
+  Mask<F> valid = cosine > 0.f;
+  Response<F> response;
+  if (form.kind == LobeKind::kDiffuse || form.kind == LobeKind::kCoatedDiffuse) {
+    response.density = cosine * kInvPi;
+    const F passed = form.kind == LobeKind::kDiffuse ? F(1.f) : through_coat(albedos, form, lobe, cosine);
+    response.value = view.scale * (response.density * passed);
+  } else {
+    // Walter et al. 2007, "Microfacet models for refraction through rough surfaces".
+    const bool refracts = form.kind == LobeKind::kRefraction;
+    Vec3<F> half = normalize(out + (refracts ? in * view.eta : mirrored_if(form.transmits(), in)));
+    if (refracts) half *= sign_of(half.z);
+    const F facing = dot(out, half);
+    const Microfacets<F> facets = microfacets(form, lobe);
+    response.density = facets.density(half) * view.visible;
+    F kept = facets.unmasked(in);
+    if (refracts) {
+      const F behind = view.eta * dot(in, half);
+      valid = valid && facing > 0.f && behind < 0.f;
+      response.density *= -facing * behind * view.eta / square(facing + behind);
+      kept = kept / square(view.eta);
+    } else {
+      response.density *= 0.25f;
+    }
+    const Rgb<F> share = with_regained(form, view, facet_share(form, lobe, view.eta, facing));
+    response.value = view.scale * share * (response.density * kept);
+  }
+  return {only(valid, response.value), select(valid, response.density, 0.f)};
+}
+
+// A direction with the density that evaluate_lobe gives. Lanes where there is none leave `valid`.
+template <class F>
+LM_KERNEL Vec3<F> sample_lobe(const LobeForm& form, const Lobe<F>& lobe, const LobeView<F>& view,
+                              const Vec3<F>& out, const Vec2<F>& u, Mask<F>& valid) {
+  using namespace lobe_detail;
+  if (form.kind == LobeKind::kStraight) return -out;
+  if (form.kind == LobeKind::kDiffuse || form.kind == LobeKind::kCoatedDiffuse) {
+    return mirrored_if(form.transmits(), sample_cosine(u));
+  }
+  const Vec3<F> facet = form.sharp ? Vec3<F>{0.f, 0.f, 1.f} : microfacets(form, lobe).sample_visible(out, u);
+  if (form.kind == LobeKind::kRefraction) {
+    const Vec3<F> in = refract(out, facet, view.eta);
+    valid = valid && in.z < 0.f && refracted_cosine(dot(out, facet), view.eta) > 0.f;
+    return in;
+  }
+  const Vec3<F> in = reflect(out, facet);
+  valid = valid && in.z > 0.f;
+  return mirrored_if(form.transmits(), in);
+}
+
+// What a delta lobe multiplies radiance by.
+template <class F>
+LM_INLINE Rgb<F> delta_weight(const LobeForm& form, const Lobe<F>& lobe, const LobeView<F>& view, F out_z) {
+  const Rgb<F> weight = view.scale * lobe_detail::facet_share(form, lobe, view.eta, out_z);
+  return form.kind == LobeKind::kRefraction ? weight / square(view.eta) : weight;
+}
+
+}  // namespace lambent::kernel

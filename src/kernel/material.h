@@ -1,0 +1,121 @@
+#pragma once
+
+// Runs a material's program at a hit, which yields its lobes.
+
+#include "kernel/lobes/bsdf.h"
+#include "kernel/surface.h"
+#include "kernel/texture.h"
+
+namespace lambent::kernel {
+
+namespace material_detail {
+
+// The normal of the surface once it is displaced along `normal` by the texture.
+template <class F>
+LM_KERNEL Vec3<F> bumped(const SceneView& scene, const Instruction& step, const Surface<F>& surface,
+                         const Vec3<F>& normal, F height) {
+  const Vec2f delta = scene.textures[step.texture].step;
+  const auto slope = [&](float du, float dv) -> F {
+    const F beside = luminance(texture_color<F>(scene, step.texture, {surface.uv.x + du, surface.uv.y + dv}));
+    return (beside - height) * (step.factor / (du + dv));
+  };
+  const Vec3<F> du = surface.dpdu + normal * (slope(delta.x, 0) - dot(normal, surface.dpdu));
+  const Vec3<F> dv = surface.dpdv + normal * (slope(0, delta.y) - dot(normal, surface.dpdv));
+  const Vec3<F> tilted = normalize_or(cross(normalize(du), normalize(dv)), normal);
+  return tilted * sign_of(dot(tilted, normal));
+}
+
+template <class F>
+LM_KERNEL Vec3<F> normal_mapped(const SceneView& scene, const Instruction& step, const Surface<F>& surface,
+                                const Vec3<F>& normal, const Rgb<F>& texel) {
+  // Eight bits have no middle value; maps store "flat" as 128.
+  const bool bytes = scene.textures[step.texture].kind == TextureKind::kBytes;
+  const Vec3<F> local = (texel - all_three(F(bytes ? 128 / 255.f : 0.5f))) * 2.f;
+  const Frame<F> frame = frame_around(normal, surface.dpdu);
+  const F handedness = sign_of(dot(frame.y, surface.dpdv));
+  return normalize_or(frame.to_world({local.x * step.factor, local.y * step.factor * handedness, local.z}), normal);
+}
+
+template <class F>
+LM_INLINE void change_lobe(const Instruction& step, const Rgb<F>& texel, const Mask<F>& lanes, Lobe<F>& lobe) {
+  const F amount = clamp(luminance(texel) * step.factor, 0.f, 1.f);
+  const F alpha = max(step.squared ? amount * amount : amount, float{kSmallestAlpha});
+  const Rgb<F> color = max(texel, all_three(F(0.f)));
+  switch (step.operation) {
+    case Operation::kScaleWeight:
+      lobe.weight = select(lanes, lobe.weight * color, lobe.weight);
+      break;
+    case Operation::kScaleWeightByAmount:
+      lobe.weight *= select(lanes, amount, 1.f);
+      break;
+    case Operation::kScaleWeightByRest:
+      lobe.weight *= select(lanes, 1.f - amount, 1.f);
+      break;
+    case Operation::kScaleColor:
+      lobe.color = select(lanes, min(lobe.color * color, all_three(F(1.f))), lobe.color);
+      break;
+    case Operation::kSetAlphaU:
+      lobe.alpha_u = select(lanes, alpha, lobe.alpha_u);
+      break;
+    default:
+      lobe.alpha_v = select(lanes, alpha, lobe.alpha_v);
+  }
+}
+
+// While it runs, each frame's z holds its normal on the front side.
+template <class F>
+LM_KERNEL void run_program(const SceneView& scene, uint32_t material, const Surface<F>& surface,
+                           const Mask<F>& lanes, Bsdf<F>& bsdf) {
+  uint32_t texture = kNone;
+  Rgb<F> texel{0.f, 0.f, 0.f};
+  const uint32_t end = scene.materials[material + 1].first_instruction;
+  for (uint32_t i = scene.materials[material].first_instruction; i < end; ++i) {
+    const Instruction& step = scene.instructions[i];
+    if (step.texture != texture) texel = texture_color(scene, step.texture, surface.uv);
+    texture = step.texture;
+    if (step.operation == Operation::kBump || step.operation == Operation::kNormalMap) {
+      const Vec3<F> from = bsdf.frames[step.first].z;
+      const Vec3<F> to = step.operation == Operation::kBump ? bumped(scene, step, surface, from, luminance(texel))
+                                                            : normal_mapped(scene, step, surface, from, texel);
+      bsdf.frames[step.last].z = select(lanes, to, bsdf.frames[step.last].z);
+    } else {
+      for (uint32_t lobe = step.first; lobe < step.last; ++lobe) change_lobe(step, texel, lanes, bsdf.lobes[lobe]);
+    }
+  }
+}
+
+// A shading normal can face away from a view that sees the true surface. Tilts it just enough.
+template <class F>
+LM_INLINE Vec3<F> facing(const Vec3<F>& normal, const Vec3<F>& out) {
+  constexpr float kLeastCosine = 1e-3f;
+  const F cosine = dot(normal, out);
+  const Mask<F> hidden = cosine < kLeastCosine;
+  if (!any(hidden)) return normal;
+  return select(hidden, normalize_or(normal + out * (kLeastCosine - cosine), out), normal);
+}
+
+}  // namespace material_detail
+
+// Every lane's material, active or not, must have the form `form`.
+template <class F>
+LM_INLINE void make_bsdf(const SceneView& scene, const MaterialForm& form, Uint<F> material, Uint<F> first_lobe,
+                         const Surface<F>& surface, const Vec3<F>& out, const Mask<F>& active, Bsdf<F>& bsdf) {
+  using namespace material_detail;
+  bsdf.form = &form;
+  bsdf.albedos = scene.albedos;
+  for (uint32_t i = 0; i < form.lobe_count; ++i) bsdf.lobes[i] = fetch<F>(scene.lobes, first_lobe + i);
+  for (uint32_t i = 0; i < form.frame_count; ++i) bsdf.frames[i].z = surface.shading_normal;
+  if (form.has_program) {
+    for_each_distinct(material, active, [&](uint32_t id, const Mask<F>& lanes) {
+      run_program(scene, id, surface, lanes, bsdf);
+    });
+  }
+  const Mask<F> front = dot(out, surface.normal) > 0.f;
+  for (uint32_t i = 0; i < form.frame_count; ++i) {
+    const Vec3<F> normal = facing(select(front, bsdf.frames[i].z, -bsdf.frames[i].z), out);
+    bsdf.frames[i] = form.needs_tangents ? frame_around(normal, surface.dpdu) : frame_around(normal);
+  }
+  bsdf.look_from(out, front);
+}
+
+}  // namespace lambent::kernel

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "kernel/lights/tree.h"
+#include "kernel/medium.h"
+#include "math/sobol.h"
+
+namespace lambent::kernel {
+
+// Going straight through a surface does not count towards the depth, so it has its own limit.
+inline constexpr uint32_t kMaxCrossings = 1024;
+
+// Where the path's events so far have led an automaton of light path expressions, per colour channel.
+template <class F>
+struct AutomatonStates {
+  Uint<F> red, green, blue;
+};
+
+// All that a path carries from one stage to the next, on every back end. It is a record.
+template <class F>
+struct alignas(kRecordAlignment<F>) Path {
+  Ray<F> ray;
+  Rgb<F> throughput;
+  // The last scattering event, for weighing a light that the ray finds against sampling it.
+  F density;
+  Receiver<F> receiver;
+  F index_ratio;  // The product of the relative indices of refraction that it has entered.
+  // The ray stands for a cone: its width at the origin, and its growth per unit of distance.
+  F cone_width, cone_spread;
+  Uint<F> depth;      // Scattering events so far.
+  Uint<F> crossings;  // Surfaces that it has gone straight through.
+  Uint<F> slot;       // Of its sample's sum.
+  Uint<F> seed;       // From the render's seed and the pixel.
+  // Its sample's index, bit-reversed, in the high half; in the low half, which branch of a split path it is.
+  Uint<F> index_and_branch;
+  MediumStack<F> media;
+  AutomatonStates<F> states;
+  Uint<F> unused;
+};
+
+// Light that reaches a path unless something is in its way. It is a record.
+template <class F>
+struct alignas(kRecordAlignment<F>) ShadowRay {
+  Ray<F> ray;
+  Rgb<F> light;
+  Uint<F> slot;
+  MediumStack<F> media;
+  AutomatonStates<F> states;
+  Vec3<F> unused;
+};
+
+// Each use of random numbers has a name, and gets four of them at each vertex.
+enum class Dimension : uint32_t {
+  kFilmAndLens,
+  kTime,
+  kLight,    // The point on a light; the choice of light.
+  kScatter,  // The direction; the lobe; roulette.
+};
+
+// Depends only on the seed, the pixel, the sample's index, the branch, the vertex and the dimension.
+template <class F>
+LM_INLINE Vec4<F> random(const Path<F>& path, Dimension dimension) {
+  const Uint<F> vertex = path.depth + path.crossings;
+  const Uint<F> use = (path.index_and_branch << 16) | (vertex << 4) | static_cast<uint32_t>(dimension);
+  return sobol<F>(path.index_and_branch & 0xffff0000u, hash(path.seed + use * 0x9e3779b9u));
+}
+
+// Veach's power heuristic, for densities up to kHuge.
+template <class F>
+LM_INLINE F mis_weight(F used, F other) {
+  return select(used == kHuge, 1.f, 1.f / (1.f + square(min(other / used, 1e18f))));
+}
+
+}  // namespace lambent::kernel

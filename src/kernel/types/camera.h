@@ -1,0 +1,25 @@
+#pragma once
+
+#include "math/transform.h"
+
+namespace lambent::kernel {
+
+enum class Projection : uint8_t { kPerspective, kOrthographic, kPanoramic, kFisheye };
+
+// OpenCV's rational model.
+struct Distortion {
+  float k1, k2, p1, p2, k3, k4, k5, k6;
+};
+
+struct Camera {
+  Affine<float> to_world;
+  Projection projection;
+  bool distorts;
+  // A point of the image, in pixels, is (point - centre) x scale on the projection's plane, +y down.
+  Vec2f centre, scale;
+  Distortion distortion;
+  float aperture_radius, focus_distance;
+  float near_clip, far_clip;
+};
+
+}  // namespace lambent::kernel

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "math/quadric.h"
+
+namespace lambent::kernel {
+
+template <class F>
+struct alignas(kRecordAlignment<F>) Vertex {
+  Vec3<F> position;
+  Vec3<F> normal;  // Zero on a flat-shaded mesh.
+  Vec2<F> uv;
+};
+
+template <class F>
+struct alignas(kRecordAlignment<F>) Triangle {
+  Uint<F> a, b, c;  // From the object's first vertex.
+  Uint<F> unused;
+};
+
+// A range of the vertex and triangle tables.
+struct Mesh {
+  uint32_t first_vertex, vertex_count, first_triangle, triangle_count;
+};
+
+inline constexpr uint32_t kIsSphere = 1;
+inline constexpr uint32_t kIsDisc = 2;
+inline constexpr uint32_t kIsInstance = 4;  // Else a mesh's vertices are already in world space.
+inline constexpr uint32_t kIsFlipped = 8;   // The front is the other side.
+inline constexpr uint32_t kIsMirrored = 16;  // Its transform turns the winding round.
+inline constexpr uint32_t kIsFlat = 32;
+inline constexpr uint32_t kIsRoundedOff = 64;  // Grazing rays leave from the curve that its normals imply.
+
+// The shape of one visible object.
+template <class F>
+struct alignas(kRecordAlignment<F>) Body {
+  Uint<F> flags;
+  Uint<F> first_vertex, first_triangle;
+  // Of an instance or a quadric: its map to world space, which the inverse follows. 0 is the identity.
+  Uint<F> transform;
+};
+
+// What one visible object is made of; kept apart so that materials can change while geometry stays.
+template <class F>
+struct alignas(kRecordAlignment<F>) Finish {
+  Uint<F> material;
+  Uint<F> queue;  // Where its hits wait for shading.
+  // The light of a hit is first_light + light_stride x its triangle. kNone if it is not a light.
+  Uint<F> first_light, light_stride;
+};
+
+}  // namespace lambent::kernel

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "math/frame.h"
+#include "math/transform.h"
+
+namespace lambent::kernel {
+
+// How each kind reads Light::shape:
+//   point, spot     at `origin`; a spot shines along z, and x holds (outer angle, 1 / width of the fade)
+//   triangle        corner `origin`, edges x and y, unit normal z
+//   rectangle       the same, with x and y at right angles
+//   parallelogram   the same, at any angle
+//   disc            centre `origin`, half axes x and y, unit normal z
+//   sphere          the map from the unit sphere, which scales evenly
+//   ellipsoid       the same, for any map
+enum class LightKind : uint32_t {
+  kPoint,
+  kSpot,
+  kTriangle,
+  kRectangle,
+  kParallelogram,
+  kDisc,
+  kSphere,
+  kEllipsoid,
+};
+
+// Light::flags holds the kind, these bits, and above them the emission's texture plus one.
+inline constexpr uint32_t kLightKindBits = 15;
+inline constexpr uint32_t kShinesBothWays = 16;
+inline constexpr uint32_t kShinesInwards = 32;
+inline constexpr int kLightTextureShift = 8;
+
+// A light at a finite distance.
+template <class F>
+struct alignas(kRecordAlignment<F>) Light {
+  Affine<F> shape;
+  Rgb<F> emission;  // Radiance, or the intensity of a point or spot.
+  Uint<F> flags;
+};
+
+// The texture coordinates of a flat light: origin + x a + y b at the point origin + x a + y b of its shape.
+template <class F>
+struct alignas(kRecordAlignment<F>) LightUv {
+  Vec2<F> origin, x, y, unused;
+};
+
+inline constexpr uint32_t kLeafBit = 0x80000000u;
+
+// Bounds on a set of lights: a sphere, a cone around their normals, and how far past it they shine.
+template <class F>
+struct alignas(kRecordAlignment<F>) LightNode {
+  Vec3<F> centre;
+  F radius;
+  Vec3<F> axis;
+  F cos_normals;
+  F sin_normals;
+  F cos_emission;
+  F intensity;    // The sum of their greatest radiant intensities.
+  Uint<F> child;  // The first of two adjacent nodes, or kLeafBit and a light.
+};
+
+// A light at infinity: an environment, or a disc in the sky such as the sun.
+struct DistantLight {
+  Frame<float> frame;  // An environment's axes. A disc lies along z.
+  Color emission;      // A factor on the map; a disc's radiance; irradiance if the disc has no size.
+  float chance;        // Among the distant lights.
+  float cap_height;    // A disc's 1 - cos(radius).
+  uint32_t texture;    // kNone for a disc.
+  // The map is sampled on a grid of 2^levels by 2^(levels - 1) cells.
+  uint32_t levels, first_split, first_density;
+};
+
+}  // namespace lambent::kernel

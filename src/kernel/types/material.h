@@ -1,0 +1,116 @@
+#pragma once
+
+#include "kernel/types/event.h"
+#include "math/vector.h"
+
+namespace lambent::kernel {
+
+inline constexpr uint32_t kMaxLobes = 8;
+inline constexpr uint32_t kMaxFrames = 4;
+// A microfacet lobe with a smaller constant alpha is sharp; a textured one is held at this.
+inline constexpr float kSmallestAlpha = 5e-4f;
+
+enum class LobeKind : uint8_t {
+  kDiffuse,
+  kCoatedDiffuse,  // Lit and seen through a dielectric coat.
+  kMirror,         // Microfacet reflection; as a transmission, its mirror image behind a thin sheet.
+  kRefraction,
+  kStraight,
+};
+enum class Fresnel : uint8_t { kNone, kSchlick, kConductor, kDielectric, kThinSheet };
+enum class Side : uint8_t { kBoth, kFront, kBack };
+
+// Which code a lobe runs. It is the same in all lanes, so it is branched on.
+struct LobeForm {
+  LobeKind kind;
+  Event event;
+  Fresnel fresnel;
+  Side side;
+  uint8_t frame;
+  bool sharp;     // It, or the coat over it, has no roughness.
+  bool beckmann;  // Else GGX.
+  bool compensated;      // Gains the energy of multiple scattering.
+  bool has_table;        // Of albedo; see kernel/lobes/albedo.h.
+  bool varies_in_roughness;  // The table then has a row per roughness.
+  bool has_inside;           // Seen from behind, its index of refraction is inverted.
+  bool nonlinear;
+
+  LM_INLINE bool transmits() const { return event.type == EventType::kTransmit; }
+  LM_INLINE bool is_delta() const { return event.mode >= EventMode::kSharp; }
+  friend bool operator==(const LobeForm&, const LobeForm&) = default;
+};
+
+// A lobe's numbers, which may differ from lane to lane.
+template <class F>
+struct alignas(kRecordAlignment<F>) Lobe {
+  Rgb<F> weight;
+  Rgb<F> color;  // A coated base's albedo, Schlick's colour or a conductor's eta.
+  Rgb<F> k;      // A conductor's extinction.
+  F alpha_u, alpha_v;
+  F ior;
+  F inner_reflectance;  // Of a coat, for diffuse light that meets it from below.
+  Uint<F> table;
+  Vec2<F> unused;
+};
+
+// What materials must share to be shaded in one batch.
+struct MaterialForm {
+  std::array<LobeForm, kMaxLobes> lobes;
+  uint8_t lobe_count;
+  uint8_t frame_count;
+  uint8_t crossing_frame;  // The frame that tells reflection from transmission.
+  bool has_program;
+  bool needs_tangents;
+  bool has_spread;  // Some lobe is not a delta, so lights are worth sampling.
+  bool transmits;
+  bool is_sheer;  // Some lobe lets light straight through.
+
+  friend bool operator==(const MaterialForm&, const MaterialForm&) = default;
+};
+
+enum class Operation : uint8_t {
+  kScaleWeight,
+  kScaleWeightByAmount,
+  kScaleWeightByRest,  // By one less the amount.
+  kScaleColor,
+  kSetAlphaU,
+  kSetAlphaV,
+  kBump,
+  kNormalMap,
+};
+
+// One step of a material's program: it reads `texture` times `factor`, and changes the lobes from
+// `first` up to `last`, or makes frame `last` from frame `first`.
+struct Instruction {
+  Operation operation;
+  uint8_t first, last;
+  bool squared;  // Alpha is the square of the value.
+  uint32_t texture;
+  float factor;
+};
+
+template <class F>
+struct alignas(kRecordAlignment<F>) Material {
+  Uint<F> form;
+  Uint<F> first_lobe;
+  Uint<F> first_instruction;  // Its program ends where that of the next material starts.
+  Uint<F> medium;             // What fills the object; 0 is empty space.
+};
+
+enum class TextureKind : uint8_t { kBytes, kSrgbBytes, kFloats };
+enum class Wrap : uint8_t { kRepeat, kClamp, kMirror };
+enum class Channel : uint8_t { kRgb, kRed, kGreen, kBlue, kAlpha };
+
+struct Texture {
+  TextureKind kind;
+  Wrap wrap_x, wrap_y;
+  Channel channel;
+  bool nearest;
+  uint32_t width, height;
+  uint64_t first_texel;  // A checker is a 2x2 image of floats.
+  // To image coordinates, from (0, 0) at the top left to (1, 1): two rows that act on (u, v, 1).
+  Vec3f to_x, to_y;
+  Vec2f step;  // In u and v, for a bump's finite differences.
+};
+
+}  // namespace lambent::kernel

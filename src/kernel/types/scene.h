@@ -1,0 +1,105 @@
+#pragma once
+
+#include <vector>
+
+#include "kernel/types/camera.h"
+#include "kernel/types/geometry.h"
+#include "kernel/types/light.h"
+#include "kernel/types/material.h"
+
+namespace lambent::kernel {
+
+// Steps in the table of a pixel filter's inverse distribution function.
+inline constexpr uint32_t kFilterSteps = 256;
+// The queue of rays that left the scene.
+inline constexpr uint32_t kEscapeQueue = 0;
+
+// The part of the image that is rendered, in pixels from the top left.
+struct Window {
+  uint32_t x, y, width, height;
+};
+
+struct Constants {
+  Camera camera;
+  Window window;
+  uint32_t max_depth;
+  uint32_t seed;
+  uint32_t queue_count;
+  uint32_t distant_light_count;
+  float distant_chance;  // Of sampling a distant light in place of the light tree.
+  bool has_light_tree;
+  bool has_sheer_objects;
+  bool has_media;
+  bool has_backdrop;  // Something is there to be seen by a ray that leaves the scene.
+  bool transparent;
+};
+
+// Every table of a compiled scene, declared once: X(element type, name). Tables refer to each other
+// by index and never by address, so that they can be copied to a device or a file as they are.
+#define LM_SCENE_TABLES(X)                                                                  \
+  /* Geometry. `bodies` and `body_meshes` (kNone for a quadric) have a row per object. */   \
+  X(Vertex<float>, vertices)                                                                \
+  X(Triangle<float>, triangles)                                                             \
+  X(Mesh, meshes)                                                                           \
+  X(Quadric, quadrics)                                                                      \
+  X(Affine<float>, transforms)                                                              \
+  X(Body<float>, bodies)                                                                    \
+  X(uint32_t, body_meshes)                                                                  \
+  /* Materials. `finishes` and `visibilities` have a row per object. */                     \
+  X(Finish<float>, finishes)                                                                \
+  X(uint32_t, visibilities)                                                                 \
+  X(uint32_t, queue_forms)                                                                  \
+  X(MaterialForm, forms)                                                                    \
+  X(Material<float>, materials)                                                             \
+  X(Lobe<float>, lobes)                                                                     \
+  X(Instruction, instructions)                                                              \
+  X(Vec4f, albedos)                                                                         \
+  X(Vec4f, absorptions)                                                                     \
+  X(Texture, textures)                                                                      \
+  X(uint32_t, byte_texels)                                                                  \
+  X(Vec4f, float_texels)                                                                    \
+  /* Lights. A trail is the turns from the root to a light, first turn in the low bit. */   \
+  X(Light<float>, lights)                                                                   \
+  X(LightUv<float>, light_uvs)                                                              \
+  X(uint32_t, light_trails)                                                                 \
+  X(LightNode<float>, light_nodes)                                                          \
+  X(DistantLight, distant_lights)                                                           \
+  X(Vec4f, environment_splits)                                                              \
+  X(float, environment_densities)                                                           \
+  /* Film. */                                                                               \
+  X(float, filter_offsets)
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+
+// What the stages see: read-only, and the same type on the host and on a device.
+struct SceneView : Constants {
+#define LM_POINTER(Type, name) const Type* name;
+  LM_SCENE_TABLES(LM_POINTER)
+#undef LM_POINTER
+};
+
+// A compiled scene that owns its tables.
+struct FlatScene : Constants {
+#define LM_VECTOR(Type, name) std::vector<Type> name;
+  LM_SCENE_TABLES(LM_VECTOR)
+#undef LM_VECTOR
+
+  // A view of the tables at the addresses that place(table) gives them.
+  template <class Place>
+  SceneView view(Place&& place) const {
+    SceneView result{};
+    static_cast<Constants&>(result) = *this;
+#define LM_PLACE(Type, name) result.name = place(name);
+    LM_SCENE_TABLES(LM_PLACE)
+#undef LM_PLACE
+    return result;
+  }
+
+  SceneView view() const {
+    return view([](const auto& table) { return table.data(); });
+  }
+};
+
+// NOLINTEND(bugprone-macro-parentheses)
+
+}  // namespace lambent::kernel

@@ -1,0 +1,128 @@
+#pragma once
+
+// Embree's queries for a packet as wide as F.
+
+#include "rays/hierarchy.h"
+
+namespace lambent::rays {
+
+namespace detail {
+
+// The layouts of RTCRayN and RTCRayHitN.
+template <class F>
+struct alignas(kRecordAlignment<F>) RayPacket {
+  Vec3<F> origin;
+  F near;
+  Vec3<F> direction;
+  F time;
+  F far;
+  Uint<F> mask, id, flags;
+};
+
+template <class F>
+struct alignas(kRecordAlignment<F>) HitPacket {
+  RayPacket<F> ray;
+  Vec3<F> normal;
+  F u, v;
+  Uint<F> primitive, geometry, instance, instance_primitive;
+};
+static_assert(RTC_MAX_INSTANCE_LEVEL_COUNT == 1 && sizeof(HitPacket<float>) == sizeof(RTCRayHit));
+
+struct Context {
+  RTCRayQueryContext embree;
+  const HierarchyView* hierarchy;
+};
+
+template <class F>
+LM_INLINE RayPacket<F> pack(const Ray<F>& ray, uint32_t visibility) {
+  return {ray.origin, 0.f, ray.direction, ray.time, ray.reach, visibility, 0u, 0u};
+}
+
+// Calls found(packet, distance, lanes, object) with the lanes that meet a quadric. Embree passes on
+// the caller's whole packet, except that it takes one apart on a CPU with no traversal of its width.
+template <class F, class Arguments, class Found>
+LM_INLINE void meet_quadric(const Arguments* args, void* packet, Found&& found) {
+  const HierarchyView& hierarchy = *reinterpret_cast<const Context*>(args->context)->hierarchy;
+  const Quadric& quadric = hierarchy.quadrics[args->primID];
+  const auto meet = [&]<class T>(HitPacket<T>* rays) {
+    const RayPacket<T>& ray = rays->ray;
+    const T distance = intersect(quadric, ray.origin, ray.direction);
+    const Mask<T> lanes = Lanes<T>::load(reinterpret_cast<const uint32_t*>(args->valid)) != 0u &&
+                          (ray.mask & hierarchy.quadric_visibilities[args->primID]) != 0u && distance < ray.far;
+    found(*rays, distance, lanes, quadric.object);
+  };
+  if (args->N == 1) {
+    meet(static_cast<HitPacket<float>*>(packet));
+  } else {
+    meet(static_cast<HitPacket<F>*>(packet));
+  }
+}
+
+template <class F>
+void intersect_quadric(const RTCIntersectFunctionNArguments* args) {
+  meet_quadric<F>(args, args->rayhit, [](auto& hit, const auto& distance, const auto& lanes, uint32_t object) {
+    hit.ray.far = select(lanes, distance, hit.ray.far);
+    hit.geometry = select(lanes, object, hit.geometry);
+    hit.instance = select(lanes, kNone, hit.instance);
+  });
+}
+
+template <class F>
+void occlude_quadric(const RTCOccludedFunctionNArguments* args) {
+  meet_quadric<F>(args, args->ray, [](auto& hit, const auto& /*distance*/, const auto& lanes, uint32_t /*object*/) {
+    hit.ray.far = select(lanes, -INFINITY, hit.ray.far);
+  });
+}
+
+}  // namespace detail
+
+// The nearest hits among the objects that have a bit of `visibility`. `coherent` says that the rays
+// are nearly the same, as those of one pixel are.
+template <class F>
+LM_INLINE Hit<F> closest_hit(const HierarchyView& hierarchy, const Ray<F>& ray, uint32_t visibility,
+                             const Mask<F>& active, bool coherent = false) {
+  using namespace detail;
+  HitPacket<F> packet{pack(ray, visibility), {0.f, 0.f, 0.f}, 0.f, 0.f, 0u, kNone, kNone, kNone};
+  Context context{{}, &hierarchy};
+  rtcInitRayQueryContext(&context.embree);
+  RTCIntersectArguments args;
+  rtcInitIntersectArguments(&args);
+  args.context = &context.embree;
+  args.intersect = intersect_quadric<F>;
+  if (coherent) args.flags = RTC_RAY_QUERY_FLAG_COHERENT;
+
+  const Uint<F> lanes = select(active, ~0u, 0u);
+  const auto* valid = reinterpret_cast<const int*>(&lanes);
+  constexpr uint32_t kWidth = Lanes<F>::kWidth;
+  if constexpr (kWidth == 16) rtcIntersect16(valid, hierarchy.scene, reinterpret_cast<RTCRayHit16*>(&packet), &args);
+  if constexpr (kWidth == 8) rtcIntersect8(valid, hierarchy.scene, reinterpret_cast<RTCRayHit8*>(&packet), &args);
+  if constexpr (kWidth == 4) rtcIntersect4(valid, hierarchy.scene, reinterpret_cast<RTCRayHit4*>(&packet), &args);
+  if (kWidth == 1 && *valid != 0) rtcIntersect1(hierarchy.scene, reinterpret_cast<RTCRayHit*>(&packet), &args);
+  return {packet.ray.far,   packet.u,       packet.v, select(packet.instance != kNone, packet.instance, packet.geometry),
+          packet.primitive, {0.f, 0.f, 0.f}};
+}
+
+// The active lanes that no object with a bit of `visibility` stops.
+template <class F>
+LM_INLINE Mask<F> unblocked(const HierarchyView& hierarchy, const Ray<F>& ray, uint32_t visibility,
+                            const Mask<F>& active) {
+  using namespace detail;
+  RayPacket<F> packet = pack(ray, visibility);
+  Context context{{}, &hierarchy};
+  rtcInitRayQueryContext(&context.embree);
+  RTCOccludedArguments args;
+  rtcInitOccludedArguments(&args);
+  args.context = &context.embree;
+  args.occluded = occlude_quadric<F>;
+
+  const Uint<F> lanes = select(active, ~0u, 0u);
+  const auto* valid = reinterpret_cast<const int*>(&lanes);
+  constexpr uint32_t kWidth = Lanes<F>::kWidth;
+  if constexpr (kWidth == 16) rtcOccluded16(valid, hierarchy.scene, reinterpret_cast<RTCRay16*>(&packet), &args);
+  if constexpr (kWidth == 8) rtcOccluded8(valid, hierarchy.scene, reinterpret_cast<RTCRay8*>(&packet), &args);
+  if constexpr (kWidth == 4) rtcOccluded4(valid, hierarchy.scene, reinterpret_cast<RTCRay4*>(&packet), &args);
+  if (kWidth == 1 && *valid != 0) rtcOccluded1(hierarchy.scene, reinterpret_cast<RTCRay*>(&packet), &args);
+  return active && packet.far >= 0.f;
+}
+
+}  // namespace lambent::rays

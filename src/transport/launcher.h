@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "transport/state.h"
+
+namespace lambent::transport {
+
+// Is told the share of an iteration that is done, from one thread at a time. Returns whether to go on.
+using Heartbeat = std::function<bool(double done)>;
+
+// Runs the kernel's stages on some device. It shades nothing itself.
+class Launcher {
+ public:
+  virtual ~Launcher() = default;
+
+  // Brings every pixel up to `end` samples, unless `heartbeat` stops it first, and counts the rays.
+  // Returns whether it got there. The pixels may be left on the device until `collect`.
+  virtual bool advance(RenderState& state, uint32_t end, const Heartbeat& heartbeat) = 0;
+
+  // Makes `state.pixels` current. The next `advance` may be given another state.
+  virtual void collect(RenderState& /*state*/) {}
+
+  // The instruction set or the device.
+  virtual std::string name() const = 0;
+};
+
+}  // namespace lambent::transport
