@@ -11,6 +11,8 @@
 namespace lambent {
 namespace {
 
+std::mt19937 seeded(uint32_t seed) { return std::mt19937(seed); }
+
 Mesh cut(std::vector<Vec3f> corners) {
   Mesh mesh;
   mesh.positions = std::move(corners);
@@ -31,7 +33,7 @@ std::vector<Vec3f> star(size_t count, std::mt19937& random) {
 
 // Signed areas always add up to the polygon's, so equal unsigned ones mean no overlap and no overhang.
 TEST(Polygon, AnyStarInAnyPlaneIsCoveredExactly) {
-  std::mt19937 random(1);
+  std::mt19937 random = seeded(1);
   std::normal_distribution<double> normal;
   for (size_t trial = 0; trial < 300; ++trial) {
     std::vector<Vec3f> corners = star(4 + trial % 40, random);
@@ -54,14 +56,14 @@ TEST(Polygon, AHoleJoinedToTheOutlineStaysOpenWhereverTheListStarts) {
 }
 
 TEST(Polygon, ATangleStillGivesTriangles) {
-  std::mt19937 random(2);
+  std::mt19937 random = seeded(2);
   std::vector<Vec3f> corners = star(50, random);
   std::ranges::shuffle(corners, random);
   EXPECT_GT(testing::area(cut(corners)), 0);
 }
 
 TEST(Polygon, AConcaveOnePastTheLimitIsRefused) {
-  std::mt19937 random(3);
+  std::mt19937 random = seeded(3);
   EXPECT_THROW(cut(star(kMostConcaveCorners + 1, random)), Error);
 }
 

@@ -86,7 +86,7 @@ class Parser {
 
   void read_normal() {
     const Vec3f normal{in_.number<float>(), in_.number<float>(), in_.number<float>()};
-    const bool usable = is_finite(normal) && normal != Vec3f{0, 0, 0};
+    const bool usable = is_finite(normal) && max_component(abs(normal)) > 0;
     if (!usable)
       warnings_.add(in_.where(), "normals that are zero or not finite are replaced by their faces'");
     contents_.geometry.normals.push_back(normal);

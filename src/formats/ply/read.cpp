@@ -1,4 +1,3 @@
-#include <cstring>
 #include <span>
 
 #include "base/files.h"
@@ -47,7 +46,7 @@ class BinaryData {
   T take() {
     std::array<char, sizeof(T)> raw{};
     if (bytes_.size() < raw.size()) throw Error(where_, "the data ends early; the file is cut short");
-    std::memcpy(raw.data(), bytes_.data(), raw.size());
+    std::copy_n(bytes_.begin(), raw.size(), raw.begin());
     bytes_.remove_prefix(raw.size());
     if (swapped_) std::ranges::reverse(raw);
     return std::bit_cast<T>(raw);
