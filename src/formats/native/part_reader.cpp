@@ -92,7 +92,8 @@ void PartReader::read(const Value& value, Input<T>& input, const std::string& ow
     input.value = 1;
   }
   if (is_name) {
-    if (!catalog<Texture>().knows(value.text) && !lower_extension(value.text).empty()) {
+    if (!catalog<Texture>().knows(value.text) && !lower_extension(value.text).empty() &&
+        did_you_mean(value.text, names_of(scene_.textures)).empty()) {
       value.expected(fmt::format("a texture's name, or {{ file = {} }}", toml_string(value.text)));
     }
     input.texture = catalog<Texture>().find(value);

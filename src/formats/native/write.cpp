@@ -142,16 +142,17 @@ class Writer {
 
   // Makes the part's files, and leaves it with the paths that the TOML is to hold.
   template <class Part>
+    requires requires(Part part) { part.pixels; }
   void prepare(Part& part, const std::string& key) {
-    if constexpr (requires { part.pixels; }) {
-      if (part.pixels) {
-        part.file = files_.add(*part.pixels, key);
-        part.color_space = "raw";
-      } else if (!part.file.empty()) {
-        part.file = files_.existing(part.file);
-      }
+    if (part.pixels) {
+      part.file = files_.add(*part.pixels, key);
+      part.color_space = "raw";
+    } else if (!part.file.empty()) {
+      part.file = files_.existing(part.file);
     }
   }
+
+  static void prepare(const Camera& /*camera*/, const std::string& /*key*/) {}
 
   static void prepare(Material& material, const std::string& /*key*/) {
     for (FloatInput* input : {&material.bump, &material.normal_map}) {
