@@ -5,7 +5,7 @@
 namespace lambent {
 
 // Assets that place assets can double a scene with each file.
-inline constexpr size_t kMostPartsFromAssets = 4'000'000;
+inline constexpr size_t kMostPartsFromAssets = 1'000'000;
 
 struct PlacedAsset {
   uint32_t group;

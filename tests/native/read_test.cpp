@@ -117,6 +117,11 @@ TEST_F(NativeScene, ATimeLimitAloneLiftsTheSampleLimit) {
   EXPECT_EQ(read("render.time = 0").settings.render.spp, Settings{}.render.spp);
 }
 
+TEST_F(NativeScene, WarnsOfAnEmptyFile) {
+  read("# Nothing yet.\n");
+  EXPECT_THAT(warnings_.messages(), ElementsAre(HasSubstr("is empty")));
+}
+
 TEST_F(NativeScene, ReadsAFileFromNotepad) {
   const Scene scene =
       read("\xEF\xBB\xBFversion = 1\r\n[film]\r\n\tresolution\t= [64, 32] \r\nfilter = 'Box'");
@@ -167,6 +172,8 @@ TEST_F(NativeScene, ExplainsTheUsualSlipsInToml) {
   expect_refused("[render]\n[render]", "only once");
   expect_refused("render.time = 0,5", "0.5");
   expect_refused(std::string("\xFF\xFEv\0e\0", 6), "UTF-8");
+  expect_refused("version = 1\r[render]\r", "line ends");
+  expect_refused("version =\u00a01", "non-breaking space");
   std::string deep;
   for (int i = 0; i < 200'000; ++i) deep += "a.";
   expect_refused("[" + deep + "a]", "limit");

@@ -50,10 +50,10 @@ void for_each_field(Texture& t, Visit&& visit) {
 template <class Visit>
 void for_each_field(Material& m, Visit&& visit) {
   visit(m.kind, m.absorption, m.back, m.emission, m.emission_two_sided);
-  if (m.kind == MaterialKind::kMix) return visit(m.parts, m.amount);
   visit(m.opacity, m.bump.texture, m.normal_map.texture);
   if (m.bump.texture) visit(m.bump.value);
   if (m.normal_map.texture) visit(m.normal_map.value);
+  if (m.kind == MaterialKind::kMix) return visit(m.parts, m.amount, m.two_sided);
   if (m.kind == MaterialKind::kDiffuse) return visit(m.color, m.translucency, m.two_sided);
   visit(m.specular_tint, m.roughness, m.roughness_v, m.roughness_scale, m.distribution,
         m.multiple_scattering);

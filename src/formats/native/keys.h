@@ -151,11 +151,11 @@ void for_each_key(Material& material, Key&& key) {
   key("nonlinear", material.nonlinear, plastic);
   key("parts", MixParts{material.parts}, mix);
   key("amount", material.amount, mix);
-  key("opacity", material.opacity, !mix);
-  key("two_sided", material.two_sided, !mix && !dielectric);
+  key("opacity", material.opacity, true);
+  key("two_sided", material.two_sided, !dielectric);
   key("back", Reference<Material>{material.back}, true);
-  key("bump", material.bump, !mix);
-  key("normal_map", material.normal_map, !mix);
+  key("bump", material.bump, true);
+  key("normal_map", material.normal_map, true);
   key("absorption", material.absorption, true);
   key("emission", material.emission, true);
   key("emission_two_sided", material.emission_two_sided, true);

@@ -96,6 +96,7 @@ std::vector<PlacedAsset> place_assets(std::span<const Definition> objects,
 
 void read_document(const Value& document, const std::filesystem::path& folder, Scene& scene,
                    SceneFiles& files, Warnings& warnings) {
+  if (document.items.empty()) warnings.add({}, "'{}' is empty", *document.file);
   Table top(document);
   check_version(top.take("version"));
   std::vector<const Value*> settings;

@@ -29,6 +29,8 @@ void check_dotted_keys(std::string_view text, const std::string& file) {
 std::string_view remedy_for(std::string_view complaint) {
   const auto says = [&](std::string_view words) { return complaint.find(words) != std::string_view::npos; };
   if (says("utf-8")) return "; save the file as UTF-8";
+  if (says(R"(after '\r')")) return "; save the file with LF or CRLF line ends";
+  if (says("space or tab")) return "; replace the non-breaking space by a plain one";
   if (says("escape") || says("unicode scalar")) return "; write paths with / or in 'single quotes'";
   if (says("redefine")) return "; a name may appear only once";
   if (says("table header")) return R"(; a name with spaces, accents, / or * needs quotes: [objects."a b"])";
