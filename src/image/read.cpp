@@ -47,6 +47,8 @@ class ImageFile {
     std::error_code failure;
     if (fs::file_size(file, failure) == 0) throw Error("the file is empty");
     if (failure) throw Error("{}", failure.message());
+    // OpenImageIO's other EXR reader, its default, refuses luminance-chroma files.
+    [[maybe_unused]] static const bool configured = OIIO::attribute("openexr:core", 0);
     OIIO::ImageSpec hints;
     hints.attribute("oiio:UnassociatedAlpha", 1);
     input_ = OIIO::ImageInput::open(file.string(), &hints);
@@ -140,9 +142,10 @@ class ImageFile {
             ? input_->read_tiles(0, 0, spec_.x, spec_.x + spec_.width, y, y + rows, spec_.z, spec_.z + 1,
                                  first, first + count, as_type, data)
             : input_->read_scanlines(0, 0, y, y + rows, spec_.z, first, first + count, as_type, data);
-    // libjpeg only warns of a file that ends early, and makes up the rest.
+    // A TIFF or JPEG that ends early is "done", with a message. libjpeg's other warnings are harmless.
     const std::string message = input_->geterror();
-    if (!done || OIIO::Strutil::icontains(message, "premature end")) {
+    if (!done ||
+        (format() == "jpeg" ? OIIO::Strutil::icontains(message, "premature end") : !message.empty())) {
       throw Error("it is cut short or damaged ({})", message.substr(0, message.find('\n')));
     }
   }

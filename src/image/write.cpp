@@ -136,6 +136,13 @@ Encoding jpeg(const Image& image, const WriteOptions& options) {
   return encoding;
 }
 
+// Given a proxy of the type "file", the JPEG plug-in hands the stream to libjpeg, which ends the process
+// when a write fails.
+struct StreamProxy : OIIO::Filesystem::IOFile {
+  explicit StreamProxy(FILE* stream) : IOFile(stream, Write) {}
+  const char* proxytype() const override { return "stream"; }
+};
+
 // A band of rows at a time, so that no second copy of the image is made.
 bool encode(const Encoding& encoding, OIIO::ImageOutput& output, const std::string& name) {
   constexpr int kBandRows = 128;
@@ -174,7 +181,7 @@ void write_image(const fs::path& file, const Image& image, const WriteOptions& o
     // The stream is ours because the plug-ins do not report a disk that fills at the last flush.
     const std::unique_ptr<FILE, int (*)(FILE*)> stream(std::fopen(temporary.c_str(), "wb"), std::fclose);
     if (!stream) throw fail(std::generic_category().message(errno));
-    OIIO::Filesystem::IOFile proxy(stream.get(), OIIO::Filesystem::IOProxy::Write);
+    StreamProxy proxy(stream.get());
     const auto output = OIIO::ImageOutput::create(encoding.plugin, &proxy);
     if (!output) throw fail(OIIO::geterror());
     const bool encoded = encode(encoding, *output, temporary.string());
