@@ -1,1 +1,12 @@
-lambent_layer(cli USES render formats)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+lambent_layer(cli USES render formats PRIVATE nlohmann_json::nlohmann_json TBB::tbb SOURCES ${sources})
+
+add_executable(lambent main.cpp)
+target_link_libraries(lambent PRIVATE lambent_cli CLI11::CLI11)
+target_compile_definitions(lambent PRIVATE LAMBENT_VERSION="${PROJECT_VERSION}")
+# Parsing arguments takes no time, and optimising CLI11 does.
+target_compile_options(lambent PRIVATE -O0)

@@ -1,0 +1,72 @@
+#include "image/compare.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "cli/messages.h"
+#include "cli/verbs.h"
+#include "image/read.h"
+#include "image/write.h"
+
+namespace lambent::cli {
+namespace {
+
+std::string text_of(const Vec4f& pixel) {
+  return fmt::format("{:.5g} {:.5g} {:.5g}", pixel.x, pixel.y, pixel.z);
+}
+
+// What shows as white: the 99th percentile of the differences that there are.
+float white_level(const Image& difference) {
+  std::vector<float> levels;
+  for (const Vec4f& pixel : difference.pixels) {
+    if (const float level = max_component(pixel.xyz()); level > 0) levels.push_back(level);
+  }
+  if (levels.empty()) return 1;
+  const auto percentile = levels.begin() + std::ssize(levels) * 99 / 100;
+  std::ranges::nth_element(levels, percentile);
+  return *percentile;
+}
+
+void write_difference(const std::filesystem::path& file, const Image& picture) {
+  const ImageFormat format = output_format(file);
+  const bool for_display = format == ImageFormat::kPng || format == ImageFormat::kJpeg;
+  const float white = white_level(picture);
+  WriteOptions options;
+  options.half = false;
+  options.color.exposure = -std::log2(white);
+  write_image(file, picture, options);
+  say("Wrote {}{}", file.string(),
+      for_display ? fmt::format(", where white is a difference of {:.3g}", white) : "");
+}
+
+}  // namespace
+
+int compare(const CompareOptions& options) {
+  std::error_code missing;
+  if (equivalent(options.output, options.image, missing) ||
+      equivalent(options.output, options.reference, missing)) {
+    throw Error("cannot write '{}': it is one of the images compared; choose another name",
+                options.output.string());
+  }
+  const Image image = read_image(options.image);
+  const Image reference = read_image(options.reference);
+  const Comparison result = lambent::compare(image, reference);
+
+  fmt::print("relative MSE: {:.6g}\n", result.relative_mse);
+  fmt::print("PSNR: {:.2f} dB\n", result.psnr);
+  fmt::print("pixels that differ: {} of {}\n", result.differing_pixels, image.pixels.size());
+  if (result.largest_alpha_difference > 0) {
+    fmt::print("largest difference in alpha: {:.5g}\n", result.largest_alpha_difference);
+  }
+  if (result.non_finite_pixels > 0)
+    fmt::print("NaN or infinite, so left out: {}\n", result.non_finite_pixels);
+  if (!result.worst.empty()) fmt::print("worst pixels:\n");
+  for (const PixelError& worst : result.worst) {
+    fmt::print("  {},{}: {} against {}\n", worst.x, worst.y, text_of(image.at(worst.x, worst.y)),
+               text_of(reference.at(worst.x, worst.y)));
+  }
+  if (!options.output.empty()) write_difference(options.output, difference(image, reference));
+  return kDone;
+}
+
+}  // namespace lambent::cli

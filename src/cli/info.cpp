@@ -1,0 +1,138 @@
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+#include "cli/verbs.h"
+#include "formats/load.h"
+#include "image/read.h"
+#include "scene/placements.h"
+#include "scene/settings_table.h"
+
+namespace lambent::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+template <class... Args>
+void row(std::string_view label, fmt::format_string<Args...> text, Args&&... args) {
+  fmt::print("  {:<15} {}\n", fmt::format("{}:", label), fmt::format(text, std::forward<Args>(args)...));
+}
+
+template <class T>
+std::string text_of(const Vec3<T>& v) {
+  return fmt::format("{:.5g} {:.5g} {:.5g}", v.x, v.y, v.z);
+}
+
+void print_unsupported(const Warnings& warnings) {
+  if (warnings.messages().empty()) return;
+  fmt::print("  not supported, or approximated:\n    {}\n", fmt::join(warnings.messages(), "\n    "));
+}
+
+void print_values(const Image& image) {
+  Bounds range;
+  Vec3d sum{0, 0, 0};
+  size_t finite = 0;
+  for (const Vec4f& pixel : image.pixels) {
+    if (!is_finite(pixel.xyz())) continue;
+    range.grow(pixel.xyz());
+    sum += as<double>(pixel.xyz());
+    ++finite;
+  }
+  if (finite < image.pixels.size()) row("NaN or infinite", "{} pixels", image.pixels.size() - finite);
+  if (finite == 0) return;
+  row("least", "{}", text_of(range.lower));
+  row("mean", "{}", text_of(sum / static_cast<double>(finite)));
+  row("greatest", "{}", text_of(range.upper));
+}
+
+void describe_image(const fs::path& file) {
+  Warnings warnings;
+  const ImageInfo image = read_image_info(file, warnings);
+  fmt::print("{}\n", file.string());
+  row("image", "{}x{}, {}, {}", image.width, image.height, image.format, image.pixel_type);
+  if (image.data_window != std::array{0, 0, int(image.width), int(image.height)}) {
+    row("data window", "{}", fmt::join(image.data_window, ","));
+  }
+  row("channels", "{}", fmt::join(image.channels, ", "));
+  row("colour space", "{}", image.color_space);
+  print_values(read_image(file));
+  if (!image.attributes.empty()) fmt::print("  header:\n");
+  for (const auto& [name, value] : image.attributes) fmt::print("    {}: {}\n", name, value);
+  print_unsupported(warnings);
+}
+
+// How many there are, and the first names: those are what overlays and `--camera` take.
+template <class Part>
+void print_parts(std::string_view label, const std::vector<Part>& parts) {
+  constexpr size_t kMostNames = 40;
+  std::vector<std::string> names;
+  for (const Part& part : parts) {
+    if (part.name.empty()) continue;
+    names.push_back(names.size() < kMostNames ? part.name : "...");
+    if (names.size() > kMostNames) break;
+  }
+  row(label, "{}{}", parts.size(), names.empty() ? "" : fmt::format(" ({})", fmt::join(names, ", ")));
+}
+
+void print_geometry(const Scene& scene) {
+  const std::vector<Placement> placed = placements(scene);
+  std::set<const Mesh*> meshes;
+  size_t stored = 0;
+  size_t triangles = 0;
+  size_t emitters = 0;
+  for (const Placement& placement : placed) {
+    if (placement.material && max_component(scene.materials[*placement.material].emission.value) > 0)
+      ++emitters;
+    const Object& object = scene.objects[placement.object];
+    if (object.shape != Shape::kMesh) continue;
+    triangles += object.mesh->triangles.size();
+    if (meshes.insert(object.mesh.get()).second) stored += object.mesh->triangles.size();
+  }
+  row("visible shapes", "{}, of which {} emit light", placed.size(), emitters);
+  row("triangles", "{} in {} meshes, {} with their copies", stored, meshes.size(), triangles);
+  if (const Bounds bounds = world_bounds(scene); !bounds.empty()) {
+    row("bounds", "{} to {}", text_of(bounds.lower), text_of(bounds.upper));
+  }
+}
+
+void describe_scene(const Paths& files) {
+  Warnings warnings;
+  const Scene scene = load_scene(files, warnings);
+  fmt::print("{}\n", files.front().string());
+  print_parts("cameras", scene.cameras);
+  print_parts("lights", scene.lights);
+  print_parts("objects", scene.objects);
+  print_parts("materials", scene.materials);
+  print_parts("textures", scene.textures);
+  row("resolution", "{}", fmt::join(scene.settings.film.resolution, "x"));
+  std::vector<std::string> changed;
+  for (const Setting& setting : settings_table()) {
+    const std::string value = setting.print(scene.settings);
+    if (value != setting.print({}) && setting.key != "film.resolution")
+      changed.push_back(setting.key + "=" + value);
+  }
+  if (!changed.empty()) row("settings", "{}", fmt::join(changed, ", "));
+  // A scene that cannot be rendered still shows this much before the error.
+  try {
+    validate(scene);
+    print_geometry(scene);
+  } catch (const Error&) {
+    print_unsupported(warnings);
+    throw;
+  }
+  print_unsupported(warnings);
+}
+
+}  // namespace
+
+int info(const Paths& files) {
+  if (!is_image_file(files.front())) {
+    describe_scene(files);
+    return kDone;
+  }
+  for (const fs::path& file : files) describe_image(file);
+  return kDone;
+}
+
+}  // namespace lambent::cli

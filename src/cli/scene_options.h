@@ -1,0 +1,12 @@
+#pragma once
+
+#include "cli/verbs.h"
+#include "scene/scene.h"
+
+namespace lambent::cli {
+
+// The valid scene that the options describe, not yet staged. From then on `render.threads` bounds all
+// that the process does; `--threads` bounds the loading too.
+Scene load(const SceneOptions& options, Warnings& warnings);
+
+}  // namespace lambent::cli

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+
+#include "render/render.h"
+
+namespace lambent::cli {
+
+struct Stats {
+  double load_seconds = 0;
+  double prepare_seconds = 0;
+  double write_seconds = 0;
+  std::string isa;
+};
+
+// The file of `--stats`. Throws Error.
+void write_stats(const std::filesystem::path& file, const Stats& stats, const RenderResult& result);
+
+}  // namespace lambent::cli
