@@ -202,8 +202,11 @@ TEST(Manual, HasEveryKey) {
       EXPECT_NE(page.find('`' + key + '`'), std::string::npos) << key;
     });
   };
-  std::apply([&](auto... parts) { (check(parts), ...); },
-             std::tuple<Camera, Light, Texture, Material, Object>());
+  check(Camera{});
+  check(Light{});
+  check(Texture{});
+  check(Material{});
+  check(Object{});
 }
 
 // Each cut and each changed byte either leaves a scene or gets an Error; anything else fails the test.
