@@ -95,8 +95,9 @@ int render(const RenderOptions& options) {
   say("Loaded in {}. Rendering with {}; Ctrl-C keeps the image so far.",
       duration_text(stats.load_seconds + stats.prepare_seconds), stats.isa);
   const RenderResult result = render_with_progress(renderer, stop);
-  say("{} {}x{} at {} samples per pixel in {}{}", result.interrupted ? "Interrupted: rendered" : "Rendered",
-      result.image.width, result.image.height, result.samples_per_pixel, duration_text(result.seconds),
+  say("{} {}x{} at {} {} per pixel in {}{}", result.interrupted ? "Interrupted: rendered" : "Rendered",
+      result.image.width, result.image.height, result.samples_per_pixel,
+      result.samples_per_pixel == 1 ? "sample" : "samples", duration_text(result.seconds),
       result.interrupted ? ". Writing the image so far; Ctrl-C again quits." : "");
 
   const Stopwatch writing;

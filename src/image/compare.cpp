@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "base/diagnostics.h"
 #include "image/color.h"
@@ -19,13 +20,19 @@ double displayed(float linear) { return linear_to_srgb(std::clamp(linear, 0.f, 1
 
 double squared(double value) { return value * value; }
 
+void rank(const PixelError& pixel, std::vector<PixelError>& worst, size_t count) {
+  const auto error = &PixelError::relative_squared_error;
+  worst.insert(std::ranges::upper_bound(worst, pixel.*error, std::greater{}, error), pixel);
+  if (worst.size() > count) worst.pop_back();
+}
+
 }  // namespace
 
 Comparison compare(const Image& image, const Image& reference, size_t worst_count) {
   check_sizes(image, reference);
   Comparison result;
-  std::vector<PixelError> errors;
-  errors.reserve(image.pixels.size());
+  std::vector<double> errors;
+  errors.reserve(3 * image.pixels.size());
   double display_error = 0;
   for (uint32_t y = 0; y < image.height; ++y) {
     for (uint32_t x = 0; x < image.width; ++x) {
@@ -37,26 +44,23 @@ Comparison compare(const Image& image, const Image& reference, size_t worst_coun
       }
       double error = 0;
       for (int c = 0; c < 3; ++c) {
-        error += squared(double{value[c]} - truth[c]) / (squared(truth[c]) + 0.01) / 3;
-        display_error += squared(displayed(value[c]) - displayed(truth[c])) / 3;
+        errors.push_back(squared(double{value[c]} - truth[c]) / (squared(truth[c]) + 0.01));
+        error += errors.back() / 3;
+        display_error += squared(displayed(value[c]) - displayed(truth[c]));
       }
-      errors.push_back({x, y, error});
+      if (error > 0) rank({x, y, error}, result.worst, worst_count);
       const float alpha_difference = std::abs(image.at(x, y).w - reference.at(x, y).w);
       result.largest_alpha_difference = std::max(result.largest_alpha_difference, alpha_difference);
       if (error > 0 || alpha_difference > 0) ++result.differing_pixels;
     }
   }
 
-  const size_t dropped = errors.size() / 1000;
-  const auto ranked = static_cast<ptrdiff_t>(std::min(errors.size(), std::max(dropped, worst_count)));
-  std::ranges::partial_sort(errors, errors.begin() + ranked, std::greater{},
-                            &PixelError::relative_squared_error);
-  for (size_t i = 0; i < errors.size(); ++i) {
-    if (i < worst_count && errors[i].relative_squared_error > 0) result.worst.push_back(errors[i]);
-    if (i >= dropped) result.relative_mse += errors[i].relative_squared_error;
-  }
-  result.relative_mse /= static_cast<double>(errors.size() - dropped);
-  result.psnr = -10 * std::log10(display_error / static_cast<double>(errors.size()));
+  const auto count = static_cast<double>(errors.size());
+  const auto kept = errors.end() - std::ssize(errors) / 1000;
+  std::ranges::nth_element(errors, kept);
+  result.relative_mse =
+      std::accumulate(errors.begin(), kept, 0.0) / static_cast<double>(kept - errors.begin());
+  result.psnr = -10 * std::log10(display_error / count);
   return result;
 }
 

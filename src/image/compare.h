@@ -14,7 +14,7 @@ struct PixelError {
 // Pixels that are NaN or infinite in either image are counted, and left out of every measure.
 struct Comparison {
   // The mean of (value - reference)^2 / (reference^2 + 0.01) over pixels and colour channels, less the
-  // worst 0.1% of the pixels, so that a few fireflies do not decide it.
+  // worst 0.1% of those values, so that a few fireflies do not decide it.
   double relative_mse = 0;
   // Decibels, on sRGB values clipped to [0, 1], as a display shows them. Infinite if those are equal.
   double psnr = 0;

@@ -55,6 +55,8 @@ class ImageFile {
     if (!input_) throw Error("it is damaged, or not an image ({})", OIIO::Strutil::strip(OIIO::geterror()));
     spec_ = input_->spec();
     if (spec_.deep || spec_.depth > 1) throw Error("deep and volume images are not supported; flatten it");
+    // OpenImageIO gives one face as a cube map's display window.
+    if (is_cube_map()) spec_.set_roi_full(spec_.roi());
     check_size(spec_.width, spec_.height);
     check_size(spec_.full_width, spec_.full_height);
     channels_ = map_channels(spec_);
@@ -77,7 +79,7 @@ class ImageFile {
   // The colour space by name; empty if chromaticities define it.
   std::string color_space() const {
     if (!type().is_floating_point()) return kSrgb;
-    const std::string id = spec_.get_string_attribute("colorInteropID", "unknown");
+    std::string id = spec_.get_string_attribute("colorInteropID", "unknown");
     if (id != "unknown" && !id.empty()) return id;
     return chromaticities() ? "" : kLinearRec709;
   }

@@ -24,7 +24,7 @@ TEST(Compare, ErrorIsRelativeToTheReference) {
 TEST(Compare, OnlyTheWorstThousandthIsLeftOut) {
   const Image reference(100, 10);
   Image image = reference;
-  image.at(7, 3).x = 1000;
+  image.at(7, 3) = {1000, 1000, 1000, 1};
   EXPECT_EQ(compare(image, reference).relative_mse, 0);
   image.at(2, 9).y = 3;
   const Comparison result = compare(image, reference);

@@ -70,7 +70,7 @@ TEST_F(ReadImage, CmykBecomesRgb) {
 }
 
 TEST_F(ReadImage, TexturesAreNeverMultipliedByAlpha) {
-  for (const char* name : {"a.png", "a.tif", "a.tga"}) {
+  for (const char* name : {"a.png", "a.tif", "a.tga", "a.webp"}) {
     const fs::path file = make(name, {4, 4, 4, OIIO::TypeUInt8}, {1, 1, 1, 0.2f});
     EXPECT_EQ(bytes(file).pixels[0], 0x33ffffffu) << name;
     EXPECT_THAT(read_image(file).at(0, 0), is_pixel({0.2f, 0.2f, 0.2f, 0.2f})) << name;
@@ -189,10 +189,21 @@ TEST(CorpusImages, EveryOneIsRead) {
   }
 }
 
+TEST(CorpusImages, LuminanceChromaInCieXyzBecomesRec709) {
+  SKIP_WITHOUT_CORPUS();
+  // The file's second channel is CIE Y, which is luminance.
+  const Image image = read_image(corpus_folder() / "images/XYZ_YC.exr");
+  const auto raw = std::get<Image>(read_texture(corpus_folder() / "images/XYZ_YC.exr", "raw", "lin_rec709"));
+  for (size_t i = 0; i < image.pixels.size(); ++i) {
+    ASSERT_NEAR(luminance(image.pixels[i].xyz()), raw.pixels[i].y, 1e-3);
+  }
+}
+
 TEST(CorpusImages, ACubeMapIsNotTakenForALatitudeLongitudeMap) {
   SKIP_WITHOUT_CORPUS();
   EXPECT_THAT([] { read_texture(corpus_folder() / "hdri/WavyLinesCube.exr", "auto", "lin_rec709"); },
               refuses("cube maps"));
+  EXPECT_EQ(read_image(corpus_folder() / "hdri/WavyLinesCube.exr").height, 6 * 256u);
 }
 
 }  // namespace
