@@ -22,7 +22,6 @@ dependencies:
   - fmt>=12
   - zlib
   - cli11>=2.5
-  - indicators>=2.3
   - gtest>=1.15
   - gmock>=1.15
   - rapidcheck

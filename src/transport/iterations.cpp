@@ -6,9 +6,10 @@
 namespace lambent::transport {
 
 uint32_t iteration_end(uint32_t index) {
-  // Short at first, for an early image and a measure of speed; then long, for coherent rays.
+  // Short at first, for an early image and a measure of speed; then long, for coherent rays. An
+  // interrupted iteration leaves no pixel with more than twice the samples of another.
   constexpr uint32_t kLongest = 64;
-  for (uint32_t end = 1; end < kLongest; end *= 4) {
+  for (uint32_t end = 1; end < kLongest; end *= 2) {
     if (index < end) return end;
   }
   return (index / kLongest + 1) * kLongest;
@@ -17,7 +18,9 @@ uint32_t iteration_end(uint32_t index) {
 bool run_iterations(Launcher& launcher, RenderState& state, const Limits& limits,
                     const std::function<void(double)>& on_progress) {
   const auto start = std::chrono::steady_clock::now();
-  const auto elapsed = [&] { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(); };
+  const auto elapsed = [&] {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  };
   const auto stopped = [&] { return limits.stop != nullptr && limits.stop->load() && state.samples > 0; };
 
   double seconds_per_sample = 0;
@@ -26,7 +29,8 @@ bool run_iterations(Launcher& launcher, RenderState& state, const Limits& limits
     uint32_t count = std::min(iteration_end(first), limits.samples) - first;
     const double began = elapsed();
     if (limits.seconds > 0 && seconds_per_sample > 0) {
-      count = static_cast<uint32_t>(std::clamp<double>((limits.seconds - began) / seconds_per_sample, 0, count));
+      count =
+          static_cast<uint32_t>(std::clamp<double>((limits.seconds - began) / seconds_per_sample, 0, count));
       if (count == 0) break;
     }
     const Heartbeat heartbeat = [&](double done) {

@@ -1,0 +1,119 @@
+"""Efficiency, 1 / (relative MSE x seconds), beside Mitsuba 3 at its best."""
+
+import json
+import math
+import sys
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from importlib.metadata import version
+from pathlib import Path
+from statistics import geometric_mean, median
+
+import numpy as np
+
+from metrics import Pixels, agreement, relative_mse
+from renderers import Lambent, Mitsuba, Renderer, Run
+from scenes import WORK, Scene
+
+RUNS = 5
+SAMPLERS = ["independent", "stratified", "multijitter", "orthogonal", "ldsampler"]
+ROULETTE_DEPTHS = [2, 3, 5, 8]
+
+
+def _mean_image(runs: Sequence[Run]) -> Pixels:
+    mean: Pixels = np.mean([run.image for run in runs], axis=0, dtype=np.float32)
+    return mean
+
+
+def _efficiency(first: Run, second: Run, truth: Pixels) -> float:
+    return 1 / (relative_mse(first.image, second.image, truth) * first.seconds)
+
+
+def _spp_for(renderer: Renderer, scene: Scene, seconds: float) -> int:
+    """The power of four, which suits every sampler, that takes nearest to that time."""
+    (trial,) = renderer.render(scene, 4, [0])
+    return int(4 ** max(round(math.log(4 * seconds / trial.seconds, 4)), 1))
+
+
+def _best_mitsuba(scene: Scene, lambent: Lambent, seconds: float) -> Mitsuba:
+    """Tries each variant, then each sampler, then each roulette depth. The answer is kept on disk."""
+    kept = WORK / f"mitsuba-{version('mitsuba')}-{scene.name}-{seconds:g}s.json"
+    if kept.exists():
+        return Mitsuba(**json.loads(kept.read_text()))
+    variants = [Mitsuba("scalar_rgb"), Mitsuba("llvm_ad_rgb")]
+    best = min(variants, key=lambda peer: peer.render(scene, 4, [0])[0].seconds)
+
+    # As many samples per pixel as the timed runs will have, on fewer pixels.
+    spp, small = _spp_for(best, scene, seconds), scene.reduced(2)
+    truth = lambent.render(small, 256, [0])[0].image
+    scores: dict[Mitsuba, float] = {}
+
+    def score(peer: Mitsuba) -> float:
+        if peer not in scores:
+            first, second = peer.render(small, spp, [1, 2])
+            scores[peer] = max(_efficiency(first, second, truth), _efficiency(second, first, truth))
+            print(f"  {scene.name}: Mitsuba {peer}: {scores[peer]:.4g}", file=sys.stderr)
+        return scores[peer]
+
+    best = max((replace(best, sampler=sampler) for sampler in SAMPLERS), key=score)
+    best = max((replace(best, rr_depth=depth) for depth in ROULETTE_DEPTHS), key=score)
+    kept.write_text(json.dumps(asdict(best)))
+    return best
+
+
+@dataclass(frozen=True)
+class Side:
+    """One renderer's runs of one scene: RUNS that are timed, and one more to pair the last with."""
+
+    spp: int
+    runs: list[Run]
+
+    def efficiency(self, truth: Pixels) -> float:
+        return median(_efficiency(self.runs[i], self.runs[i + 1], truth) for i in range(RUNS))
+
+    def megasamples_per_second(self) -> float:
+        height, width, _ = self.runs[0].image.shape
+        return float(width * height * self.spp / median(run.seconds for run in self.runs) / 1e6)
+
+    def start_seconds(self) -> float:
+        return median(run.start_seconds for run in self.runs)
+
+    def megabytes(self) -> float:
+        return max(run.peak_memory for run in self.runs) / 1e6
+
+
+def _cpu() -> str:
+    lines = Path("/proc/cpuinfo").read_text().splitlines()
+    names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
+    isa = json.loads((WORK / "lambent.json").read_text())["isa"]
+    return f"{len(names)} cores of {names[0]}, {isa}" if names else isa
+
+
+def report(scenes: Sequence[Scene], lambent: Lambent, seconds: float) -> bool:
+    """Prints the table. Returns whether the two renderers' images agree, as the measure assumes."""
+    rows, ratios, agreed = [], [], True
+    for scene in (scene.reduced(2) for scene in scenes):
+        peer = _best_mitsuba(scene, lambent, seconds)
+        ours, theirs = Side(_spp_for(lambent, scene, seconds), []), Side(_spp_for(peer, scene, seconds), [])
+        for seed in range(1, RUNS + 2):
+            print(f"  {scene.name}: run {seed} of {RUNS + 1}", file=sys.stderr)
+            ours.runs.extend(lambent.render(scene, ours.spp, [seed]))
+            theirs.runs.extend(peer.render(scene, theirs.spp, [seed]))
+        truth = _mean_image(ours.runs)
+        match = agreement([run.image for run in ours.runs], [run.image for run in theirs.runs])
+        agreed &= abs(match.mean_ratio - 1) < 0.01
+        ratios.append(ours.efficiency(truth) / theirs.efficiency(truth))
+        rows.append(
+            f"| {scene.name} | **{ratios[-1]:.1f}x** | {ours.efficiency(truth):.4g} / {theirs.efficiency(truth):.4g} "
+            f"| {ours.megasamples_per_second():.2f} / {theirs.megasamples_per_second():.2f} "
+            f"| {ours.spp} / {theirs.spp} | {ours.start_seconds():.2f} / {theirs.start_seconds():.2f} "
+            f"| {ours.megabytes():.0f} / {theirs.megabytes():.0f} | {match.mean_ratio:.3f} | {peer} |"
+        )
+    print(f"\nLambent / Mitsuba {version('mitsuba')} on {_cpu()}\n")
+    print(
+        "| Scene | Ratio | Efficiency | Million samples/s | Samples per pixel | Start-up, s "
+        "| Peak memory, MB | Ratio of image means | Mitsuba's best options |"
+    )
+    print("|---" * 9 + "|", *rows, sep="\n")
+    print(f"\nGeometric mean: **{geometric_mean(ratios):.1f}x**")
+    return agreed

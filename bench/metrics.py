@@ -1,0 +1,55 @@
+"""Error measures over sets of renders that differ only in their seed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Pixels = NDArray[np.float32]
+
+BLOCK = 16
+TOLERANCE = 0.02
+STANDARD_ERRORS = 4.0
+
+
+def relative_mse(first: Pixels, second: Pixels, truth: Pixels) -> float:
+    """Of an unbiased renderer, from two seeds, less the worst 0.1% of the values."""
+    errors = np.sort(((first - second) ** 2 / 2 / (truth**2 + 0.01)).ravel())
+    return float(errors[: errors.size - errors.size // 1000].mean(dtype=np.float64))
+
+
+def _block_means(images: Sequence[Pixels]) -> NDArray[np.float64]:
+    height, width, _ = images[0].shape
+    rows, columns = height // BLOCK, width // BLOCK
+    stack = np.stack(images)[:, : rows * BLOCK, : columns * BLOCK].astype(np.float64)
+    means: NDArray[np.float64] = stack.reshape(-1, rows, BLOCK, columns, BLOCK, 3).mean(axis=(2, 4))
+    return means
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """Relative differences between two renderers' block means, per channel."""
+
+    mean_ratio: float
+    median_difference: float
+    median_noise: float
+    worst_beyond_noise: float
+    failures: int
+    count: int
+
+
+def agreement(ours: Sequence[Pixels], theirs: Sequence[Pixels]) -> Agreement:
+    a, b = _block_means(ours), _block_means(theirs)
+    scale = np.maximum(b.mean(axis=0), 1e-6)
+    difference = np.abs(a.mean(axis=0) - b.mean(axis=0)) / scale
+    noise = np.sqrt(a.var(axis=0, ddof=1) / len(a) + b.var(axis=0, ddof=1) / len(b)) / scale
+    excess = np.maximum(difference - STANDARD_ERRORS * noise, 0)
+    return Agreement(
+        mean_ratio=float(a.mean() / b.mean()),
+        median_difference=float(np.median(difference)),
+        median_noise=float(np.median(noise)),
+        worst_beyond_noise=float(excess.max()),
+        failures=int((excess > TOLERANCE).sum()),
+        count=excess.size,
+    )

@@ -1,0 +1,84 @@
+"""Runs each renderer in a process of its own, on equal terms: box filter, no clamp, no denoiser."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+import OpenEXR
+
+from metrics import Pixels
+from scenes import ROOT, WORK, Scene
+
+
+@dataclass(frozen=True)
+class Run:
+    image: Pixels
+    seconds: float
+    """Rendering alone."""
+    start_seconds: float
+    """From the start of the process to that of rendering: loading, building, compiling."""
+    peak_memory: int
+
+
+class Renderer(Protocol):
+    def render(self, scene: Scene, spp: int, seeds: Sequence[int]) -> list[Run]: ...
+
+
+@dataclass(frozen=True)
+class Lambent:
+    program: Path = ROOT / "build" / "release" / "bin" / "lambent"
+    options: tuple[str, ...] = ()
+
+    def render(self, scene: Scene, spp: int, seeds: Sequence[int]) -> list[Run]:
+        return [self._render(scene, spp, seed) for seed in seeds]
+
+    def _render(self, scene: Scene, spp: int, seed: int) -> Run:
+        image, report = WORK / "lambent.exr", WORK / "lambent.json"
+        command = [str(self.program), "render", str(scene.file), "-o", str(image), "--stats", str(report)]
+        command += ["--resolution", f"{scene.width}x{scene.height}", "--spp", str(spp), "--seed", str(seed)]
+        command += ["--filter", "box", "--set", "film.half=false", *self.options]
+        began = time.perf_counter()
+        _run(command)
+        whole = time.perf_counter() - began
+        stats = json.loads(report.read_text())
+        seconds = stats["seconds"]["render"]
+        with OpenEXR.File(str(image)) as file:
+            pixels = np.array(next(iter(file.channels().values())).pixels[..., :3], dtype=np.float32)
+        return Run(pixels, seconds, whole - seconds, stats["peak_memory_bytes"])
+
+
+@dataclass(frozen=True)
+class Mitsuba:
+    variant: str = "llvm_ad_rgb"
+    sampler: str = "independent"
+    rr_depth: int = 5
+    timed: bool = True
+
+    def __str__(self) -> str:
+        return f"{self.variant.split('_')[0]}, {self.sampler}, rr_depth {self.rr_depth}"
+
+    def render(self, scene: Scene, spp: int, seeds: Sequence[int]) -> list[Run]:
+        result = WORK / "mitsuba.npz"
+        job = asdict(self) | {"file": str(scene.file), "width": scene.width, "height": scene.height}
+        job |= {"spp": spp, "seeds": list(seeds), "result": str(result), "began": time.time()}
+        llvm = next((Path(sys.prefix) / "lib").glob("libLLVM.so.19*"))
+        worker = Path(__file__).with_name("mitsuba_worker.py")
+        _run([sys.executable, str(worker), json.dumps(job)], DRJIT_LIBLLVM_PATH=str(llvm))
+        with np.load(result) as saved:
+            start, peak = float(saved["start_seconds"]), int(saved["peak_memory"])
+            pairs = zip(saved["images"], saved["seconds"], strict=True)
+            return [Run(image, float(seconds), start, peak) for image, seconds in pairs]
+
+
+def _run(command: Sequence[str], **environment: str) -> None:
+    WORK.mkdir(parents=True, exist_ok=True)
+    done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        raise SystemExit(f"{' '.join(command)}\nfailed:\n{done.stdout}{done.stderr}")
