@@ -21,7 +21,7 @@ find_package(xsimd REQUIRED)
 
 include(cmake/Layers.cmake)
 
-foreach(layer base math kernel image scene formats rays compile transport backends/cpu render cli)
+foreach(layer base math kernel image lpe scene formats rays compile transport backends/cpu render cli)
   add_subdirectory(src/${layer})
 endforeach()
 
