@@ -29,7 +29,10 @@ def _scene_text(job: dict[str, Any]) -> str:
     film = _plugin("film", "hdrfilm", width=job["width"], height=job["height"])
     film.append(_plugin("rfilter", "box"))
     sensor.extend([film, _plugin("sampler", job["sampler"], sample_count=job["spp"])])
-    ET.SubElement(next(root.iter("integrator")), "integer", name="rr_depth", value=str(job["rr_depth"]))
+    integrator = next(root.iter("integrator"))
+    ET.SubElement(integrator, "integer", name="rr_depth", value=str(job["rr_depth"]))
+    for dropped_after_0_6 in integrator.findall("boolean[@name='strictNormals']"):
+        integrator.remove(dropped_after_0_6)
     # Mitsuba refuses a default that nothing uses any more.
     text = ET.tostring(root, encoding="unicode")
     for default in root.findall("default"):

@@ -29,8 +29,8 @@ fs::path entry_in_any_case(const fs::path& folder, const fs::path& name) {
 }
 
 fs::path temporary_beside(const fs::path& file) {
-  return file.parent_path() / fmt::format(".lambent-{}-{:x}{}", getpid(), fs::hash_value(file),
-                                          file.extension().string());
+  return file.parent_path() /
+         fmt::format(".lambent-{}-{:x}{}", getpid(), fs::hash_value(file), file.extension().string());
 }
 
 }  // namespace

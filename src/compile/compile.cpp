@@ -14,6 +14,7 @@ kernel::FlatScene compile(const Scene& scene, Warnings& warnings) {
   kernel::FlatScene flat{};
   flat.max_depth = scene.settings.render.max_depth;
   flat.seed = scene.settings.render.seed;
+  flat.corrects_normals = scene.settings.render.correct_normals;
   compile_film(scene, flat);
 
   const Pieces pieces = collect_pieces(scene);

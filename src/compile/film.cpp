@@ -53,7 +53,8 @@ double filter_weight(Filter filter, double x) {
     case Filter::kGaussian:
       return std::exp(-8 * x * x) - std::exp(-8.0);
     default:
-      return 0.35875 + 0.48829 * std::cos(angle) + 0.14128 * std::cos(2 * angle) + 0.01168 * std::cos(3 * angle);
+      return 0.35875 + 0.48829 * std::cos(angle) + 0.14128 * std::cos(2 * angle) +
+             0.01168 * std::cos(3 * angle);
   }
 }
 
@@ -80,9 +81,11 @@ std::vector<float> filter_offsets(Filter filter, double radius) {
 void compile_film(const Scene& scene, kernel::FlatScene& flat) {
   const Settings::Film& film = scene.settings.film;
   flat.camera = compile_camera(active_camera(scene), film.resolution);
-  const auto [x0, y0, x1, y1] = film.crop.value_or(std::array{0u, 0u, film.resolution[0], film.resolution[1]});
+  const auto [x0, y0, x1, y1] =
+      film.crop.value_or(std::array{0u, 0u, film.resolution[0], film.resolution[1]});
   flat.window = {x0, y0, x1 - x0, y1 - y0};
-  flat.filter_offsets = filter_offsets(film.filter, film.filter_radius > 0 ? film.filter_radius : usual_radius(film.filter));
+  flat.filter_offsets =
+      filter_offsets(film.filter, film.filter_radius > 0 ? film.filter_radius : usual_radius(film.filter));
   flat.transparent = film.transparent;
   flat.has_backdrop |= film.transparent;
 }

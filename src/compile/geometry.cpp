@@ -54,7 +54,8 @@ class GeometryBuilder {
     // Idle lanes read row 0, and Embree may read one vector past a buffer's last element.
     flat.vertices.resize(vertex_count_ + 1);
     flat.triangles.resize(triangle_count_ + 1);
-    tbb::parallel_for(size_t{0}, pending_.size(), [&](size_t i) { write_rows(pending_[i], flat.meshes[i], flat); });
+    tbb::parallel_for(size_t{0}, pending_.size(),
+                      [&](size_t i) { write_rows(pending_[i], flat.meshes[i], flat); });
   }
 
  private:
@@ -65,8 +66,9 @@ class GeometryBuilder {
   }
 
   uint32_t add_mesh(const Mesh& mesh, const Transform& transform) {
-    flat_.meshes.push_back({static_cast<uint32_t>(vertex_count_), static_cast<uint32_t>(mesh.positions.size()),
-                            static_cast<uint32_t>(triangle_count_), static_cast<uint32_t>(mesh.triangles.size())});
+    flat_.meshes.push_back(
+        {static_cast<uint32_t>(vertex_count_), static_cast<uint32_t>(mesh.positions.size()),
+         static_cast<uint32_t>(triangle_count_), static_cast<uint32_t>(mesh.triangles.size())});
     vertex_count_ += mesh.positions.size();
     triangle_count_ += mesh.triangles.size();
     if (std::max(vertex_count_, triangle_count_) >= kMostRows) {
@@ -96,7 +98,9 @@ class GeometryBuilder {
     const Vec3d squares = m.x * m.x + m.y * m.y + m.z * m.z * (disc ? 0.0 : 1.0);
     const Vec3d reach = Vec3d{std::sqrt(squares.x), std::sqrt(squares.y), std::sqrt(squares.z)} * (1 + 1e-6) +
                         abs(m.origin) * 1e-6;
-    flat_.quadrics.push_back({to_local, {as<float>(m.origin - reach), as<float>(m.origin + reach)}, disc,
+    flat_.quadrics.push_back({to_local,
+                              {as<float>(m.origin - reach), as<float>(m.origin + reach)},
+                              disc,
                               static_cast<uint32_t>(flat_.bodies.size())});
   }
 
@@ -107,7 +111,7 @@ class GeometryBuilder {
     if (piece.mesh == nullptr) {
       add_quadric(piece, body);
     } else {
-      body.flags |= piece.flat ? kernel::kIsFlat : kernel::kIsRoundedOff;
+      if (piece.flat) body.flags |= kernel::kIsFlat;
       if (piece.transform.determinant() < 0) body.flags |= kernel::kIsMirrored;
       Usage& usage = usage_[piece.mesh];
       if (is_instanced(*piece.mesh, usage) && !is_singular(piece.transform)) {
@@ -133,6 +137,8 @@ class GeometryBuilder {
 
 }  // namespace
 
-void compile_geometry(std::span<const Piece> pieces, kernel::FlatScene& flat) { GeometryBuilder{pieces, flat}; }
+void compile_geometry(std::span<const Piece> pieces, kernel::FlatScene& flat) {
+  GeometryBuilder{pieces, flat};
+}
 
 }  // namespace lambent::compiler

@@ -15,7 +15,8 @@ uint32_t add_medium(const Material& material, kernel::FlatScene& flat) {
   const Color& absorption = material.absorption;
   if (max_component(absorption) <= 0) return 0;
   if (flat.absorptions.size() > kernel::kMaxMedia) {
-    throw Error(material.location, "more than {} materials absorb light inside them; share some", kernel::kMaxMedia);
+    throw Error(material.location, "more than {} materials absorb light inside them; share some",
+                kernel::kMaxMedia);
   }
   flat.has_media = true;
   flat.absorptions.push_back({absorption.x, absorption.y, absorption.z, 0});
@@ -25,8 +26,8 @@ uint32_t add_medium(const Material& material, kernel::FlatScene& flat) {
 void add_material(const Program& program, uint32_t medium, kernel::FlatScene& flat) {
   const auto form = static_cast<uint32_t>(std::ranges::find(flat.forms, program.form) - flat.forms.begin());
   if (form == flat.forms.size()) flat.forms.push_back(program.form);
-  flat.materials.push_back(
-      {form, static_cast<uint32_t>(flat.lobes.size()), static_cast<uint32_t>(flat.instructions.size()), medium});
+  flat.materials.push_back({form, static_cast<uint32_t>(flat.lobes.size()),
+                            static_cast<uint32_t>(flat.instructions.size()), medium});
   flat.lobes.insert(flat.lobes.end(), program.lobes.begin(), program.lobes.end());
   flat.instructions.insert(flat.instructions.end(), program.instructions.begin(), program.instructions.end());
 }
@@ -69,7 +70,8 @@ void compile_materials(const Pieces& pieces, TextureTable& textures, kernel::Fla
     flat.visibilities.push_back(kSeenByPaths | (sheer ? kDimsShadows : kBlocksShadows));
     flat.has_sheer_objects |= sheer;
   }
-  flat.materials.push_back({0, 0, static_cast<uint32_t>(flat.instructions.size()), 0});  // Ends the last program.
+  flat.materials.push_back(
+      {0, 0, static_cast<uint32_t>(flat.instructions.size()), 0});  // Ends the last program.
 }
 
 }  // namespace lambent::compiler

@@ -51,8 +51,8 @@ Pieces collect_pieces(const Scene& scene) {
   for (const Placement& placement : placements(scene)) {
     const Object& object = scene.objects[placement.object];
     const Mesh* mesh = object.shape == Shape::kMesh ? object.mesh.get() : nullptr;
-    add_piece({placement.transform, object.shape, mesh, placement.material.value_or(grey), object.flip_normals,
-               object.flat},
+    add_piece({placement.transform, object.shape, mesh, placement.material.value_or(grey),
+               object.flip_normals, object.flat},
               pieces.list);
   }
   for (const Light& light : scene.lights) {

@@ -26,7 +26,8 @@ struct Context {
 
 class ProgramBuilder {
  public:
-  ProgramBuilder(std::span<const Material> materials, uint32_t root, TextureTable& textures, AlbedoTables& albedos)
+  ProgramBuilder(std::span<const Material> materials, uint32_t root, TextureTable& textures,
+                 AlbedoTables& albedos)
       : materials_(materials), root_(materials[root]), textures_(textures), albedos_(albedos) {}
 
   Program build() {
@@ -48,11 +49,12 @@ class ProgramBuilder {
   uint8_t lobe_count() { return form().lobe_count; }
 
   [[noreturn]] void refuse(uint32_t limit, const char* what) const {
-    throw Error(root_.location, "material '{}' has more than {} {}; mix fewer materials", root_.name, limit, what);
+    throw Error(root_.location, "material '{}' has more than {} {}; mix fewer materials", root_.name, limit,
+                what);
   }
 
-  void emit(Operation operation, uint8_t first, uint8_t last, uint32_t texture, TextureUse use, float factor = 1,
-            bool squared = false) {
+  void emit(Operation operation, uint8_t first, uint8_t last, uint32_t texture, TextureUse use,
+            float factor = 1, bool squared = false) {
     if (first == last && operation < Operation::kBump) return;
     program_.instructions.push_back({operation, first, last, squared, textures_.add(texture, use), factor});
   }
@@ -64,7 +66,8 @@ class ProgramBuilder {
            *amount.texture, TextureUse::kData, amount.value);
       return;
     }
-    for (auto& lobe : std::span(program_.lobes).subspan(first)) lobe.weight *= by_rest ? 1 - amount.value : amount.value;
+    for (auto& lobe : std::span(program_.lobes).subspan(first))
+      lobe.weight *= by_rest ? 1 - amount.value : amount.value;
   }
 
   void add_lobe(LobeForm lobe, kernel::Lobe<float> numbers, const ColorInput& weight, const Context& context,
@@ -77,7 +80,8 @@ class ProgramBuilder {
     const uint8_t index = form().lobe_count++;
     form().lobes[index] = lobe;
     program_.lobes.push_back(numbers);
-    if (weight.texture) emit(Operation::kScaleWeight, index, lobe_count(), *weight.texture, TextureUse::kColor);
+    if (weight.texture)
+      emit(Operation::kScaleWeight, index, lobe_count(), *weight.texture, TextureUse::kColor);
     if (color.texture) emit(Operation::kScaleColor, index, lobe_count(), *color.texture, TextureUse::kColor);
   }
 
@@ -90,7 +94,8 @@ class ProgramBuilder {
   void add_straight(Fresnel fresnel, float ior, const ColorInput& weight, const Context& context) {
     LobeForm lobe{};
     lobe.kind = LobeKind::kStraight;
-    lobe.event = {EventType::kTransmit, EventMode::kStraight, fresnel == Fresnel::kNone ? uint8_t{1} : kGlassLobe};
+    lobe.event = {EventType::kTransmit, EventMode::kStraight,
+                  fresnel == Fresnel::kNone ? uint8_t{1} : kGlassLobe};
     lobe.fresnel = fresnel;
     lobe.sharp = true;
     kernel::Lobe<float> numbers{};
@@ -114,7 +119,8 @@ class ProgramBuilder {
     LobeForm& lobe = facets.form;
     lobe.kind = LobeKind::kMirror;
     lobe.varies_in_roughness = material.roughness.texture || along_v.texture;
-    lobe.sharp = !lobe.varies_in_roughness && std::max(alpha(material.roughness), alpha(along_v)) < kernel::kSmallestAlpha;
+    lobe.sharp = !lobe.varies_in_roughness &&
+                 std::max(alpha(material.roughness), alpha(along_v)) < kernel::kSmallestAlpha;
     lobe.event = {EventType::kReflect, lobe.sharp ? EventMode::kSharp : EventMode::kGlossy, kSpecularLobe};
     lobe.beckmann = !lobe.sharp && material.distribution == Distribution::kBeckmann;
     lobe.compensated = !lobe.sharp && material.multiple_scattering;
@@ -166,7 +172,8 @@ class ProgramBuilder {
 
   void add_plastic(const Material& material, Facets facets, const Context& context) {
     // What the coat's facets fail to reflect reaches the base, so the coat needs no more energy.
-    attach_table(facets, material.multiple_scattering ? Interface::Kind::kLosslessCoat : Interface::Kind::kCoat);
+    attach_table(facets,
+                 material.multiple_scattering ? Interface::Kind::kLosslessCoat : Interface::Kind::kCoat);
     LobeForm& lobe = facets.form;
     lobe.compensated = false;
     lobe.fresnel = Fresnel::kDielectric;
@@ -175,7 +182,8 @@ class ProgramBuilder {
     lobe.kind = LobeKind::kCoatedDiffuse;
     lobe.event = {EventType::kReflect, EventMode::kDiffuse, kDiffuseLobe};
     lobe.nonlinear = material.nonlinear;
-    facets.numbers.color = material.color.texture ? material.color.value : min(material.color.value, {1, 1, 1});
+    facets.numbers.color =
+        material.color.texture ? material.color.value : min(material.color.value, {1, 1, 1});
     facets.numbers.inner_reflectance = albedos_.inner_reflectance(facets.interface);
     add_lobe(lobe, facets.numbers, {{1, 1, 1}}, context, material.color);
   }
@@ -220,10 +228,11 @@ class ProgramBuilder {
   // Returns the frame that holds the material's normal.
   uint8_t add_normals(const Material& material, uint8_t parent) {
     if (!material.bump.texture && !material.normal_map.texture) return parent;
-    if (form().frame_count == kernel::kMaxFrames) refuse(kernel::kMaxFrames - 1, "parts with their own normals");
+    if (form().frame_count == kernel::kMaxFrames)
+      refuse(kernel::kMaxFrames - 1, "parts with their own normals");
     const uint8_t frame = &material == &root_ ? parent : form().frame_count++;
-    for (const auto& [operation, input] :
-         {std::pair(Operation::kNormalMap, material.normal_map), std::pair(Operation::kBump, material.bump)}) {
+    for (const auto& [operation, input] : {std::pair(Operation::kNormalMap, material.normal_map),
+                                           std::pair(Operation::kBump, material.bump)}) {
       if (!input.texture) continue;
       emit(operation, parent, frame, *input.texture, TextureUse::kData, input.value);
       parent = frame;
@@ -232,13 +241,15 @@ class ProgramBuilder {
     return frame;
   }
 
-  void add_material(const Material& material, Context context) {  // NOLINT(misc-no-recursion): see kMostParts.
+  void add_material(const Material& material,
+                    Context context) {  // NOLINT(misc-no-recursion): see kMostParts.
     if (++parts_ > kMostParts) refuse(kMostParts, "parts");
     context.frame = add_normals(material, context.frame);
     const uint8_t first = lobe_count();
     const FloatInput& opacity = material.opacity;
     if (opacity.value > 0) {
-      const bool one_sided = !material.two_sided && !context.is_back && material.kind != MaterialKind::kDielectric;
+      const bool one_sided =
+          !material.two_sided && !context.is_back && material.kind != MaterialKind::kDielectric;
       if (!material.back && !one_sided) {
         add_scattering(material, context);
       } else if (context.side != Side::kBack) {

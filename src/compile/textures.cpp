@@ -42,15 +42,17 @@ size_t repair(std::span<Vec4f> texels, bool emits) {
 
 // Half a texel, in whichever direction the image changes faster as `per_x`, `per_y` step along it.
 float half_texel(const kernel::Texture& texture, float per_x, float per_y) {
-  const float texels = std::max(std::abs(per_x) * to_float(texture.width), std::abs(per_y) * to_float(texture.height));
+  const float texels =
+      std::max(std::abs(per_x) * to_float(texture.width), std::abs(per_y) * to_float(texture.height));
   return 0.5f / std::max(texels, 256.f);
 }
 
 }  // namespace
 
 uint32_t TextureTable::add(Source source, const kernel::Texture& texture) {
-  const auto [entry, is_new] = known_sources_.try_emplace(
-      {source.file, source.color_space, source.pixels.get(), source.emits}, static_cast<uint32_t>(sources_.size()));
+  const auto [entry, is_new] =
+      known_sources_.try_emplace({source.file, source.color_space, source.pixels.get(), source.emits},
+                                 static_cast<uint32_t>(sources_.size()));
   if (is_new) sources_.push_back(std::move(source));
   source_of_texture_.push_back(entry->second);
   flat_.textures.push_back(texture);
@@ -74,9 +76,10 @@ uint32_t TextureTable::add(uint32_t texture, TextureUse use) {
   to.to_x = {m[0], m[1], m[2]};
   to.to_y = {-m[3], -m[4], 1 - m[5]};
   const bool raw = use == TextureUse::kData && from.color_space == "auto";
-  return entry->second = add({from.file, raw ? "raw" : from.color_space,
-                              checker ? checker_image(from.checker_colors) : from.pixels, false, from.location},
-                             to);
+  return entry->second =
+             add({from.file, raw ? "raw" : from.color_space,
+                  checker ? checker_image(from.checker_colors) : from.pixels, false, from.location},
+                 to);
 }
 
 uint32_t TextureTable::add_environment(const Light& light, std::shared_ptr<const TextureImage> pixels) {
@@ -125,10 +128,12 @@ void TextureTable::load(Warnings& warnings) {
     } else {
       stored[i].kind = kernel::TextureKind::kFloats;
       store(std::get<Image>(*source.pixels), flat_.float_texels);
-      if (const size_t count = repair(std::span(flat_.float_texels).subspan(stored[i].first_texel), source.emits)) {
-        warnings.add(source.location,
-                     "{} texels of '{}' are {}; infinity is read as the greatest finite value, and the others as 0",
-                     count, source.file.string(), source.emits ? "negative, NaN or infinite" : "NaN or infinite");
+      if (const size_t count =
+              repair(std::span(flat_.float_texels).subspan(stored[i].first_texel), source.emits)) {
+        warnings.add(
+            source.location,
+            "{} texels of '{}' are {}; infinity is read as the greatest finite value, and the others as 0",
+            count, source.file.string(), source.emits ? "negative, NaN or infinite" : "NaN or infinite");
       }
     }
     source.pixels.reset();

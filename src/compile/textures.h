@@ -38,7 +38,8 @@ class TextureTable {
   kernel::FlatScene& flat_;
   std::vector<Source> sources_;
   std::vector<uint32_t> source_of_texture_;
-  std::map<std::tuple<std::filesystem::path, std::string, const TextureImage*, bool>, uint32_t> known_sources_;
+  std::map<std::tuple<std::filesystem::path, std::string, const TextureImage*, bool>, uint32_t>
+      known_sources_;
   std::map<std::pair<uint32_t, TextureUse>, uint32_t> known_textures_;
 };
 

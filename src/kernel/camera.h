@@ -22,8 +22,9 @@ LM_KERNEL Vec2<F> undistort(const Distortion& d, const Vec2<F>& seen, Mask<F>& v
     const F r2 = p.x * p.x + p.y * p.y;
     const F below = 1.f / polynomial(r2, 1.f, d.k4, d.k5, d.k6);
     const F radial = polynomial(r2, 1.f, d.k1, d.k2, d.k3) * below;
-    const F slope = 2.f * below *
-                    (polynomial(r2, d.k1, 2 * d.k2, 3 * d.k3) - radial * polynomial(r2, d.k4, 2 * d.k5, 3 * d.k6));
+    const F slope =
+        2.f * below *
+        (polynomial(r2, d.k1, 2 * d.k2, 3 * d.k3) - radial * polynomial(r2, d.k4, 2 * d.k5, 3 * d.k6));
     const F miss_x = p.x * radial + 2 * d.p1 * p.x * p.y + d.p2 * (r2 + 2.f * p.x * p.x) - seen.x;
     const F miss_y = p.y * radial + 2 * d.p2 * p.x * p.y + d.p1 * (r2 + 2.f * p.y * p.y) - seen.y;
     const F xx = radial + slope * p.x * p.x + 2 * d.p1 * p.y + 6 * d.p2 * p.x;
@@ -35,7 +36,8 @@ LM_KERNEL Vec2<F> undistort(const Distortion& d, const Vec2<F>& seen, Mask<F>& v
       valid = valid && found && determinant > 0.f && radial > 0.f;
       break;
     }
-    p = select(found, p, p - Vec2<F>{yy * miss_x - xy * miss_y, xx * miss_y - xy * miss_x} * (1.f / determinant));
+    p = select(found, p,
+               p - Vec2<F>{yy * miss_x - xy * miss_y, xx * miss_y - xy * miss_x} * (1.f / determinant));
   }
   return select(valid, p, seen);
 }

@@ -22,7 +22,8 @@ LM_INLINE void add_light(const SampleSums& film, const Uint<F>& slot, const Auto
 }
 
 template <class F>
-LM_INLINE void add_transparency(const SampleSums& film, const Uint<F>& slot, const F& amount, const Mask<F>& active) {
+LM_INLINE void add_transparency(const SampleSums& film, const Uint<F>& slot, const F& amount,
+                                const Mask<F>& active) {
   for_each_lane(active, [&](uint32_t i) { film.sums[lane(slot, i)].w += lane(amount, i); });
 }
 
@@ -35,7 +36,8 @@ struct PixelSum {
 
 // Adds the `count` samples from `first` on, whose sums are `stride` apart. It adds them in order, so
 // that the total does not depend on how they were batched, and skips those that the pixel has.
-LM_INLINE void add_samples(PixelSum& pixel, const Vec4f* sums, size_t stride, uint32_t first, uint32_t count) {
+LM_INLINE void add_samples(PixelSum& pixel, const Vec4f* sums, size_t stride, uint32_t first,
+                           uint32_t count) {
   PixelSum total = pixel;
   for (; total.samples < first + count; ++total.samples) {
     const Vec4f sum = sums[(total.samples - first) * stride];

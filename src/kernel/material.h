@@ -33,11 +33,13 @@ LM_KERNEL Vec3<F> normal_mapped(const SceneView& scene, const Instruction& step,
   const Vec3<F> local = (texel - all_three(F(bytes ? 128 / 255.f : 0.5f))) * 2.f;
   const Frame<F> frame = frame_around(normal, surface.dpdu);
   const F handedness = sign_of(dot(frame.y, surface.dpdv));
-  return normalize_or(frame.to_world({local.x * step.factor, local.y * step.factor * handedness, local.z}), normal);
+  return normalize_or(frame.to_world({local.x * step.factor, local.y * step.factor * handedness, local.z}),
+                      normal);
 }
 
 template <class F>
-LM_INLINE void change_lobe(const Instruction& step, const Rgb<F>& texel, const Mask<F>& lanes, Lobe<F>& lobe) {
+LM_INLINE void change_lobe(const Instruction& step, const Rgb<F>& texel, const Mask<F>& lanes,
+                           Lobe<F>& lobe) {
   const F amount = clamp(luminance(texel) * step.factor, 0.f, 1.f);
   const F alpha = max(step.squared ? amount * amount : amount, float{kSmallestAlpha});
   const Rgb<F> color = max(texel, all_three(F(0.f)));
@@ -75,11 +77,13 @@ LM_KERNEL void run_program(const SceneView& scene, uint32_t material, const Surf
     texture = step.texture;
     if (step.operation == Operation::kBump || step.operation == Operation::kNormalMap) {
       const Vec3<F> from = bsdf.frames[step.first].z;
-      const Vec3<F> to = step.operation == Operation::kBump ? bumped(scene, step, surface, from, luminance(texel))
-                                                            : normal_mapped(scene, step, surface, from, texel);
+      const Vec3<F> to = step.operation == Operation::kBump
+                             ? bumped(scene, step, surface, from, luminance(texel))
+                             : normal_mapped(scene, step, surface, from, texel);
       bsdf.frames[step.last].z = select(lanes, to, bsdf.frames[step.last].z);
     } else {
-      for (uint32_t lobe = step.first; lobe < step.last; ++lobe) change_lobe(step, texel, lanes, bsdf.lobes[lobe]);
+      for (uint32_t lobe = step.first; lobe < step.last; ++lobe)
+        change_lobe(step, texel, lanes, bsdf.lobes[lobe]);
     }
   }
 }
@@ -98,8 +102,9 @@ LM_INLINE Vec3<F> facing(const Vec3<F>& normal, const Vec3<F>& out) {
 
 // Every lane's material, active or not, must have the form `form`.
 template <class F>
-LM_INLINE void make_bsdf(const SceneView& scene, const MaterialForm& form, Uint<F> material, Uint<F> first_lobe,
-                         const Surface<F>& surface, const Vec3<F>& out, const Mask<F>& active, Bsdf<F>& bsdf) {
+LM_INLINE void make_bsdf(const SceneView& scene, const MaterialForm& form, Uint<F> material,
+                         Uint<F> first_lobe, const Surface<F>& surface, const Vec3<F>& out,
+                         const Mask<F>& active, Bsdf<F>& bsdf) {
   using namespace material_detail;
   bsdf.form = &form;
   bsdf.albedos = scene.albedos;
@@ -110,7 +115,7 @@ LM_INLINE void make_bsdf(const SceneView& scene, const MaterialForm& form, Uint<
       run_program(scene, id, surface, lanes, bsdf);
     });
   }
-  const Mask<F> front = dot(out, surface.normal) > 0.f;
+  const Mask<F> front = dot(out, scene.corrects_normals ? surface.normal : bsdf.frames[0].z) > 0.f;
   for (uint32_t i = 0; i < form.frame_count; ++i) {
     const Vec3<F> normal = facing(select(front, bsdf.frames[i].z, -bsdf.frames[i].z), out);
     bsdf.frames[i] = form.needs_tangents ? frame_around(normal, surface.dpdu) : frame_around(normal);

@@ -8,7 +8,7 @@ namespace lambent::kernel {
 template <class F>
 struct Surface {
   Vec3<F> position;
-  Vec3<F> normal;          // Geometric. Both normals are on the front side.
+  Vec3<F> normal;  // Geometric. Both normals are on the front side.
   Vec3<F> shading_normal;
   Vec3<F> dpdu, dpdv;  // Set only when tangents are asked for.
   Vec2<F> uv;
@@ -36,7 +36,8 @@ LM_INLINE Mask<F> has(const Body<F>& body, uint32_t flag) {
 template <class F>
 LM_KERNEL void on_triangle(const SceneView& scene, const Body<F>& body, const Ray<F>& ray, const Hit<F>& hit,
                            bool tangents, const Mask<F>& active, Surface<F>& surface) {
-  const Triangle<F> triangle = fetch<F>(scene.triangles, select(active, body.first_triangle + hit.triangle, 0u));
+  const Triangle<F> triangle =
+      fetch<F>(scene.triangles, select(active, body.first_triangle + hit.triangle, 0u));
   Vertex<F> a = fetch<F>(scene.vertices, select(active, body.first_vertex + triangle.a, 0u));
   Vertex<F> b = fetch<F>(scene.vertices, select(active, body.first_vertex + triangle.b, 0u));
   Vertex<F> c = fetch<F>(scene.vertices, select(active, body.first_vertex + triangle.c, 0u));
@@ -51,7 +52,8 @@ LM_KERNEL void on_triangle(const SceneView& scene, const Body<F>& body, const Ra
     const Affine<F> to_world = fetch<F>(scene.transforms, index);
     const Affine<F> to_local = fetch<F>(scene.transforms, index + 1u);
     const Affine<F> magnitudes{abs(to_world.x), abs(to_world.y), abs(to_world.z), abs(to_world.origin)};
-    instance_reach = select(instanced, max_component(magnitudes.point(abs(a.position) + abs(ab) + abs(ac))), 0.f);
+    instance_reach =
+        select(instanced, max_component(magnitudes.point(abs(a.position) + abs(ab) + abs(ac))), 0.f);
     a.position = to_world.point(a.position);
     ab = to_world.vector(ab);
     ac = to_world.vector(ac);
@@ -77,21 +79,23 @@ LM_KERNEL void on_triangle(const SceneView& scene, const Body<F>& body, const Ra
   const Vec3<F> area_error{m1.y * m2.z + m1.z * m2.y, m1.z * m2.x + m1.x * m2.z, m1.x * m2.y + m1.y * m2.x};
   const F tilt_error = dot(area_error, abs(from_a) + abs(ab) + abs(ac)) / max(dot(area, wound), 1e-4f);
   surface.margin = kMarginScale * (dot(abs(wound), abs(reached) + abs(a.position)) + 0.5f * tilt_error +
-                                   instance_reach + 0.125f * max_component(abs(reached))) + kTiny;
+                                   instance_reach + 0.125f * max_component(abs(reached))) +
+                   kTiny;
 
   const F w = 1.f - hit.u - hit.v;
   const F agreement = select(has(body, kIsFlat), 0.f, dot(wound, a.normal + b.normal + c.normal));
   const Mask<F> smooth = agreement != 0.f;
   surface.normal = select((smooth && agreement < 0.f) || (!smooth && has(body, kIsMirrored)), -wound, wound);
-  surface.shading_normal = select(
-      smooth, normalize_or(a.normal * w + b.normal * hit.u + c.normal * hit.v, surface.normal), surface.normal);
+  surface.shading_normal =
+      select(smooth, normalize_or(a.normal * w + b.normal * hit.u + c.normal * hit.v, surface.normal),
+             surface.normal);
 
   // Hanika 2021, "Hacking the shadow terminator": the mean of the point's projections onto the
   // tangent planes of the three vertices.
   const Vec3<F> inside = ab * hit.u + ac * hit.v;
-  surface.lift = only(smooth && has(body, kIsRoundedOff),
-                      a.normal * (-w * dot(inside, a.normal)) + b.normal * (hit.u * dot(ab - inside, b.normal)) +
-                          c.normal * (hit.v * dot(ac - inside, c.normal)));
+  surface.lift =
+      only(smooth, a.normal * (-w * dot(inside, a.normal)) + b.normal * (hit.u * dot(ab - inside, b.normal)) +
+                       c.normal * (hit.v * dot(ac - inside, c.normal)));
 
   const Vec2<F> s = b.uv - a.uv;
   const Vec2<F> t = c.uv - a.uv;
@@ -122,9 +126,11 @@ LM_KERNEL void on_quadric(const SceneView& scene, const Body<F>& body, const Ray
   surface.normal = select(active, normal, surface.normal);
   surface.shading_normal = select(active, normal, surface.shading_normal);
   surface.lift = only(!active, surface.lift);
-  surface.margin = select(
-      active, kMarginScale * (dot(abs(normal), abs(to_world.origin)) + 2.f * max_component(extent)), surface.margin);
-  surface.uv = select(active, select(disc, Vec2<F>{p.x * 0.5f + 0.5f, p.y * 0.5f + 0.5f}, sphere_uv(p)), surface.uv);
+  surface.margin =
+      select(active, kMarginScale * (dot(abs(normal), abs(to_world.origin)) + 2.f * max_component(extent)),
+             surface.margin);
+  surface.uv =
+      select(active, select(disc, Vec2<F>{p.x * 0.5f + 0.5f, p.y * 0.5f + 0.5f}, sphere_uv(p)), surface.uv);
   if (tangents) {
     const F ring = sqrt(max(p.x * p.x + p.z * p.z, 1e-12f));
     const Vec3<F> east = Vec3<F>{p.z, 0.f, -p.x} * (2 * kPi);
@@ -156,13 +162,18 @@ LM_INLINE Surface<F> surface_at(const SceneView& scene, const Ray<F>& ray, const
 //
 // With smooth normals a direction can be above the shading surface yet below the triangle, which
 // would block it along a jagged line. Only such rays start from the lifted point: the others need no
-// help, and lifting them would detach contact shadows.
+// help, and lifting them would detach contact shadows. Uncorrected, they go through the triangle.
 template <class F>
-LM_INLINE Vec3<F> leave(const Surface<F>& surface, const Mask<F>& front, const Vec3<F>& direction) {
+LM_INLINE Vec3<F> leave(const SceneView& scene, const Surface<F>& surface, const Mask<F>& front,
+                        const Vec3<F>& direction) {
+  if (!scene.corrects_normals) {
+    return surface.position + surface.normal * copysign(surface.margin, dot(direction, surface.normal));
+  }
   constexpr float kFadeCosine = 0.02f;
   const Vec3<F> normal = select(front, surface.normal, -surface.normal);
   const F share = clamp(1.f - dot(direction, normal) * (1 / kFadeCosine), 0.f, 1.f);
-  return surface.position + normal * surface.margin + only(dot(surface.lift, normal) > 0.f, surface.lift * share);
+  return surface.position + normal * surface.margin +
+         only(dot(surface.lift, normal) > 0.f, surface.lift * share);
 }
 
 }  // namespace lambent::kernel

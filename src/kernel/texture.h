@@ -7,7 +7,8 @@ namespace lambent::kernel {
 // The sRGB curve, within 0.03% (a polynomial is much cheaper across lanes than a table or a power).
 template <class F>
 LM_INLINE F decode_srgb(F x) {
-  const F curve = polynomial(x, 0.00085915337f, 0.0350202516f, 0.491326836f, 0.808022225f, -0.627397638f, 0.415615233f, -0.123446061f);
+  const F curve = polynomial(x, 0.00085915337f, 0.0350202516f, 0.491326836f, 0.808022225f, -0.627397638f,
+                             0.415615233f, -0.123446061f);
   return select(x > 0.04045f, curve, x * (1 / 12.92f));
 }
 
@@ -29,8 +30,8 @@ LM_INLINE TexelPair<F> texel_pair(F x, uint32_t count, Wrap wrap, bool nearest) 
   const Uint<F> last = count - 1;
   if (nearest) return {min(after, last), 0u, 0.f};
   const bool repeats = wrap == Wrap::kRepeat;
-  return {select(after == 0u, repeats ? last : 0u, after - 1u), select(after > last, repeats ? 0u : last, after),
-          position - to_float(after)};
+  return {select(after == 0u, repeats ? last : 0u, after - 1u),
+          select(after > last, repeats ? 0u : last, after), position - to_float(after)};
 }
 
 template <class F>
@@ -57,8 +58,8 @@ LM_KERNEL Rgb<F> read_image(const SceneView& scene, const Texture& texture, cons
   if (texture.nearest) return first;
   const Uint<F> lower = y.second * texture.width;
   return mix(mix(first, read_texel<F>(scene, texture, upper + x.second), x.weight),
-             mix(read_texel<F>(scene, texture, lower + x.first), read_texel<F>(scene, texture, lower + x.second),
-                 x.weight),
+             mix(read_texel<F>(scene, texture, lower + x.first),
+                 read_texel<F>(scene, texture, lower + x.second), x.weight),
              y.weight);
 }
 
@@ -66,9 +67,12 @@ template <class F>
 LM_INLINE Rgb<F> texture_color(const SceneView& scene, uint32_t index, const Vec2<F>& uv) {
   const Texture& texture = scene.textures[index];
   const Vec3<F> p{uv.x, uv.y, 1.f};
-  const Rgb<F> value = read_image<F>(scene, texture, {dot(as<F>(texture.to_x), p), dot(as<F>(texture.to_y), p)});
+  const Rgb<F> value =
+      read_image<F>(scene, texture, {dot(as<F>(texture.to_x), p), dot(as<F>(texture.to_y), p)});
   if (texture.channel == Channel::kRgb || texture.channel == Channel::kAlpha) return value;
-  return all_three(texture.channel == Channel::kRed ? value.x : texture.channel == Channel::kGreen ? value.y : value.z);
+  return all_three(texture.channel == Channel::kRed     ? value.x
+                   : texture.channel == Channel::kGreen ? value.y
+                                                        : value.z);
 }
 
 }  // namespace lambent::kernel

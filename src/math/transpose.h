@@ -22,7 +22,8 @@ class Transpose {
     const char* start = static_cast<const char*>(table) + 4 * First;
     Block<kChunk> block;
 #pragma GCC unroll 16
-    for (size_t i = 0; i < kChunk; ++i) block.at[i] = load_rows<kChunk, Width>(start, rows + i * Width / kChunk);
+    for (size_t i = 0; i < kChunk; ++i)
+      block.at[i] = load_rows<kChunk, Width>(start, rows + i * Width / kChunk);
     block = shuffle<kChunk, false>(block, std::make_index_sequence<Width>());
 #pragma GCC unroll 16
     for (size_t i = 0; i < kChunk; ++i) static_cast<Vector<Width>*>(vectors)[First + i] = block.at[i];

@@ -21,7 +21,8 @@ struct WideMask {
   WideMask() = default;
   LM_INLINE WideMask(std::same_as<bool> auto value) : batch(value) {}
   LM_INLINE WideMask(const xsimd::batch_bool<float>& value) : batch(value) {}
-  LM_INLINE WideMask(const xsimd::batch_bool<uint32_t>& value) : batch(xsimd::batch_bool_cast<float>(value)) {}
+  LM_INLINE WideMask(const xsimd::batch_bool<uint32_t>& value)
+      : batch(xsimd::batch_bool_cast<float>(value)) {}
 };
 
 struct WideUint {
@@ -46,16 +47,16 @@ struct WideFloat {
   LM_INLINE Result operator op(Type a, Type b) { return a.batch op b.batch; }
 #define LM_ARITHMETIC(Type, op) \
   LM_OPERATOR(Type, Type, op)   \
-  LM_INLINE Type& operator op##=(Type & a, Type b) { return a = a op b; }
-#define LM_NUMBER(Type)                                                     \
-  LM_ARITHMETIC(Type, +)                                                    \
-  LM_ARITHMETIC(Type, -)                                                    \
-  LM_ARITHMETIC(Type, *)                                                    \
-  LM_OPERATOR(WideMask, Type, ==)                                           \
-  LM_OPERATOR(WideMask, Type, !=)                                           \
-  LM_OPERATOR(WideMask, Type, <)                                            \
-  LM_OPERATOR(WideMask, Type, <=)                                           \
-  LM_OPERATOR(WideMask, Type, >)                                            \
+  LM_INLINE Type& operator op## = (Type & a, Type b) { return a = a op b; }
+#define LM_NUMBER(Type)           \
+  LM_ARITHMETIC(Type, +)          \
+  LM_ARITHMETIC(Type, -)          \
+  LM_ARITHMETIC(Type, *)          \
+  LM_OPERATOR(WideMask, Type, ==) \
+  LM_OPERATOR(WideMask, Type, !=) \
+  LM_OPERATOR(WideMask, Type, <)  \
+  LM_OPERATOR(WideMask, Type, <=) \
+  LM_OPERATOR(WideMask, Type, >)  \
   LM_OPERATOR(WideMask, Type, >=)
 #define LM_FUNCTION(name) \
   LM_INLINE WideFloat name(WideFloat x) { return xsimd::name(x.batch); }

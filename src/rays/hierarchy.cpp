@@ -1,5 +1,7 @@
 #include "rays/hierarchy.h"
 
+#include <algorithm>
+
 #include "base/diagnostics.h"
 
 namespace lambent::rays {
@@ -20,17 +22,78 @@ void quadric_bounds(const RTCBoundsFunctionArguments* args) {
   *args->bounds_o = {box.lower.x, box.lower.y, box.lower.z, 0, box.upper.x, box.upper.y, box.upper.z, 0};
 }
 
+template <class Row>
+Row row_at(const void* rows, size_t stride, size_t index) {
+  Row row;
+  std::memcpy(&row, static_cast<const char*>(rows) + stride * index, sizeof row);
+  return row;
+}
+
+Vec3f position_of(const MeshBuffers& mesh, size_t vertex) {
+  return row_at<Vec3f>(mesh.positions, mesh.position_stride, vertex);
+}
+
 }  // namespace
 
 Hierarchy::Hierarchy(std::span<const MeshBuffers> meshes, std::span<const ObjectGeometry> objects,
-                     std::span<const Quadric> quadrics)
-    : device_(rtcNewDevice(getenv("LM_EMBREE")), rtcReleaseDevice), scene_(nullptr, rtcReleaseScene), quadrics_(quadrics) {
+                     std::span<const Quadric> quadrics, size_t longest_list)
+    : device_(nullptr, rtcReleaseDevice), scene_(nullptr, rtcReleaseScene), quadrics_(quadrics) {
+  for (const Quadric& quadric : quadrics) quadric_visibilities_.push_back(objects[quadric.object].visibility);
+  size_t triangles = 0;
+  for (const MeshBuffers& mesh : meshes) triangles += mesh.triangle_count;
+  const bool instanced =
+      std::ranges::any_of(objects, [](const auto& object) { return object.transform != nullptr; });
+  if (instanced || triangles + quadrics.size() > longest_list) {
+    build(meshes, objects, triangles);
+  } else {
+    list_triangles(meshes, objects);
+  }
+}
+
+HierarchyView Hierarchy::view() const {
+  return {scene_.get(),
+          {centre_, triangles_.data(), quadrics_.data(), quadric_visibilities_.data(),
+           static_cast<uint32_t>(triangles_.size()), static_cast<uint32_t>(quadrics_.size())}};
+}
+
+void Hierarchy::list_triangles(std::span<const MeshBuffers> meshes, std::span<const ObjectGeometry> objects) {
+  // Precision matters most at the smallest mesh.
+  float smallest = kHuge;
+  for (const MeshBuffers& mesh : meshes) {
+    Bounds box;
+    for (size_t i = 0; i < mesh.position_count; ++i) box.grow(position_of(mesh, i));
+    if (length(box.size()) < smallest) centre_ = box.centre();
+    smallest = std::min(smallest, length(box.size()));
+  }
+  const auto edge = [&](const Vec3d& from, const Vec3d& to) {
+    return Edge{as<float>(to - from), as<float>(cross(from - as<double>(centre_), to - as<double>(centre_)))};
+  };
+  for (uint32_t id = 0; id < objects.size(); ++id) {
+    if (objects[id].mesh == kNone) continue;
+    const MeshBuffers& mesh = meshes[objects[id].mesh];
+    for (uint32_t i = 0; i < mesh.triangle_count; ++i) {
+      const auto corners = row_at<std::array<uint32_t, 3>>(mesh.triangles, mesh.triangle_stride, i);
+      const auto corner = [&](int which) { return as<double>(position_of(mesh, corners[which])); };
+      const Vec3d a = corner(0), b = corner(1), c = corner(2);
+      const Vec3d normal = normalize(cross(b - a, c - a));
+      if (!is_finite(normal)) continue;
+      triangles_.push_back({{edge(b, c), edge(c, a), edge(a, b)},
+                            as<float>(normal),
+                            static_cast<float>(dot(normal, a)),
+                            id,
+                            i,
+                            objects[id].visibility});
+    }
+  }
+}
+
+void Hierarchy::build(std::span<const MeshBuffers> meshes, std::span<const ObjectGeometry> objects,
+                      size_t triangles) {
+  device_.reset(rtcNewDevice(nullptr));
   if (!device_) throw Error("cannot start Embree: {}", rtcGetErrorString(rtcGetDeviceError(nullptr)));
   if (rtcGetDeviceProperty(device_.get(), RTC_DEVICE_PROPERTY_RAY_MASK_SUPPORTED) == 0) {
     throw Error("this Embree was built without ray masks; use one built with EMBREE_RAY_MASK");
   }
-  size_t triangles = 0;
-  for (const MeshBuffers& mesh : meshes) triangles += mesh.triangle_count;
   scene_ = new_scene(triangles);
 
   std::vector<ScenePointer> prototypes;
@@ -53,16 +116,16 @@ Hierarchy::Hierarchy(std::span<const MeshBuffers> meshes, std::span<const Object
     rtcSetGeometryTransform(instance, 0, RTC_FORMAT_FLOAT3X4_COLUMN_MAJOR, object.transform);
     attach(scene_.get(), instance, id, object.visibility);
   }
-  for (const Quadric& quadric : quadrics) quadric_visibilities_.push_back(objects[quadric.object].visibility);
-  if (!quadrics.empty()) attach(scene_.get(), new_quadrics(), static_cast<uint32_t>(objects.size()), ~0u);
+  if (!quadrics_.empty()) attach(scene_.get(), new_quadrics(), static_cast<uint32_t>(objects.size()), ~0u);
   commit(scene_.get());
 }
 
 Hierarchy::ScenePointer Hierarchy::new_scene(size_t triangles) const {
   ScenePointer scene(rtcNewScene(device_.get()), rtcReleaseScene);
   // Robust mode is watertight: no ray slips between two triangles.
-  rtcSetSceneFlags(scene.get(), getenv("LM_FAST") ? RTC_SCENE_FLAG_NONE : RTC_SCENE_FLAG_ROBUST);
-  rtcSetSceneBuildQuality(scene.get(), triangles <= kMostTrianglesForSplits && !getenv("LM_MEDIUM") ? RTC_BUILD_QUALITY_HIGH : RTC_BUILD_QUALITY_MEDIUM);
+  rtcSetSceneFlags(scene.get(), RTC_SCENE_FLAG_ROBUST);
+  rtcSetSceneBuildQuality(
+      scene.get(), triangles <= kMostTrianglesForSplits ? RTC_BUILD_QUALITY_HIGH : RTC_BUILD_QUALITY_MEDIUM);
   return scene;
 }
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "math/quadric.h"
+#include "rays/short_list.h"
 
 namespace lambent::rays {
 
@@ -27,23 +27,25 @@ struct ObjectGeometry {
 
 // What a query needs of a hierarchy; see rays/query.h.
 struct HierarchyView {
-  RTCScene scene;
-  const Quadric* quadrics;
-  const uint32_t* quadric_visibilities;
+  RTCScene scene;  // Null if `list` holds every shape. Otherwise that holds just the quadrics.
+  ShortList list;
 };
 
 // Embree's bounding volume hierarchy over a set of objects. Hits name an object by its index.
 class Hierarchy {
  public:
-  // Builds on the calling thread's TBB arena. Throws Error. `quadrics` must outlive it.
+  // Builds on the calling thread's TBB arena, unless there are at most `longest_list` shapes. Throws
+  // Error. `quadrics` must outlive it.
   Hierarchy(std::span<const MeshBuffers> meshes, std::span<const ObjectGeometry> objects,
-            std::span<const Quadric> quadrics);
+            std::span<const Quadric> quadrics, size_t longest_list);
 
-  HierarchyView view() const { return {scene_.get(), quadrics_.data(), quadric_visibilities_.data()}; }
+  HierarchyView view() const;
 
  private:
   using ScenePointer = std::unique_ptr<RTCSceneTy, void (*)(RTCScene)>;
 
+  void list_triangles(std::span<const MeshBuffers> meshes, std::span<const ObjectGeometry> objects);
+  void build(std::span<const MeshBuffers> meshes, std::span<const ObjectGeometry> objects, size_t triangles);
   ScenePointer new_scene(size_t triangles) const;
   RTCGeometry new_mesh(const MeshBuffers& mesh) const;
   RTCGeometry new_quadrics() const;
@@ -53,6 +55,8 @@ class Hierarchy {
   ScenePointer scene_;
   std::span<const Quadric> quadrics_;
   std::vector<uint32_t> quadric_visibilities_;
+  std::vector<ListedTriangle> triangles_;
+  Vec3f centre_{};
 };
 
 }  // namespace lambent::rays

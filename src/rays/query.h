@@ -1,6 +1,6 @@
 #pragma once
 
-// Embree's queries for a packet as wide as F.
+// Ray queries for a packet as wide as F.
 
 #include "rays/hierarchy.h"
 
@@ -43,12 +43,13 @@ LM_INLINE RayPacket<F> pack(const Ray<F>& ray, uint32_t visibility) {
 template <class F, class Arguments, class Found>
 LM_INLINE void meet_quadric(const Arguments* args, void* packet, Found&& found) {
   const HierarchyView& hierarchy = *reinterpret_cast<const Context*>(args->context)->hierarchy;
-  const Quadric& quadric = hierarchy.quadrics[args->primID];
+  const Quadric& quadric = hierarchy.list.quadrics[args->primID];
   const auto meet = [&]<class T>(HitPacket<T>* rays) {
     const RayPacket<T>& ray = rays->ray;
     const T distance = intersect(quadric, ray.origin, ray.direction);
     const Mask<T> lanes = Lanes<T>::load(reinterpret_cast<const uint32_t*>(args->valid)) != 0u &&
-                          (ray.mask & hierarchy.quadric_visibilities[args->primID]) != 0u && distance < ray.far;
+                          (ray.mask & hierarchy.list.quadric_visibilities[args->primID]) != 0u &&
+                          distance < ray.far;
     found(*rays, distance, lanes, quadric.object);
   };
   if (args->N == 1) {
@@ -60,18 +61,20 @@ LM_INLINE void meet_quadric(const Arguments* args, void* packet, Found&& found) 
 
 template <class F>
 void intersect_quadric(const RTCIntersectFunctionNArguments* args) {
-  meet_quadric<F>(args, args->rayhit, [](auto& hit, const auto& distance, const auto& lanes, uint32_t object) {
-    hit.ray.far = select(lanes, distance, hit.ray.far);
-    hit.geometry = select(lanes, object, hit.geometry);
-    hit.instance = select(lanes, kNone, hit.instance);
-  });
+  meet_quadric<F>(args, args->rayhit,
+                  [](auto& hit, const auto& distance, const auto& lanes, uint32_t object) {
+                    hit.ray.far = select(lanes, distance, hit.ray.far);
+                    hit.geometry = select(lanes, object, hit.geometry);
+                    hit.instance = select(lanes, kNone, hit.instance);
+                  });
 }
 
 template <class F>
 void occlude_quadric(const RTCOccludedFunctionNArguments* args) {
-  meet_quadric<F>(args, args->ray, [](auto& hit, const auto& /*distance*/, const auto& lanes, uint32_t /*object*/) {
-    hit.ray.far = select(lanes, -INFINITY, hit.ray.far);
-  });
+  meet_quadric<F>(args, args->ray,
+                  [](auto& hit, const auto& /*distance*/, const auto& lanes, uint32_t /*object*/) {
+                    hit.ray.far = select(lanes, -INFINITY, hit.ray.far);
+                  });
 }
 
 }  // namespace detail
@@ -82,6 +85,7 @@ template <class F>
 LM_INLINE Hit<F> closest_hit(const HierarchyView& hierarchy, const Ray<F>& ray, uint32_t visibility,
                              const Mask<F>& active, bool coherent = false) {
   using namespace detail;
+  if (hierarchy.scene == nullptr) return search<true>(hierarchy.list, ray, visibility);
   HitPacket<F> packet{pack(ray, visibility), {0.f, 0.f, 0.f}, 0.f, 0.f, 0u, kNone, kNone, kNone};
   Context context{{}, &hierarchy};
   rtcInitRayQueryContext(&context.embree);
@@ -94,11 +98,16 @@ LM_INLINE Hit<F> closest_hit(const HierarchyView& hierarchy, const Ray<F>& ray, 
   const Uint<F> lanes = select(active, ~0u, 0u);
   const auto* valid = reinterpret_cast<const int*>(&lanes);
   constexpr uint32_t kWidth = Lanes<F>::kWidth;
-  if constexpr (kWidth == 16) rtcIntersect16(valid, hierarchy.scene, reinterpret_cast<RTCRayHit16*>(&packet), &args);
-  if constexpr (kWidth == 8) rtcIntersect8(valid, hierarchy.scene, reinterpret_cast<RTCRayHit8*>(&packet), &args);
-  if constexpr (kWidth == 4) rtcIntersect4(valid, hierarchy.scene, reinterpret_cast<RTCRayHit4*>(&packet), &args);
-  if (kWidth == 1 && *valid != 0) rtcIntersect1(hierarchy.scene, reinterpret_cast<RTCRayHit*>(&packet), &args);
-  return {packet.ray.far,   packet.u,       packet.v, select(packet.instance != kNone, packet.instance, packet.geometry),
+  if constexpr (kWidth == 16)
+    rtcIntersect16(valid, hierarchy.scene, reinterpret_cast<RTCRayHit16*>(&packet), &args);
+  if constexpr (kWidth == 8)
+    rtcIntersect8(valid, hierarchy.scene, reinterpret_cast<RTCRayHit8*>(&packet), &args);
+  if constexpr (kWidth == 4)
+    rtcIntersect4(valid, hierarchy.scene, reinterpret_cast<RTCRayHit4*>(&packet), &args);
+  if (kWidth == 1 && *valid != 0)
+    rtcIntersect1(hierarchy.scene, reinterpret_cast<RTCRayHit*>(&packet), &args);
+  return {packet.ray.far,   packet.u,
+          packet.v,         select(packet.instance != kNone, packet.instance, packet.geometry),
           packet.primitive, {0.f, 0.f, 0.f}};
 }
 
@@ -107,6 +116,8 @@ template <class F>
 LM_INLINE Mask<F> unblocked(const HierarchyView& hierarchy, const Ray<F>& ray, uint32_t visibility,
                             const Mask<F>& active) {
   using namespace detail;
+  if (hierarchy.scene == nullptr)
+    return active && search<false>(hierarchy.list, ray, visibility).object == kNone;
   RayPacket<F> packet = pack(ray, visibility);
   Context context{{}, &hierarchy};
   rtcInitRayQueryContext(&context.embree);
@@ -118,7 +129,8 @@ LM_INLINE Mask<F> unblocked(const HierarchyView& hierarchy, const Ray<F>& ray, u
   const Uint<F> lanes = select(active, ~0u, 0u);
   const auto* valid = reinterpret_cast<const int*>(&lanes);
   constexpr uint32_t kWidth = Lanes<F>::kWidth;
-  if constexpr (kWidth == 16) rtcOccluded16(valid, hierarchy.scene, reinterpret_cast<RTCRay16*>(&packet), &args);
+  if constexpr (kWidth == 16)
+    rtcOccluded16(valid, hierarchy.scene, reinterpret_cast<RTCRay16*>(&packet), &args);
   if constexpr (kWidth == 8) rtcOccluded8(valid, hierarchy.scene, reinterpret_cast<RTCRay8*>(&packet), &args);
   if constexpr (kWidth == 4) rtcOccluded4(valid, hierarchy.scene, reinterpret_cast<RTCRay4*>(&packet), &args);
   if (kWidth == 1 && *valid != 0) rtcOccluded1(hierarchy.scene, reinterpret_cast<RTCRay*>(&packet), &args);

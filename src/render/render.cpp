@@ -35,7 +35,8 @@ Image develop(const transport::RenderState& state, const kernel::Window& window)
   tbb::parallel_for(size_t{0}, state.pixels.size(), [&](size_t i) {
     const kernel::PixelSum& sum = state.pixels[i];
     const Color color = as<float>(sum.light / static_cast<double>(sum.samples));
-    image.pixels[i] = {color.x, color.y, color.z, std::max(1 - sum.transparency / to_float(sum.samples), 0.f)};
+    image.pixels[i] = {color.x, color.y, color.z,
+                       std::max(1 - sum.transparency / to_float(sum.samples), 0.f)};
   });
   return image;
 }
@@ -52,7 +53,8 @@ struct Renderer::Parts {
 Renderer::Renderer(const Scene& scene, Warnings& warnings) : parts_(std::make_unique<Parts>()) {
   const Settings::Render& settings = parts_->settings = scene.settings.render;
   if (settings.device == Device::kCuda) throw Error("this build has no CUDA back end; use the device 'cpu'");
-  parts_->arena.initialize(settings.threads > 0 ? static_cast<int>(settings.threads) : tbb::task_arena::automatic);
+  parts_->arena.initialize(settings.threads > 0 ? static_cast<int>(settings.threads)
+                                                : tbb::task_arena::automatic);
   parts_->arena.execute([&] {
     parts_->scene = compile(scene, warnings);
     parts_->launcher = cpu::make_launcher(parts_->scene, isa_name(settings.isa));
@@ -70,7 +72,8 @@ RenderResult Renderer::render(const RenderControl& control) {
 
   RenderResult result;
   parts_->arena.execute([&] {
-    const transport::Limits limits{settings.spp > 0 ? settings.spp : kMostSamples, settings.time, control.stop};
+    const transport::Limits limits{settings.spp > 0 ? settings.spp : kMostSamples, settings.time,
+                                   control.stop};
     result.interrupted = !transport::run_iterations(*parts_->launcher, state, limits, control.on_progress);
     result.image = develop(state, window);
   });

@@ -6,9 +6,13 @@
 #include <string>
 
 #include "image/image.h"
+#include "image/layer.h"
 #include "scene/scene.h"
 
 namespace lambent {
+
+inline constexpr const char* kCatcherShadow = "catcher_shadow";
+inline constexpr const char* kCatcherLight = "catcher_light";
 
 struct RenderControl {
   // Called now and then with the share of the work that is done, from one thread at a time.
@@ -17,9 +21,21 @@ struct RenderControl {
   const std::atomic<bool>* stop = nullptr;
 };
 
+// What the numbers in an id or Cryptomatte pass stand for.
+struct Manifest {
+  std::string pass;
+  bool is_cryptomatte;  // Its layers are then PASS00, PASS01 and PASS02, each with two ranks.
+  std::vector<std::pair<std::string, float>> ids;
+};
+
 struct RenderResult {
   Image image;  // The crop window alone, if there is one.
-  uint32_t samples_per_pixel = 0;  // That every pixel has.
+  // The passes. With a shadow catcher, also kCatcherShadow and kCatcherLight: the composite is
+  // image + (1 - alpha) x (plate x shadow + light).
+  std::vector<Layer> layers;
+  std::vector<Manifest> manifests;
+  std::vector<std::vector<std::string>> sets;  // The names of layers that add up to `image`.
+  uint32_t samples_per_pixel = 0;              // That every pixel has, unless `render.noise` stopped it.
   uint64_t rays = 0;
   double seconds = 0;
   bool interrupted = false;

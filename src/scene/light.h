@@ -7,6 +7,7 @@
 #include "base/diagnostics.h"
 #include "image/image.h"
 #include "math/transform.h"
+#include "scene/traits.h"
 
 namespace lambent {
 
@@ -29,6 +30,7 @@ struct Light {
   LightKind kind = LightKind::kPoint;
   Transform transform = kIdentity;
   bool hidden = false;
+  Traits traits;  // Its role does not count.
 
   // color x intensity is the radiant intensity of a point or spot, the irradiance of a directional
   // light on a surface that faces it, the radiance of an area light, and a factor on a map or sky.

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/diagnostics.h"
 #include "image/image.h"
@@ -58,6 +59,10 @@ struct Material {
   std::string name;
   Location location;
   MaterialKind kind = MaterialKind::kDiffuse;
+
+  // For light path expressions: on all its lobes, as its name is, and on each kind of lobe.
+  std::vector<std::string> labels;
+  std::vector<std::string> diffuse_labels, specular_labels, transmission_labels;
 
   // Diffuse and plastic: the albedo. Conductor: the colour seen head-on, unless it has a complex_ior.
   ColorInput color{{0.8f, 0.8f, 0.8f}};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <string>
 #include <vector>
 
 #include "math/vector.h"
@@ -10,10 +11,17 @@ namespace lambent {
 // The front of a triangle is the side that its vertex normals point to or, without them, the side
 // from which it winds anticlockwise.
 struct Mesh {
+  // Up to three numbers per position, such as a colour; a single number is held three times.
+  struct Attribute {
+    std::string name;
+    std::vector<Vec3f> values;
+  };
+
   std::vector<Vec3f> positions;
   std::vector<Vec3f> normals;  // One per position, or none for flat shading.
   std::vector<Vec2f> uvs;      // One per position, or none.
   std::vector<std::array<uint32_t, 3>> triangles;
+  std::vector<Attribute> attributes{};
 };
 
 // Replaces the normals by the angle-weighted mean of the faces at each vertex index.

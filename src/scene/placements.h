@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "scene/scene.h"
 
 namespace lambent {
@@ -20,6 +22,17 @@ uint64_t count_placements(const Scene& scene);
 // Flattens the groups and instances of a valid scene, in a stable order. Throws Error, before it
 // spends the time or memory, if that would pass the limit on copies.
 std::vector<Placement> placements(const Scene& scene);
+
+// Who a placement is, and what it inherits from the groups and instances above it.
+struct Identity {
+  std::string name;               // Unique in the scene, and the same when other objects come or go.
+  std::string asset;              // The name of the outermost object above it, or its own.
+  Traits traits;                  // Its labels include its own object's name and the names of those above.
+  std::vector<uint32_t> objects;  // Its own and those above it, sorted: what light links refer to.
+};
+
+// Calls visit(index, identity) for each of placements(scene), in that order.
+void for_each_identity(const Scene& scene, const std::function<void(size_t, const Identity&)>& visit);
 
 // The box around all placements.
 Bounds world_bounds(const Scene& scene);

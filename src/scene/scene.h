@@ -9,6 +9,7 @@
 #include "scene/light.h"
 #include "scene/material.h"
 #include "scene/mesh.h"
+#include "scene/pass.h"
 #include "scene/settings.h"
 
 namespace lambent {
@@ -40,6 +41,7 @@ struct Object {
   bool hidden = false;  // With all that is below it. Instances of a hidden prototype still show.
   bool flip_normals = false;
   bool flat = false;  // Ignores the mesh's normals.
+  Traits traits;
 };
 
 // The editable description that every reader yields: right-handed, +Y up, metres, linear RGB.
@@ -50,6 +52,7 @@ struct Scene {
   std::vector<Object> objects;
   std::vector<Material> materials;
   std::vector<Texture> textures;
+  std::vector<Pass> passes;
   // Every scene and mesh file that was read to make it, so that no output replaces one.
   std::vector<std::filesystem::path> sources;
 };

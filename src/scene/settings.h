@@ -17,9 +17,13 @@ enum class Isa { kAuto, kScalar, kBaseline, kAvx2, kAvx512 };
 struct Settings {
   struct Render {
     Integrator integrator = Integrator::kPath;
-    uint32_t spp = 256;       // 0: no limit, so that `time` alone stops the render.
-    double time = 0;          // Seconds; 0: no limit.
+    uint32_t spp = 256;  // 0: no limit, so that `time` alone stops the render.
+    double time = 0;     // Seconds; 0: no limit.
+    double noise = 0;    // A pixel stops once its relative standard error is below this; 0: never.
+    double clamp = 0;    // The most that one scattered contribution may add to a sample; 0: no limit.
+    bool denoise = false;
     uint32_t max_depth = 64;  // Scattering events: 0 shows emitters only, 1 is direct light.
+    bool correct_normals = true;
     uint32_t seed = 0;
     std::string camera;    // A name, or a number from 1; empty: the first.
     uint32_t threads = 0;  // 0: every core.
@@ -35,6 +39,7 @@ struct Settings {
     double filter_radius = 0;
     bool transparent = false;  // Where the camera sees no object, alpha is 0 and no environment shows.
     bool half = true;
+    double occlusion_distance = 1;  // How far the ambient occlusion pass looks.
   } film;
 
   struct ColorManagement {

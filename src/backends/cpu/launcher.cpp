@@ -55,7 +55,9 @@ class FlushDenormals {
 #endif
 };
 
-rays::Hierarchy build_hierarchy(const kernel::FlatScene& scene) {
+constexpr size_t kListedShapesPerLane = 8;
+
+rays::Hierarchy build_hierarchy(const kernel::FlatScene& scene, uint32_t lanes) {
   std::vector<rays::MeshBuffers> meshes;
   meshes.reserve(scene.meshes.size());
   for (const kernel::Mesh& mesh : scene.meshes) {
@@ -67,9 +69,10 @@ rays::Hierarchy build_hierarchy(const kernel::FlatScene& scene) {
   for (size_t i = 0; i < scene.bodies.size(); ++i) {
     const kernel::Body<float>& body = scene.bodies[i];
     const bool instance = (body.flags & kernel::kIsInstance) != 0;
-    objects.push_back({scene.body_meshes[i], instance ? &scene.transforms[body.transform] : nullptr, scene.visibilities[i]});
+    objects.push_back({scene.body_meshes[i], instance ? &scene.transforms[body.transform] : nullptr,
+                       scene.visibilities[i]});
   }
-  return {meshes, objects, scene.quadrics};
+  return {meshes, objects, scene.quadrics, kListedShapesPerLane * lanes};
 }
 
 // Square tiles of some thousands of samples: enough to keep a wavefront full for most of its rounds.
@@ -84,7 +87,9 @@ uint32_t tile_side(uint32_t sample_count) {
 class CpuLauncher final : public transport::Launcher {
  public:
   CpuLauncher(const kernel::FlatScene& scene, Module module)
-      : scene_(scene.view()), hierarchy_(build_hierarchy(scene)), module_(std::move(module)) {}
+      : scene_(scene.view()),
+        hierarchy_(build_hierarchy(scene, module.stages->lanes)),
+        module_(std::move(module)) {}
 
   bool advance(transport::RenderState& state, uint32_t end, const transport::Heartbeat& heartbeat) override {
     const kernel::Window& window = scene_.window;
@@ -126,8 +131,8 @@ class CpuLauncher final : public transport::Launcher {
     workspace.sums.assign(size_t{tile.pixels.width} * tile.pixels.height * tile.sample_count, {0, 0, 0, 0});
 
     [[maybe_unused]] const FlushDenormals flush;
-    const uint64_t rays =
-        stages.trace_tile(workspace.wavefront.get(), scene_, hierarchy_.view(), tile, {workspace.sums.data()});
+    const uint64_t rays = stages.trace_tile(workspace.wavefront.get(), scene_, hierarchy_.view(), tile,
+                                            {workspace.sums.data()});
 
     const Vec4f* sums = workspace.sums.data();
     const kernel::Window& window = scene_.window;

@@ -15,12 +15,14 @@ struct Tile {
 // The one thing that a module exports. Each module is the stages compiled for one instruction set,
 // in a shared library of its own so that none of its inline functions is merged with another's.
 struct StageTable {
+  uint32_t lanes;
   // A thread's working memory.
   void* (*new_wavefront)();
   void (*delete_wavefront)(void* wavefront);
   // Adds to the tile's sums, and returns the number of rays. The result depends only on the arguments.
-  uint64_t (*trace_tile)(void* wavefront, const kernel::SceneView& scene, const rays::HierarchyView& hierarchy,
-                         const Tile& tile, const kernel::SampleSums& film);
+  uint64_t (*trace_tile)(void* wavefront, const kernel::SceneView& scene,
+                         const rays::HierarchyView& hierarchy, const Tile& tile,
+                         const kernel::SampleSums& film);
 };
 
 }  // namespace lambent::cpu

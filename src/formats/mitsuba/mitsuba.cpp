@@ -58,6 +58,7 @@ bool has_emissive_material(const Scene& scene) {
 void read_document(Context& context) {
   const Plugin& root = context.document.root();
   Scene& scene = context.scene;
+  scene.settings.render.correct_normals = false;
   const Plugin* integrator = find_integrator(root, context);
   // With no integrator, Mitsuba 0.x renders direct light and Mitsuba 3 traces paths.
   if (!integrator) scene.settings.render.max_depth = root.legacy ? 1 : kDeepest;

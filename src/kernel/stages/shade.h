@@ -14,33 +14,36 @@ template <class F>
 LM_KERNEL void collect_emission(const SceneView& scene, const SampleSums& film, const Path<F>& path,
                                 const Surface<F>& surface, Uint<F> index, const Mask<F>& active) {
   const Light<F> light = fetch<F>(scene.lights, index);
-  const Rgb<F> radiance = emitted(scene, light, surface.uv, dot(path.ray.direction, surface.normal) < 0.f, active);
+  const Rgb<F> radiance =
+      emitted(scene, light, surface.uv, dot(path.ray.direction, surface.normal) < 0.f, active);
   const Mask<F> rivalled = active && path.density != kHuge && max_component(radiance) > 0.f;
   F rival = 0.f;
   if (scene.has_light_tree && any(rivalled)) {
     rival = (1 - scene.distant_chance) * light_chance(scene, path.receiver, index, rivalled) *
             local_light_density(light, path.receiver.position, surface.position, surface.normal, rivalled);
   }
-  add_light(film, path.slot, path.states, path.throughput * radiance * mis_weight(path.density, rival), active);
+  add_light(film, path.slot, path.states, path.throughput * radiance * mis_weight(path.density, rival),
+            active);
 }
 
 // Next-event estimation. Returns the lanes whose shadow ray carries light.
 template <class F>
 LM_INLINE Mask<F> aim_at_light(const SceneView& scene, const Path<F>& path, const Surface<F>& surface,
-                               const Receiver<F>& receiver, const Bsdf<F>& bsdf, Uint<F> medium, Mask<F> active,
-                               ShadowRay<F>& shadow) {
+                               const Receiver<F>& receiver, const Bsdf<F>& bsdf, Uint<F> medium,
+                               Mask<F> active, ShadowRay<F>& shadow) {
   const LightSample<F> light = sample_lights(scene, receiver, random(path, Dimension::kLight), active);
   active = active && max_component(light.weight) > 0.f;
   if (!any(active)) return active;
 
   const Response<F> response = bsdf.evaluate(light.direction);
   const Mask<F> crosses = bsdf.crosses(light.direction);
-  const Vec3<F> origin = leave(surface, bsdf.front != crosses, light.direction);
+  const Vec3<F> origin = leave(scene, surface, bsdf.front != crosses, light.direction);
   const Vec3<F> span = light.end - origin;
   const F distance = length(span);
   shadow.ray = {origin, select(light.distant, kHuge, distance * (1 - 16 * kEpsilon)),
                 select(light.distant || distance == 0.f, light.direction, span / distance), path.ray.time};
-  shadow.light = path.throughput * response.value * light.weight * mis_weight(light.density, response.density);
+  shadow.light =
+      path.throughput * response.value * light.weight * mis_weight(light.density, response.density);
   shadow.slot = path.slot;
   shadow.states = path.states;
   shadow.media = path.media;
@@ -51,9 +54,11 @@ LM_INLINE Mask<F> aim_at_light(const SceneView& scene, const Path<F>& path, cons
 // Russian roulette: the chance that a path goes on.
 template <class F>
 LM_INLINE F survival_chance(const Path<F>& path) {
+  // Error per ray is least for thresholds from 1/16 to 1/4, and up to twice as great at 1.
+  constexpr float kFullWorth = 0.125f;
   // Refraction scales radiance by a factor that leaving undoes, which says nothing of the path's worth.
   const F worth = max_component(path.throughput) * square(path.index_ratio);
-  return min(worth * 4.f, 1.f);
+  return min(worth * (1 / kFullWorth), 1.f);
 }
 
 template <class F>
@@ -62,10 +67,11 @@ LM_INLINE Mask<F> scatter(const SceneView& scene, const Surface<F>& surface, con
   const Vec4<F> u = random(path, Dimension::kScatter);
   const Scatter<F> next = bsdf.sample({u.x, u.y}, u.z, active);
   const Mask<F> straight = next.straight;
-  active = active && ((straight && path.crossings < uint32_t{kMaxCrossings}) || (!straight && path.depth < scene.max_depth));
+  active = active && ((straight && path.crossings < uint32_t{kMaxCrossings}) ||
+                      (!straight && path.depth < scene.max_depth));
 
   const Vec3<F> direction = select(straight, path.ray.direction, normalize(next.direction));
-  path.ray = {leave(surface, bsdf.front != next.crosses, direction),
+  path.ray = {leave(scene, surface, bsdf.front != next.crosses, direction),
               select(straight, max(path.ray.reach - travelled, 0.f), kHuge), direction, path.ray.time};
   path.throughput *= next.weight;
   path.index_ratio *= next.eta;
@@ -95,8 +101,8 @@ struct Shaded {
 
 // Every lane, active or not, must hold a hit from a queue of the form `form`.
 template <class F>
-LM_KERNEL Shaded<F> shade(const SceneView& scene, const SampleSums& film, const MaterialForm& form, const Hit<F>& hit,
-                          Mask<F> active, Path<F>& path, ShadowRay<F>& shadow) {
+LM_KERNEL Shaded<F> shade(const SceneView& scene, const SampleSums& film, const MaterialForm& form,
+                          const Hit<F>& hit, Mask<F> active, Path<F>& path, ShadowRay<F>& shadow) {
   using namespace shade_detail;
   const Finish<F> finish = fetch<F>(scene.finishes, hit.object);
   const Surface<F> surface = surface_at(scene, path.ray, hit, form.needs_tangents, active);

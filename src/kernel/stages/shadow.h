@@ -10,24 +10,27 @@ namespace lambent::kernel {
 
 // Takes the ray through the surface that it hit. Returns the lanes that still carry light.
 template <class F>
-LM_KERNEL Mask<F> dim_shadow(const SceneView& scene, Hit<F> hit, const Mask<F>& active, ShadowRay<F>& shadow) {
+LM_KERNEL Mask<F> dim_shadow(const SceneView& scene, Hit<F> hit, const Mask<F>& active,
+                             ShadowRay<F>& shadow) {
   hit.object = select(active, hit.object, 0u);
   const Finish<F> finish = fetch<F>(scene.finishes, hit.object);
   const Ray<F> ray = shadow.ray;
   const Surface<F> surface = surface_at(scene, ray, hit, true, active);
   if (scene.has_media) {
-    shadow.light = select(active, shadow.light * medium_transmittance(scene, shadow.media, hit.distance), shadow.light);
+    shadow.light =
+        select(active, shadow.light * medium_transmittance(scene, shadow.media, hit.distance), shadow.light);
   }
   for_each_distinct(finish.material, active, [&](uint32_t id, const Mask<F>& lanes) {
     const Material<float>& material = scene.materials[id];
     Bsdf<F> bsdf;
-    make_bsdf<F>(scene, scene.forms[material.form], id, material.first_lobe, surface, -ray.direction, lanes, bsdf);
+    make_bsdf<F>(scene, scene.forms[material.form], id, material.first_lobe, surface, -ray.direction, lanes,
+                 bsdf);
     shadow.light = select(lanes, shadow.light * bsdf.transmittance(), shadow.light);
     if (scene.has_media) shadow.media.cross(material.medium, bsdf.front, lanes);
   });
 
   // Aim again at the same end, which lies only just clear of the light.
-  const Vec3<F> origin = leave(surface, dot(ray.direction, surface.normal) > 0.f, ray.direction);
+  const Vec3<F> origin = leave(scene, surface, dot(ray.direction, surface.normal) > 0.f, ray.direction);
   const Mask<F> bounded = active && ray.reach < kHuge;
   const Vec3<F> rest = ray.origin - origin + ray.direction * ray.reach;
   shadow.ray.origin = select(active, origin, ray.origin);
@@ -38,7 +41,8 @@ LM_KERNEL Mask<F> dim_shadow(const SceneView& scene, Hit<F> hit, const Mask<F>& 
 
 // next_hit(ray, lanes) finds the nearest object with kDimsShadows. Returns the lanes that still carry light.
 template <class F, class NextHit>
-LM_KERNEL Mask<F> pass_sheer_objects(const SceneView& scene, ShadowRay<F>& shadow, Mask<F> active, NextHit&& next_hit) {
+LM_KERNEL Mask<F> pass_sheer_objects(const SceneView& scene, ShadowRay<F>& shadow, Mask<F> active,
+                                     NextHit&& next_hit) {
   Mask<F> arrived = false;
   for (uint32_t crossing = 0; crossing <= kMaxCrossings && any(active); ++crossing) {
     const Hit<F> hit = next_hit(shadow.ray, active);

@@ -8,8 +8,8 @@ namespace lambent::kernel {
 // Starts the path of one sample of the pixel (x, y) of the whole image. Its sum must be zero.
 // Lanes that the camera cannot see leave `active`.
 template <class F>
-LM_KERNEL Path<F> start_path(const SceneView& scene, const SampleSums& film, Uint<F> x, Uint<F> y, Uint<F> sample,
-                             Uint<F> slot, Mask<F>& active) {
+LM_KERNEL Path<F> start_path(const SceneView& scene, const SampleSums& film, Uint<F> x, Uint<F> y,
+                             Uint<F> sample, Uint<F> slot, Mask<F>& active) {
   Path<F> path{};
   path.slot = slot;
   path.seed = hash(hash((x | (y << 16)) ^ hash(scene.seed)) + (sample >> kSobolBits));

@@ -27,10 +27,10 @@ struct LobeForm {
   Fresnel fresnel;
   Side side;
   uint8_t frame;
-  bool sharp;     // It, or the coat over it, has no roughness.
-  bool beckmann;  // Else GGX.
-  bool compensated;      // Gains the energy of multiple scattering.
-  bool has_table;        // Of albedo; see kernel/lobes/albedo.h.
+  bool sharp;                // It, or the coat over it, has no roughness.
+  bool beckmann;             // Else GGX.
+  bool compensated;          // Gains the energy of multiple scattering.
+  bool has_table;            // Of albedo; see kernel/lobes/albedo.h.
   bool varies_in_roughness;  // The table then has a row per roughness.
   bool has_inside;           // Seen from behind, its index of refraction is inverted.
   bool nonlinear;

@@ -27,6 +27,7 @@ struct Constants {
   uint32_t queue_count;
   uint32_t distant_light_count;
   float distant_chance;  // Of sampling a distant light in place of the light tree.
+  bool corrects_normals;
   bool has_light_tree;
   bool has_sheer_objects;
   bool has_media;
@@ -36,37 +37,37 @@ struct Constants {
 
 // Every table of a compiled scene, declared once: X(element type, name). Tables refer to each other
 // by index and never by address, so that they can be copied to a device or a file as they are.
-#define LM_SCENE_TABLES(X)                                                                  \
-  /* Geometry. `bodies` and `body_meshes` (kNone for a quadric) have a row per object. */   \
-  X(Vertex<float>, vertices)                                                                \
-  X(Triangle<float>, triangles)                                                             \
-  X(Mesh, meshes)                                                                           \
-  X(Quadric, quadrics)                                                                      \
-  X(Affine<float>, transforms)                                                              \
-  X(Body<float>, bodies)                                                                    \
-  X(uint32_t, body_meshes)                                                                  \
-  /* Materials. `finishes` and `visibilities` have a row per object. */                     \
-  X(Finish<float>, finishes)                                                                \
-  X(uint32_t, visibilities)                                                                 \
-  X(uint32_t, queue_forms)                                                                  \
-  X(MaterialForm, forms)                                                                    \
-  X(Material<float>, materials)                                                             \
-  X(Lobe<float>, lobes)                                                                     \
-  X(Instruction, instructions)                                                              \
-  X(Vec4f, albedos)                                                                         \
-  X(Vec4f, absorptions)                                                                     \
-  X(Texture, textures)                                                                      \
-  X(uint32_t, byte_texels)                                                                  \
-  X(Vec4f, float_texels)                                                                    \
-  /* Lights. A trail is the turns from the root to a light, first turn in the low bit. */   \
-  X(Light<float>, lights)                                                                   \
-  X(LightUv<float>, light_uvs)                                                              \
-  X(uint32_t, light_trails)                                                                 \
-  X(LightNode<float>, light_nodes)                                                          \
-  X(DistantLight, distant_lights)                                                           \
-  X(Vec4f, environment_splits)                                                              \
-  X(float, environment_densities)                                                           \
-  /* Film. */                                                                               \
+#define LM_SCENE_TABLES(X)                                                                \
+  /* Geometry. `bodies` and `body_meshes` (kNone for a quadric) have a row per object. */ \
+  X(Vertex<float>, vertices)                                                              \
+  X(Triangle<float>, triangles)                                                           \
+  X(Mesh, meshes)                                                                         \
+  X(Quadric, quadrics)                                                                    \
+  X(Affine<float>, transforms)                                                            \
+  X(Body<float>, bodies)                                                                  \
+  X(uint32_t, body_meshes)                                                                \
+  /* Materials. `finishes` and `visibilities` have a row per object. */                   \
+  X(Finish<float>, finishes)                                                              \
+  X(uint32_t, visibilities)                                                               \
+  X(uint32_t, queue_forms)                                                                \
+  X(MaterialForm, forms)                                                                  \
+  X(Material<float>, materials)                                                           \
+  X(Lobe<float>, lobes)                                                                   \
+  X(Instruction, instructions)                                                            \
+  X(Vec4f, albedos)                                                                       \
+  X(Vec4f, absorptions)                                                                   \
+  X(Texture, textures)                                                                    \
+  X(uint32_t, byte_texels)                                                                \
+  X(Vec4f, float_texels)                                                                  \
+  /* Lights. A trail is the turns from the root to a light, first turn in the low bit. */ \
+  X(Light<float>, lights)                                                                 \
+  X(LightUv<float>, light_uvs)                                                            \
+  X(uint32_t, light_trails)                                                               \
+  X(LightNode<float>, light_nodes)                                                        \
+  X(DistantLight, distant_lights)                                                         \
+  X(Vec4f, environment_splits)                                                            \
+  X(float, environment_densities)                                                         \
+  /* Film. */                                                                             \
   X(float, filter_offsets)
 
 // NOLINTBEGIN(bugprone-macro-parentheses)

@@ -9,6 +9,7 @@ using Wavefront = lambent::cpu::Wavefront<lambent::WideFloat>;
 #endif
 
 extern "C" constinit const lambent::cpu::StageTable LM_STAGE_TABLE{
+    Wavefront::kWidth,
     []() -> void* { return new Wavefront; },
     [](void* wavefront) { delete static_cast<Wavefront*>(wavefront); },
     [](void* wavefront, const auto& scene, const auto& hierarchy, const auto& tile, const auto& film) {

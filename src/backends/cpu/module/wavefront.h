@@ -27,6 +27,8 @@ namespace lambent::cpu {
 template <class F>
 class Wavefront {
  public:
+  static constexpr uint32_t kWidth = Lanes<F>::kWidth;
+
   uint64_t trace(const kernel::SceneView& scene, const rays::HierarchyView& hierarchy, const Tile& tile,
                  const kernel::SampleSums& film) {
     scene_ = &scene;
@@ -47,7 +49,6 @@ class Wavefront {
   }
 
  private:
-  static constexpr uint32_t kWidth = Lanes<F>::kWidth;
   static constexpr uint32_t kPaths = 1024;
 
   struct Batch {
@@ -69,9 +70,9 @@ class Wavefront {
     const Uint<F> pixel = divide(slot, tile.sample_count);
     const Uint<F> row = divide(pixel, tile.pixels.width);
     Mask<F> active = slot < total;
-    const kernel::Path<F> path =
-        kernel::start_path<F>(*scene_, film_, pixel - row * tile.pixels.width + tile.pixels.x, row + tile.pixels.y,
-                              slot - pixel * tile.sample_count + tile.first_sample, slot, active);
+    const kernel::Path<F> path = kernel::start_path<F>(
+        *scene_, film_, pixel - row * tile.pixels.width + tile.pixels.x, row + tile.pixels.y,
+        slot - pixel * tile.sample_count + tile.first_sample, slot, active);
     extend(path, active, true);
   }
 
@@ -129,7 +130,8 @@ class Wavefront {
     if (batch_count_ == batches_.size()) batches_.emplace_back();
     Batch& batch = batches_[batch_count_++];
     batch.path = fetch<F>(paths_.data(), rows);
-    batch.shaded = kernel::shade(*scene_, film_, form, fetch<F>(hits_.data(), rows), active, batch.path, batch.shadow);
+    batch.shaded =
+        kernel::shade(*scene_, film_, form, fetch<F>(hits_.data(), rows), active, batch.path, batch.shadow);
   }
 
   void trace_shadows(Batch& batch) {

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "lpe/expression.h"
+#include "scene/scene.h"
+
+namespace lambent {
+
+struct LightPass {
+  std::string name;
+  Location location;
+  lpe::Expression expression;
+  bool built_in;  // So it may rightly be empty.
+};
+
+enum class DataKind {
+  // Averaged as the beauty is.
+  kAlbedo,
+  kNormal,
+  kUv,
+  kOcclusion,
+  kTexture,
+  kAttribute,
+  kCryptoObject,
+  kCryptoMaterial,
+  kCryptoAsset,
+  // Taken at the pixel's centre.
+  kDepth,
+  kDistance,
+  kPosition,
+  kMotion,
+  kObjectId,
+  kMaterialId,
+  // Of the beauty's samples.
+  kVariance,
+  kSamples,
+};
+
+struct DataPass {
+  std::string name;
+  DataKind kind;
+  uint32_t texture = 0;     // An index into Scene::textures.
+  std::string attribute{};  // The name of a Mesh::Attribute.
+};
+
+// The passes of a scene, with sets expanded, expressions parsed, and each name legal and used once.
+struct PassList {
+  std::vector<LightPass> light;
+  std::vector<DataPass> data;
+  std::vector<std::vector<std::string>> sets;  // The names of passes that add up to the beauty.
+};
+
+// Adds the albedo and the normal if the scene is to be denoised. Throws Error.
+PassList list_passes(const Scene& scene, Warnings& warnings);
+
+// The labels by which expressions and `lightgroups` know an emitter's group.
+std::string light_group_of(const Light& light);
+std::string light_group_of(const Traits& object, const Material& emissive);
+
+}  // namespace lambent

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace lambent {
+
+// Which rays meet an object: those from the camera, those that a diffuse lobe, another reflection or
+// another transmission has scattered, and those that look for shadows.
+struct Visibility {
+  bool camera = true, diffuse = true, specular = true, transmission = true, shadow = true;
+
+  friend auto operator<=>(const Visibility&, const Visibility&) = default;
+};
+
+// The objects that a light shines on directly, each with all that is below it. Indices into Scene::objects.
+struct LightLinks {
+  std::vector<uint32_t> only;  // Empty: all.
+  std::vector<uint32_t> except;
+
+  friend auto operator<=>(const LightLinks&, const LightLinks&) = default;
+};
+
+// What an object is to compositing.
+enum class Role {
+  kOrdinary,
+  kHoldout,        // The camera sees a hole; to other rays it is ordinary.
+  kShadowCatcher,  // The same, and the shadows and light that ordinary objects put on it are layers.
+};
+
+// How an object or a light takes part in passes and compositing. On a group or an instance it reaches
+// all that is below: labels add up, visibilities multiply, and the other parts, if set, replace.
+struct Traits {
+  std::vector<std::string> labels;  // For light path expressions; a part's name is a label too.
+  Role role = Role::kOrdinary;
+  Visibility visibility;
+
+  // Of what emits light.
+  std::string light_group;  // Empty: one named after the light, or after the emissive material.
+  LightLinks links;
+  bool is_light = true;  // If not, expressions call it an emissive object (O) or a background (B).
+
+  friend auto operator<=>(const Traits&, const Traits&) = default;
+};
+
+}  // namespace lambent
