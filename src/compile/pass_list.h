@@ -5,6 +5,8 @@
 
 namespace lambent {
 
+inline constexpr size_t kMostPasses = 256;
+
 struct LightPass {
   std::string name;
   Location location;

@@ -1,7 +1,6 @@
 #include "formats/load.h"
 
 #include <algorithm>
-#include <cstring>
 #include <map>
 #include <set>
 
@@ -37,13 +36,10 @@ Scene read_ply(const fs::path& file, Warnings& warnings) {
   return scene;
 }
 
-// Every mesh of the file, whose last four bytes count them.
 Scene read_all_serialized(const fs::path& file, Warnings& /*warnings*/) {
-  const std::string bytes = read_file(file);
-  uint32_t count = 0;
-  if (bytes.size() >= sizeof count) std::memcpy(&count, &bytes[bytes.size() - sizeof count], sizeof count);
+  const uint32_t count = mitsuba::count_serialized(file);
   Scene scene;
-  for (uint32_t i = 0; i < std::max(count, 1u); ++i) {
+  for (uint32_t i = 0; i < count; ++i) {
     Mesh mesh = mitsuba::read_serialized(file, i);
     for (Vec2f& uv : mesh.uvs) uv.y = 1 - uv.y;  // Mitsuba's v runs down an image.
     add_mesh(scene, std::move(mesh), fmt::format("{}-{}", file.stem().string(), i), file);

@@ -24,6 +24,11 @@ void shift(std::optional<uint32_t>& index, uint32_t by) {
   if (index) *index += by;
 }
 
+void shift(LightLinks& links, uint32_t by) {
+  for (uint32_t& object : links.only) object += by;
+  for (uint32_t& object : links.except) object += by;
+}
+
 }  // namespace
 
 PlacedAsset place_asset(Scene& scene, const Scene& asset, uint32_t group, Warnings& warnings) {
@@ -36,6 +41,7 @@ PlacedAsset place_asset(Scene& scene, const Scene& asset, uint32_t group, Warnin
         kMostPartsFromAssets);
   }
   if (!asset.cameras.empty()) warnings.add(where, "the cameras of a placed asset are left out");
+  if (!asset.passes.empty()) warnings.add(where, "the passes of a placed asset are left out");
   if (asset.settings.color.space != scene.settings.color.space) {
     warnings.add(where, "a placed asset's colours are in '{}', but are used as '{}'",
                  asset.settings.color.space, scene.settings.color.space);
@@ -54,9 +60,11 @@ PlacedAsset place_asset(Scene& scene, const Scene& asset, uint32_t group, Warnin
     object.parent = object.parent ? *object.parent + first_object : group;
     shift(object.prototype, first_object);
     shift(object.material, first_material);
+    shift(object.traits.links, first_object);
   }
   const size_t first_light = scene.lights.size();
   for (Light& light : append(scene.lights, asset.lights, prefix)) {
+    shift(light.traits.links, first_object);
     if (light.hidden || (light.kind != LightKind::kEnvironment && light.kind != LightKind::kSky)) continue;
     light.hidden = true;
     warnings.add(where, "the environment or sky of a placed asset is hidden");
@@ -68,17 +76,20 @@ void carry_lights(Scene& scene, const PlacedAsset& placed) {
   if (placed.first_light == placed.end_light) return;
   Transform transform = kIdentity;
   bool hidden = false;
+  Traits traits;
   std::optional<uint32_t> above = placed.group;
   // The count ends a cycle of parents, which `validate` will report.
   for (size_t steps = 0; above && steps < scene.objects.size(); ++steps) {
     const Object& object = scene.objects[*above];
     transform = object.transform * transform;
     hidden = hidden || object.hidden;
+    if (!is_shape(object)) inherit(traits, object.traits);
     above = object.parent;
   }
   for (size_t i = placed.first_light; i < placed.end_light; ++i) {
     scene.lights[i].transform = transform * scene.lights[i].transform;
     scene.lights[i].hidden = scene.lights[i].hidden || hidden;
+    inherit(scene.lights[i].traits, traits);
   }
 }
 

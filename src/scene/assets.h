@@ -13,11 +13,11 @@ struct PlacedAsset {
 };
 
 // Copies the parts of `asset` into `scene`, with its objects below the object `group` and its names
-// behind "GROUP/". Meshes are shared. Its settings, cameras and surroundings stay out. Throws Error.
+// behind "GROUP/". Meshes are shared. Its settings, passes, cameras and surroundings stay out. Throws Error.
 PlacedAsset place_asset(Scene& scene, const Scene& asset, uint32_t group, Warnings& warnings);
 
-// Lights have no parent, so this moves and hides an asset's, once, as its group and that group's
-// parents now are.
+// Lights have no parent, so this moves, hides and gives traits to an asset's, once, as its group and
+// that group's parents now are.
 void carry_lights(Scene& scene, const PlacedAsset& placed);
 
 }  // namespace lambent

@@ -11,6 +11,7 @@
 #include <algorithm>
 
 #include "math/transform.h"
+#include "scene/xyz.h"
 
 namespace lambent {
 namespace {
@@ -65,8 +66,7 @@ std::array<Color, kBands> band_colors() {
                         0.065 * lobe(501.1, 0.0490, 0.0382),
                     0.821 * lobe(568.8, 0.0213, 0.0247) + 0.286 * lobe(530.9, 0.0613, 0.0322),
                     1.217 * lobe(437, 0.0845, 0.0278) + 0.681 * lobe(459, 0.0385, 0.0725)};
-    colors[i] = as<float>(Vec3d{dot(xyz, {3.2406, -1.5372, -0.4986}), dot(xyz, {-0.9689, 1.8758, 0.0415}),
-                                dot(xyz, {0.0557, -0.2040, 1.0570})});
+    colors[i] = as<float>(kXyzToRec709.vector(xyz));
     sum += colors[i];
   }
   for (Color& color : colors) color = color / sum;

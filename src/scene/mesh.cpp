@@ -1,5 +1,7 @@
 #include "scene/mesh.h"
 
+#include "math/transform.h"
+
 namespace lambent {
 namespace {
 
@@ -15,6 +17,19 @@ void add_square(Mesh& mesh, const Vec3f& centre, const Vec3f& u, const Vec3f& v)
 }
 
 }  // namespace
+
+void repair_attributes(Mesh& mesh, const Location& where, Warnings& warnings) {
+  for (Mesh::Attribute& attribute : mesh.attributes) {
+    size_t repaired = 0;
+    for (Vec3f& value : attribute.values) {
+      if (is_finite(value)) continue;
+      value = {0, 0, 0};
+      ++repaired;
+    }
+    if (repaired > 0)
+      warnings.add(where, "values of the attribute '{}' that are not finite are read as 0", attribute.name);
+  }
+}
 
 void compute_smooth_normals(Mesh& mesh) {
   mesh.normals.assign(mesh.positions.size(), {0, 0, 0});

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/diagnostics.h"
 #include "math/vector.h"
 
 namespace lambent {
@@ -23,6 +24,14 @@ struct Mesh {
   std::vector<std::array<uint32_t, 3>> triangles;
   std::vector<Attribute> attributes{};
 };
+
+inline constexpr size_t kMostAttributes = 32;
+inline constexpr const char* kColorAttribute = "color";  // Linear.
+inline constexpr const char* kVertexColorWarning =
+    "vertex colours show only in the pass attribute:color; to colour the surface, bake them to a texture";
+
+// Sets attribute values that are not finite to 0, with a warning.
+void repair_attributes(Mesh& mesh, const Location& where, Warnings& warnings);
 
 // Replaces the normals by the angle-weighted mean of the faces at each vertex index.
 void compute_smooth_normals(Mesh& mesh);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "scene/graph.h"
 #include "scene/names.h"
@@ -10,9 +11,11 @@
 namespace lambent {
 namespace {
 
-bool is_shape(const Object& object) {
-  return object.shape != Shape::kGroup && object.shape != Shape::kInstance;
-}
+// One object on the way down to a placement.
+struct Step {
+  uint32_t object;
+  bool is_prototype;  // Of the object before it, which is otherwise its parent.
+};
 
 // The objects as a graph without cycles, in which only the edges that lead to a visible shape remain.
 class Hierarchy {
@@ -45,7 +48,28 @@ class Hierarchy {
     }
   }
 
+  // In the same order, with the objects that lead to each placement, outermost first.
+  template <class Visit>
+  void for_each_lineage(const Visit& visit) const {
+    std::vector<Step> lineage;
+    std::vector<size_t> next_edges{0};
+    while (!next_edges.empty()) {
+      const uint32_t node = lineage.empty() ? root() : lineage.back().object;
+      const size_t edge = next_edges.back()++;
+      if (edge == below_[node].size()) {
+        next_edges.pop_back();
+        if (!lineage.empty()) lineage.pop_back();
+        continue;
+      }
+      const uint32_t next = below_[node][edge];
+      lineage.push_back({next, edge == 0 && is_instance(node) && objects_[node].prototype == next});
+      next_edges.push_back(0);
+      if (is_shape(objects_[next])) visit(lineage);
+    }
+  }
+
  private:
+  bool is_instance(uint32_t node) const { return node != root() && objects_[node].shape == Shape::kInstance; }
   uint32_t root() const { return static_cast<uint32_t>(objects_.size()); }
 
   [[noreturn]] void fail(uint32_t index, std::string_view cause) const {
@@ -72,7 +96,7 @@ class Hierarchy {
     std::vector<double> shapes(below_.size()), steps(below_.size());
     for (const uint32_t node : order.nodes) {
       std::vector<uint32_t>& below = below_[node];
-      const bool has_prototype = node != root() && objects_[node].shape == Shape::kInstance;
+      const bool has_prototype = is_instance(node);
       size_t kept = 0;
       for (size_t edge = 0; edge < below.size(); ++edge) {
         const uint32_t next = below[edge];
@@ -96,6 +120,33 @@ class Hierarchy {
   Graph below_;  // An instance's prototype, then the children. The last node is the scene itself.
   uint64_t copies_ = 0;
 };
+
+// Joins an instance's name to those of its copies. No object's own name keeps it, so no two joins are equal.
+constexpr char kInstanceMark = '|';
+
+// Objects that share a name are numbered among themselves, so that others do not affect them.
+std::vector<std::string> distinct_names(const std::vector<Object>& objects) {
+  std::vector<std::string> names = names_of(objects);
+  for (std::string& name : names) {
+    if (name.empty()) name = "object";
+    std::ranges::replace(name, kInstanceMark, '/');
+  }
+  const std::unordered_set<std::string> given(names.begin(), names.end());
+  std::unordered_map<std::string, uint32_t> uses;
+  for (std::string& name : names) {
+    uint32_t& count = uses[name];
+    if (++count == 1) continue;
+    while (given.contains(fmt::format("{}#{}", name, count))) ++count;
+    name = fmt::format("{}#{}", name, count);
+  }
+  return names;
+}
+
+template <class T>
+void sort_distinct(std::vector<T>& items) {
+  std::ranges::sort(items);
+  items.erase(std::unique(items.begin(), items.end()), items.end());
+}
 
 Bounds bounds_of(const Mesh& mesh) {
   Bounds box;
@@ -126,6 +177,31 @@ std::vector<Placement> placements(const Scene& scene) {
   all.reserve(hierarchy.copies());
   hierarchy.for_each_placement([&](const Placement& placement) { all.push_back(placement); });
   return all;
+}
+
+void for_each_identity(const Scene& scene, const std::function<void(size_t, const Identity&)>& visit) {
+  const std::vector<std::string> names = distinct_names(scene.objects);
+  size_t index = 0;
+  Identity identity;
+  Hierarchy(scene).for_each_lineage([&](const std::vector<Step>& lineage) {
+    identity.name.clear();
+    for (size_t i = 1; i < lineage.size(); ++i) {
+      if (lineage[i].is_prototype) identity.name.append(names[lineage[i - 1].object]) += kInstanceMark;
+    }
+    identity.name += names[lineage.back().object];
+    identity.asset = names[lineage.front().object];
+    identity.traits = scene.objects[lineage.back().object].traits;
+    identity.objects.clear();
+    for (const Step& step : lineage | std::views::reverse) {
+      const Object& object = scene.objects[step.object];
+      if (!is_shape(object)) inherit(identity.traits, object.traits);
+      if (!object.name.empty()) identity.traits.labels.push_back(object.name);
+      identity.objects.push_back(step.object);
+    }
+    sort_distinct(identity.traits.labels);
+    sort_distinct(identity.objects);
+    visit(index++, identity);
+  });
 }
 
 Bounds world_bounds(const Scene& scene) {

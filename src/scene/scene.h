@@ -44,6 +44,10 @@ struct Object {
   Traits traits;
 };
 
+inline bool is_shape(const Object& object) {
+  return object.shape != Shape::kGroup && object.shape != Shape::kInstance;
+}
+
 // The editable description that every reader yields: right-handed, +Y up, metres, linear RGB.
 struct Scene {
   Settings settings;

@@ -13,6 +13,9 @@ enum class Device { kCpu, kCuda };
 // kScalar runs the stages on `float`, as the GPU does.
 enum class Isa { kAuto, kScalar, kBaseline, kAvx2, kAvx512 };
 
+// What `render.spp` becomes when a noise level is given with no other limit.
+inline constexpr uint32_t kSamplesForNoise = 4096;
+
 // The values of the settings. Their names, ranges and help are in the table of settings_table.cpp.
 struct Settings {
   struct Render {
@@ -39,6 +42,7 @@ struct Settings {
     double filter_radius = 0;
     bool transparent = false;  // Where the camera sees no object, alpha is 0 and no environment shows.
     bool half = true;
+    bool separate_passes = false;
     double occlusion_distance = 1;  // How far the ambient occlusion pass looks.
   } film;
 

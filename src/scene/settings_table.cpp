@@ -105,7 +105,7 @@ struct Window {
 
 template <class Section, class Value, class Type>
 Setting declare(const char* key, Section Settings::* section, Value Section::* member, const Type& type,
-                const char* help) {
+                const std::string& help) {
   const auto parse = [=](Settings& settings, std::string_view text) {
     const std::optional<Value> value = type.parse(text);
     if (value) settings.*section.*member = *value;
@@ -130,6 +130,16 @@ std::vector<Setting> declare_all() {
               "Samples per pixel. 0 is no limit, which a file that sets `time` but not `spp` also means."),
       declare("render.time", render, &Render::time, Real{0, 1e8},
               "Seconds after which sampling stops. 0 is no limit."),
+      declare(
+          "render.noise", render, &Render::noise, Real{0, 1},
+          fmt::format("A pixel stops once its relative standard error is below this; try 0.01. 0 is never. "
+                      "A file that sets it without `spp` or `time` allows {} samples.",
+                      kSamplesForNoise)),
+      declare("render.clamp", render, &Render::clamp, Real{0, 1e9},
+              "The most that one scattered contribution may add to a sample, in all passes alike. It trades "
+              "fireflies for lost light. 0 is no limit."),
+      declare("render.denoise", render, &Render::denoise, flag,
+              "Denoises the beauty and the light passes, and keeps the noisy layers too."),
       declare("render.max_depth", render, &Render::max_depth, Whole{0, 1024},
               "Scattering events on a path: 0 shows emitters only, 1 is direct light."),
       declare("render.correct_normals", render, &Render::correct_normals, flag,
@@ -155,6 +165,10 @@ std::vector<Setting> declare_all() {
       declare("film.transparent", film, &Film::transparent, flag,
               "Where the camera sees no object, alpha is 0 and no environment shows."),
       declare("film.half", film, &Film::half, flag, "EXR files hold 16-bit floats, not 32-bit ones."),
+      declare("film.separate_passes", film, &Film::separate_passes, flag,
+              "Each pass goes to a file of its own, not to a layer of one EXR."),
+      declare("film.occlusion_distance", film, &Film::occlusion_distance, Real{1e-6, 1e9},
+              "How far the `ao` pass looks, in scene units."),
       declare("color.space", color, &Colors::space, Text{},
               "The linear working space, by its OpenColorIO name."),
       declare("color.view", color, &Colors::view, Text{}, "The view transform for PNG and JPEG."),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -13,6 +14,15 @@ struct Visibility {
 
   friend auto operator<=>(const Visibility&, const Visibility&) = default;
 };
+
+struct RayKind {
+  const char* name;
+  bool Visibility::* sees;
+};
+inline constexpr std::array kRayKinds{
+    RayKind{"camera", &Visibility::camera}, RayKind{"diffuse", &Visibility::diffuse},
+    RayKind{"specular", &Visibility::specular}, RayKind{"transmission", &Visibility::transmission},
+    RayKind{"shadow", &Visibility::shadow}};
 
 // The objects that a light shines on directly, each with all that is below it. Indices into Scene::objects.
 struct LightLinks {
@@ -43,5 +53,8 @@ struct Traits {
 
   friend auto operator<=>(const Traits&, const Traits&) = default;
 };
+
+// Applies the traits of a group or an instance to those of something below it.
+void inherit(Traits& traits, const Traits& above);
 
 }  // namespace lambent

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "base/text.h"
 #include "scene/graph.h"
 #include "scene/names.h"
 #include "scene/placements.h"
@@ -50,6 +51,14 @@ class Check {
   }
   void index(const char* key, std::optional<uint32_t> value, size_t count) const {
     if (value && *value >= count) fail("{} refers to number {} of only {}", key, size_t{*value} + 1, count);
+  }
+  void labels(const char* key, const std::vector<std::string>& list) const {
+    if (std::ranges::count(list, "") > 0) fail("{} has an empty label; take it out", key);
+  }
+  void traits(const Traits& value, size_t object_count) const {
+    labels("labels", value.labels);
+    for (const uint32_t object : value.links.only) index("shines_on", object, object_count);
+    for (const uint32_t object : value.links.except) index("never_shines_on", object, object_count);
   }
   // In single precision, as it will be rendered.
   void transform(const Transform& value) const {
@@ -144,6 +153,10 @@ void check_material(const Check& check, const Material& material, const Scene& s
     share("roughness", material.roughness);
     if (material.roughness_v) share("roughness_v", *material.roughness_v);
   }
+  check.labels("labels", material.labels);
+  check.labels("diffuse_labels", material.diffuse_labels);
+  check.labels("specular_labels", material.specular_labels);
+  check.labels("transmission_labels", material.transmission_labels);
   check.above("ior", material.ior, 0);
   check.at_least("absorption", material.absorption, 0);
   if (material.complex_ior) {
@@ -175,8 +188,32 @@ void check_material_graph(const std::vector<Material>& materials) {
   }
 }
 
+void check_attributes(const Check& check, const Mesh& mesh) {
+  if (mesh.attributes.size() > kMostAttributes) {
+    check.fail("its mesh has {} attributes, past the limit of {}", mesh.attributes.size(), kMostAttributes);
+  }
+  for (const auto& [name, values] : mesh.attributes) {
+    // What a PLY file can hold.
+    if (name.empty() || name != lower_case(name) ||
+        std::ranges::any_of(name, [](unsigned char c) { return c <= ' '; })) {
+      check.fail("its mesh has the attribute '{}'; give it a name without capitals or spaces", name);
+    }
+    if (std::ranges::count(mesh.attributes, name, &Mesh::Attribute::name) > 1) {
+      check.fail("its mesh has two attributes called '{}'; rename one", name);
+    }
+    if (values.size() != mesh.positions.size()) {
+      check.fail("its mesh has {} values of '{}' for {} vertices", values.size(), name,
+                 mesh.positions.size());
+    }
+    if (!std::ranges::all_of(values, [](const Vec3f& value) { return is_finite(value); })) {
+      check.fail("the attribute '{}' of its mesh has a value that is not finite", name);
+    }
+  }
+}
+
 // Normals may be anything: the face's own stands in for one that has no direction.
 void check_mesh(const Check& check, const Mesh& mesh) {
+  check_attributes(check, mesh);
   const size_t count = mesh.positions.size();
   for (const auto& [key, size] : {std::pair("normals", mesh.normals.size()), {"uvs", mesh.uvs.size()}}) {
     if (size != 0 && size != count) check.fail("its mesh has {} {} for {} vertices", size, key, count);
@@ -200,6 +237,7 @@ void check_objects(const Scene& scene) {
     const Object& object = scene.objects[i];
     const Check check("object", scene.objects, i);
     check.transform(object.transform);
+    check.traits(object.traits, scene.objects.size());
     check.index("material", object.material, scene.materials.size());
     if (object.shape != Shape::kMesh) continue;
     if (!object.mesh) check.fail("it has no mesh; give it a file, or vertices and faces");
@@ -242,7 +280,13 @@ void validate(const Scene& scene) {
     for (size_t i = 0; i < parts.size(); ++i) check_one(Check(noun, parts, i), parts[i]);
   };
   check_each("camera", scene.cameras, check_camera);
-  check_each("light", scene.lights, check_light);
+  check_each("light", scene.lights, [&](const Check& check, const Light& light) {
+    check_light(check, light);
+    check.traits(light.traits, scene.objects.size());
+  });
+  check_each("pass", scene.passes, [](const Check& check, const Pass& pass) {
+    if (pass.name.empty()) check.fail("it has no name; give it one");
+  });
   check_each("texture", scene.textures, check_texture);
   check_each("material", scene.materials,
              [&](const Check& check, const Material& material) { check_material(check, material, scene); });

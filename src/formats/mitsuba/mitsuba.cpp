@@ -50,9 +50,12 @@ bool has_environment(const Scene& scene) {
   });
 }
 
-bool has_emissive_material(const Scene& scene) {
-  return std::ranges::any_of(
-      scene.materials, [](const Material& material) { return max_component(material.emission.value) > 0; });
+void hide_emissive_shapes(Scene& scene) {
+  for (Object& object : scene.objects) {
+    if (object.material && max_component(scene.materials[*object.material].emission.value) > 0) {
+      object.traits.visibility.camera = false;
+    }
+  }
 }
 
 void read_document(Context& context) {
@@ -71,10 +74,7 @@ void read_document(Context& context) {
 
   // To Mitsuba an environment that the camera sees is opaque.
   scene.settings.film.transparent = has_environment(scene) ? hides_emitters : alpha;
-  if (hides_emitters && has_emissive_material(scene)) {
-    context.warnings.add(integrator->where("hide_emitters"),
-                         "'hide_emitters' hides only the environment; area emitters stay visible");
-  }
+  if (hides_emitters) hide_emissive_shapes(scene);
 
   // Declarations count only where a shape refers to them.
   for (const char* tag : {"bsdf", "texture", "spectrum", "medium", "phase", "volume", "subsurface"}) {

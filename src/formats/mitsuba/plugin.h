@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "base/diagnostics.h"
-#include "formats/mitsuba/spectrum.h"
+#include "formats/spectrum.h"
 #include "math/transform.h"
 
 namespace lambent::mitsuba {

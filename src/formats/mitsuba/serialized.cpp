@@ -118,10 +118,20 @@ int read_version(std::ifstream& file, const Location& where) {
   return version;
 }
 
+std::ifstream open(const std::filesystem::path& file) {
+  std::ifstream stream(file, std::ios::binary);
+  if (!stream) throw Error("cannot read '{}': {}", file.string(), std::generic_category().message(errno));
+  return stream;
+}
+
 // The file ends with the offset of each mesh and then their count.
-void seek_shape(std::ifstream& file, int version, uint32_t shape_index, const Location& where) {
+uint32_t read_count(std::ifstream& file) {
   file.seekg(-4, std::ios::end);
-  const auto count = read_plain<uint32_t>(file);
+  return read_plain<uint32_t>(file);
+}
+
+void seek_shape(std::ifstream& file, int version, uint32_t shape_index, const Location& where) {
+  const uint32_t count = read_count(file);
   if (shape_index >= count) {
     throw Error(where, "shape_index is {}, but the file holds {} meshes, counted from 0", shape_index, count);
   }
@@ -133,10 +143,14 @@ void seek_shape(std::ifstream& file, int version, uint32_t shape_index, const Lo
 
 }  // namespace
 
+uint32_t count_serialized(const std::filesystem::path& file) {
+  std::ifstream stream = open(file);
+  return std::max(read_count(stream), 1u);
+}
+
 Mesh read_serialized(const std::filesystem::path& file, uint32_t shape_index) {
   const Location where{file.string()};
-  std::ifstream stream(file, std::ios::binary);
-  if (!stream) throw Error("cannot read '{}': {}", where.file, std::generic_category().message(errno));
+  std::ifstream stream = open(file);
   const int version = read_version(stream, where);
   if (shape_index > 0) seek_shape(stream, version, shape_index, where);
 
@@ -155,7 +169,8 @@ Mesh read_serialized(const std::filesystem::path& file, uint32_t shape_index) {
   mesh.positions = read_vectors<Vec3>(data, vertices, doubles);
   if (flags & kHasNormals) mesh.normals = read_vectors<Vec3>(data, vertices, doubles);
   if (flags & kHasUvs) mesh.uvs = read_vectors<Vec2>(data, vertices, doubles);
-  if (flags & kHasColors) read_vectors<Vec3>(data, vertices, doubles);  // Seen only through a texture.
+  if (flags & kHasColors)
+    mesh.attributes.push_back({kColorAttribute, read_vectors<Vec3>(data, vertices, doubles)});
   mesh.triangles = data.array<std::array<uint32_t, 3>>(triangles);
   data.finish();
   for (const auto& triangle : mesh.triangles) {

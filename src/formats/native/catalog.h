@@ -8,6 +8,22 @@
 
 namespace lambent::native {
 
+// In rising order. A name that a part really has is never a wildcard, so that every name can be addressed.
+template <class Part>
+std::vector<uint32_t> parts_matching(const std::vector<Part>& parts, const std::string& pattern,
+                                     const Location& where) {
+  std::vector<uint32_t> found = parts_called(parts, pattern);
+  if (!found.empty()) return found;
+  for (uint32_t i = 0; i < parts.size(); ++i) {
+    if (matches_wildcard(pattern, parts[i].name)) found.push_back(i);
+  }
+  if (!found.empty()) return found;
+  std::string bare = pattern;
+  std::erase(bare, '*');
+  throw Error(where, "no {} matches '{}'{}", kSection<Part>.noun, pattern,
+              hint_for_name(bare, names_of(parts)));
+}
+
 // What a name in one file refers to: a table of that file, or else a part that the scene already had.
 template <class Part>
 class Catalog {
@@ -38,6 +54,12 @@ class Catalog {
       throw Error(reference.location(), "more than one {} is called '{}'; rename one", noun, name);
     }
     return found->second;
+  }
+
+  // The same, or all that a shared name or a wildcard stands for.
+  std::vector<uint32_t> find_all(const Value& reference) const {
+    if (const auto own = own_.find(reference.as_text()); own != own_.end()) return {own->second};
+    return parts_matching(parts_, reference.text, reference.location());
   }
 
  private:

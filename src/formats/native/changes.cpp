@@ -8,21 +8,6 @@ namespace {
 
 using Indices = std::vector<uint32_t>;  // In rising order.
 
-// A name that a part really has is never a wildcard, so that every name can be addressed.
-template <class Part>
-Indices parts_matching(const std::vector<Part>& parts, const Value& change) {
-  Indices found = parts_called(parts, change.key);
-  if (!found.empty()) return found;
-  for (uint32_t i = 0; i < parts.size(); ++i) {
-    if (matches_wildcard(change.key, parts[i].name)) found.push_back(i);
-  }
-  if (!found.empty()) return found;
-  std::string bare = change.key;
-  std::erase(bare, '*');
-  throw Error(change.location(), "no {} matches '{}'{}", kSection<Part>.noun, change.key,
-              hint_for_name(bare, names_of(parts)));
-}
-
 bool is_among(const std::optional<uint32_t>& index, const Indices& indices) {
   return index && std::ranges::binary_search(indices, *index);
 }
@@ -60,6 +45,9 @@ void change_parts(const Value& change, const Indices& indices, Scene& scene, Par
     } else {
       reader.change<Part>(index, table);
     }
+    if constexpr (requires(Part part) { part.traits; }) {
+      reader.link((scene.*kSection<Part>.parts)[index].traits.links, change);
+    }
   }
   if (const Value* hidden = table.take("hidden"); hidden != nullptr && hidden->as_bool())
     hide<Part>(scene, indices);
@@ -70,7 +58,8 @@ template <class Part>
 void change_section(const Value* section, Scene& scene, PartReader& reader) {
   if (section == nullptr) return;
   for (const Value& change : section->as_table()) {
-    change_parts<Part>(change, parts_matching(scene.*kSection<Part>.parts, change), scene, reader);
+    change_parts<Part>(change, parts_matching(scene.*kSection<Part>.parts, change.key, change.location()),
+                       scene, reader);
   }
 }
 

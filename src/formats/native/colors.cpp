@@ -2,8 +2,8 @@
 
 #include <charconv>
 
-#include "formats/mitsuba/spectrum.h"
 #include "formats/native/placing.h"
+#include "formats/spectrum.h"
 #include "image/color.h"
 #include "scene/names.h"
 
@@ -18,8 +18,7 @@ std::optional<double> kelvins_in(std::string_view text) {
 // In linear Rec. 709.
 Color black_body(double kelvins, const Value& written) {
   if (!(kelvins >= 500 && kelvins <= 100'000)) written.expected("a temperature from 500 to 100000 kelvins");
-  const Color radiance =
-      mitsuba::spectrum_color(mitsuba::blackbody_spectrum(kelvins), mitsuba::Illuminant::kEqualEnergy);
+  const Color radiance = spectrum_color(blackbody_spectrum(kelvins), Illuminant::kEqualEnergy);
   return radiance / luminance(radiance);
 }
 

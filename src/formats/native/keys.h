@@ -73,6 +73,31 @@ struct MixParts {
   std::array<uint32_t, 2>& indices;
 };
 
+// Indices into the objects, which a file gives by name or wildcard.
+struct ObjectList {
+  std::vector<uint32_t>& indices;
+};
+// Whether `role` is `meant`.
+struct RoleFlag {
+  Role& role;
+  Role meant;
+};
+
+template <class Key>
+void for_each_key(LightLinks& links, Key&& key) {
+  key("shines_on", ObjectList{links.only}, true);
+  key("never_shines_on", ObjectList{links.except}, true);
+}
+
+template <class Key>
+void for_each_key(Traits& traits, Key&& key) {
+  key("labels", traits.labels, true);
+  key("visibility", traits.visibility, true);
+  key("light_group", traits.light_group, true);
+  key("is_light", traits.is_light, true);
+  for_each_key(traits.links, key);
+}
+
 template <class Key>
 void for_each_key(Camera& camera, Key&& key) {
   key("type", camera.projection, true);
@@ -112,6 +137,7 @@ void for_each_key(Light& light, Key&& key) {
   key("turbidity", light.sky.turbidity, is(LightKind::kSky));
   key("ground_albedo", light.sky.ground_albedo, is(LightKind::kSky));
   key("sun", light.sky.sun, is(LightKind::kSky));
+  for_each_key(light.traits, key);
 }
 
 template <class Key>
@@ -159,6 +185,10 @@ void for_each_key(Material& material, Key&& key) {
   key("absorption", material.absorption, true);
   key("emission", material.emission, true);
   key("emission_two_sided", material.emission_two_sided, true);
+  key("labels", material.labels, true);
+  key("diffuse_labels", material.diffuse_labels, diffuse || plastic || mix);
+  key("specular_labels", material.specular_labels, glossy || mix);
+  key("transmission_labels", material.transmission_labels, true);
 }
 
 template <class Key>
@@ -166,7 +196,10 @@ void for_each_key(Object& object, Key&& key) {
   key("material", Reference<Material>{object.material}, true);
   key("parent", Reference<Object>{object.parent}, true);
   key("hidden", object.hidden, true);
-  key("flip_normals", object.flip_normals, object.shape != Shape::kGroup && object.shape != Shape::kInstance);
+  key("flip_normals", object.flip_normals, is_shape(object));
+  key("holdout", RoleFlag{object.traits.role, Role::kHoldout}, true);
+  key("shadow_catcher", RoleFlag{object.traits.role, Role::kShadowCatcher}, true);
+  for_each_key(object.traits, key);
 }
 
 }  // namespace lambent::native

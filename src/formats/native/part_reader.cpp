@@ -120,6 +120,26 @@ void PartReader::read(const Value& value, MixParts parts, const std::string& own
   parts.indices = {refer<Material>(value.items[0], owner), refer<Material>(value.items[1], owner)};
 }
 
+void PartReader::read(const Value& value, RoleFlag flag, const std::string& /*owner*/) {
+  if (value.as_bool()) {
+    flag.role = flag.meant;
+  } else if (flag.role == flag.meant) {
+    flag.role = Role::kOrdinary;
+  }
+}
+
+void PartReader::link(LightLinks& links, const Value& table) {
+  for_each_key(links, [&](const char* key, ObjectList list, bool /*applies*/) {
+    const Value* patterns = table.find(key);
+    if (patterns == nullptr) return;
+    std::set<uint32_t> objects;
+    for (const Value& pattern : patterns->one_or_more()) {
+      for (const uint32_t object : catalog<Object>().find_all(pattern)) objects.insert(object);
+    }
+    list.indices.assign(objects.begin(), objects.end());
+  });
+}
+
 template <class Part>
 uint32_t PartReader::refer(const Value& value, const std::string& owner) {
   if constexpr (std::is_same_v<Part, Material>) {
@@ -272,7 +292,8 @@ void PartReader::read_geometry(Object& object, Table& table) {
   if (const Value* file = table.take("file"); file != nullptr && asset_file(table.value()) == nullptr) {
     object.mesh = files_.asset(read_path(*file, folder_), file->location()).objects.at(0).mesh;
   }
-  if (table.take("vertices") != nullptr) object.mesh = std::make_shared<const Mesh>(read_inline_mesh(table));
+  if (table.take("vertices") != nullptr)
+    object.mesh = std::make_shared<const Mesh>(read_inline_mesh(table, scene_.settings.color.space));
   if (object.mesh) object.shape = Shape::kMesh;
 
   const Value* smooth = table.take("smooth", object.mesh != nullptr);
@@ -291,6 +312,8 @@ void PartReader::read_geometry(Object& object, Table& table) {
 void PartReader::apply(Object& object, Table& table) {
   read_geometry(object, table);
   read_keys(object, table);
+  const auto is_set = [&](const char* key) { return table.has(key) && table.require(key).as_bool(); };
+  if (is_set("holdout") && is_set("shadow_catcher")) table.at_most_one_of({"holdout", "shadow_catcher"});
   read_transform(table, object.transform, Front::kPlusZ, extent_of(object.shape));
 }
 
@@ -302,6 +325,7 @@ void PartReader::make_copies(uint32_t index, const Value& copies) {
   group.location = copy.location;
   group.parent = std::exchange(copy.parent, index);
   group.hidden = std::exchange(copy.hidden, false);
+  group.traits = std::exchange(copy.traits, {});
   group.transform.origin = std::exchange(copy.transform.origin, {0, 0, 0});
   const Transform own = copy.transform;
   size_t number = 0;

@@ -26,6 +26,9 @@ class PartReader {
   template <class Part>
   void change(uint32_t index, Table& table);
 
+  // Light links are read apart, once all the objects that they may name exist.
+  void link(LightLinks& links, const Value& table);
+
   // The file of an object's table, if it is a whole asset and not one mesh.
   static const Value* asset_file(const Value& object);
 
@@ -55,6 +58,9 @@ class PartReader {
   template <class Part>
   void read(const Value& value, Reference<Part> reference, const std::string& owner);
   void read(const Value& value, MixParts parts, const std::string& owner);
+  static void read(const Value& value, RoleFlag flag, const std::string& owner);
+  static void read(const Value& /*value*/, ObjectList /*list*/, const std::string& /*owner*/) {
+  }  // See `link`.
   template <class T>
   void read(const Value& value, T& slot, const std::string& owner);
 

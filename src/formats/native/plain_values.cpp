@@ -63,6 +63,22 @@ void read_plain(const Value& value, std::array<double, 8>& distortion, const Con
   std::ranges::copy(value.as_numbers({4, 5, 8}), distortion.begin());
 }
 
+void read_plain(const Value& value, std::vector<std::string>& labels, const Context& /*context*/) {
+  if (value.one_or_more().empty()) labels.clear();
+  for (const Value& label : value.one_or_more()) {
+    if (std::ranges::count(labels, label.as_text()) == 0) labels.push_back(label.text);
+  }
+}
+
+void read_plain(const Value& value, Visibility& slot, const Context& /*context*/) {
+  if (value.kind != Value::Kind::kTable) value.expected("a table such as { camera = false }");
+  Table table(value);
+  for (const RayKind& ray : kRayKinds) {
+    if (const Value* sees = table.take(ray.name)) slot.*ray.sees = sees->as_bool();
+  }
+  table.refuse_the_rest("'visibility'");
+}
+
 void read_plain(const Value& value, Intrinsics& slot, const Context& /*context*/) {
   Table table(value);
   slot = {table.require("fx").as_number(), table.require("fy").as_number(), table.require("cx").as_number(),

@@ -29,6 +29,10 @@ void read_plain(const Value& value, Vec2<double>& slot, const Context& context);
 void read_plain(const Value& value, std::array<Color, 2>& slot, const Context& context);
 void read_plain(const Value& value, std::array<float, 6>& uv_matrix, const Context& context);
 void read_plain(const Value& value, std::array<double, 8>& distortion, const Context& context);
+// Adds to the labels, unless the list is empty, which clears them.
+void read_plain(const Value& value, std::vector<std::string>& labels, const Context& context);
+// Keeps what the table does not name.
+void read_plain(const Value& value, Visibility& slot, const Context& context);
 void read_plain(const Value& value, Intrinsics& slot, const Context& context);
 void read_plain(const Value& value, ComplexIor& slot, const Context& context);
 

@@ -4,6 +4,7 @@
 #include "formats/native/changes.h"
 #include "formats/native/native.h"
 #include "formats/native/part_reader.h"
+#include "formats/native/passes.h"
 #include "formats/native/plain_values.h"
 #include "scene/assets.h"
 #include "scene/settings_table.h"
@@ -29,9 +30,11 @@ void read_settings(std::span<const Value* const> sections, Settings& settings) {
       if (item.kind == Value::Kind::kTable) item.expected("a value");
       set_setting(settings, section->key + "." + item.key, item.excerpt(), item.location());
     }
-    if (section->key != "render") continue;
-    if (section->find("time") != nullptr && section->find("spp") == nullptr && settings.render.time > 0) {
+    if (section->key != "render" || section->find("spp") != nullptr) continue;
+    if (section->find("time") != nullptr && settings.render.time > 0) {
       settings.render.spp = 0;
+    } else if (section->find("noise") != nullptr && settings.render.noise > 0) {
+      settings.render.spp = kSamplesForNoise;
     }
   }
 }
@@ -106,7 +109,7 @@ void read_document(const Value& document, const std::filesystem::path& folder, S
   }
   // A misspelt section is reported before the errors that follow from it.
   for (const char* key :
-       {"include", "camera", "cameras", "lights", "textures", "materials", "objects", "change"}) {
+       {"include", "camera", "cameras", "lights", "textures", "materials", "objects", "passes", "change"}) {
     top.take(key);
   }
   top.refuse_the_rest("a scene file");
@@ -117,6 +120,7 @@ void read_document(const Value& document, const std::filesystem::path& folder, S
   }
   if (top.has("camera")) scene.settings.render.camera.clear();
   read_settings(settings, scene.settings);
+  if (const Value* passes = top.take("passes")) read_passes(*passes, scene.passes);
 
   PartReader reader(scene, folder, files);
   if (const Value* camera = top.take("camera")) define_main_camera(*camera, scene, reader);
@@ -131,6 +135,8 @@ void read_document(const Value& document, const std::filesystem::path& folder, S
   for (const auto& [table, index] : textures) reader.define<Texture>(index, *table);
   for (const auto& [table, index] : materials) reader.define<Material>(index, *table);
   for (const auto& [table, index] : objects) reader.define<Object>(index, *table);
+  for (const auto& [table, index] : lights) reader.link(scene.lights[index].traits.links, *table);
+  for (const auto& [table, index] : objects) reader.link(scene.objects[index].traits.links, *table);
   for (const PlacedAsset& asset : assets) carry_lights(scene, asset);
   if (const Value* changes = top.take("change")) apply_changes(*changes, scene, reader);
 }

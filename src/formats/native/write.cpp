@@ -38,6 +38,28 @@ std::string spell(const std::array<T, kCount>& list) {
   return fmt::format("[{}]", fmt::join(items, ", "));
 }
 
+std::string spell(const std::vector<std::string>& texts) {
+  std::vector<std::string> items(texts.size());
+  std::ranges::transform(texts, items.begin(), toml_string);
+  return fmt::format("[{}]", fmt::join(items, ", "));
+}
+
+std::string spell(const RoleFlag& flag) { return spell(flag.role == flag.meant); }
+
+std::string spell(const Visibility& visibility) {
+  std::vector<std::string> blind;
+  for (const RayKind& ray : kRayKinds) {
+    if (!(visibility.*ray.sees)) blind.push_back(fmt::format("{} = false", ray.name));
+  }
+  return fmt::format("{{ {} }}", fmt::join(blind, ", "));
+}
+
+std::string spell(const Pass& pass) {
+  if (pass.expression.empty()) return spell(true);
+  if (pass.dialect.empty()) return spell(pass.expression);
+  return fmt::format("{{ expression = {}, dialect = {} }}", spell(pass.expression), spell(pass.dialect));
+}
+
 std::string spell(const Vec2<double>& v) { return spell(std::array{v.x, v.y}); }
 
 template <class T>
@@ -93,6 +115,7 @@ class Writer {
   std::string write() {
     line("version", std::to_string(kNativeVersion));
     write_settings();
+    write_passes();
     write_parts(scene_.cameras, table_keys(scene_.cameras));
     write_parts(scene_.lights, table_keys(scene_.lights));
     write_parts(scene_.textures, textures_);
@@ -108,8 +131,9 @@ class Writer {
     std::string section;
     for (const Setting& setting : settings_table()) {
       const std::string value = setting.print(scene_.settings);
-      // Beside a time limit, a missing sample count would mean that there is none.
-      const bool needed = setting.key == "render.spp" && scene_.settings.render.time > 0;
+      // Beside another limit, a missing sample count would not mean the default.
+      const bool needed = setting.key == "render.spp" &&
+                          (scene_.settings.render.time > 0 || scene_.settings.render.noise > 0);
       if (!needed && value == setting.print(Settings{})) continue;
       const size_t dot = setting.key.find('.');
       if (section != setting.key.substr(0, dot)) {
@@ -117,6 +141,17 @@ class Writer {
         text_ += fmt::format("\n[{}]\n", section);
       }
       line(setting.key.substr(dot + 1), setting.is_text ? toml_string(value) : value);
+    }
+  }
+
+  void write_passes() {
+    if (!scene_.passes.empty()) text_ += "\n[passes]\n";
+    std::map<std::string, std::string> written;
+    for (const Pass& pass : scene_.passes) {
+      const auto [entry, is_new] = written.try_emplace(pass.name, spell(pass));
+      if (is_new) line(spell_key(pass.name), entry->second);
+      if (entry->second != spell(pass))
+        throw Error(pass.location, "two passes are called '{}'; rename one", pass.name);
     }
   }
 
@@ -212,6 +247,12 @@ class Writer {
   }
   std::string text_of(const MixParts& parts) const {
     return spell(std::array{materials_.at(parts.indices[0]), materials_.at(parts.indices[1])});
+  }
+  std::string text_of(const ObjectList& list) const {
+    std::vector<std::string> keys;
+    keys.reserve(list.indices.size());
+    for (const uint32_t index : list.indices) keys.push_back(objects_.at(index));
+    return spell(keys);
   }
   static std::string text_of(const std::filesystem::path& file) { return toml_string(file.string()); }
 

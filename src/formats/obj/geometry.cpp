@@ -106,6 +106,12 @@ Mesh Welder::weld(const std::vector<Triangle>& triangles) {
                                                      : face_normals[normal - listed_normals]);
     }
   }
+  if (!geometry_.colors.empty()) {
+    std::vector<Vec3f> colors;
+    colors.reserve(vertices_.size());
+    for (const Vertex& vertex : vertices_) colors.push_back(geometry_.colors[vertex.corner.position]);
+    mesh.attributes.push_back({kColorAttribute, std::move(colors)});
+  }
   vertices_.clear();
   crowded_.clear();
   return mesh;

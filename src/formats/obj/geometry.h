@@ -21,6 +21,7 @@ struct Triangle {
 // The lists that all the faces of a file share.
 struct Geometry {
   std::vector<Vec3f> positions;
+  std::vector<Vec3f> colors;  // Linear; one per position, or none.
   std::vector<Vec2f> uvs;
   std::vector<Vec3f> normals;
 };

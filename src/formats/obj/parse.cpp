@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "formats/line_scanner.h"
 #include "formats/polygon.h"
+#include "image/color.h"
 #include "math/transform.h"
 
 namespace lambent::obj {
@@ -25,6 +26,7 @@ class Parser {
           "there are no faces ('f' lines); points, lines and curves cannot be rendered, so export the "
           "model as polygons");
     }
+    finish_colors();
     return std::move(contents_);
   }
 
@@ -67,10 +69,33 @@ class Parser {
   void read_position() {
     contents_.geometry.positions.push_back({in_.finite_number(), in_.finite_number(), in_.finite_number()});
     // One more number is a weight for curves; three or four more are a colour.
+    Vec3f color{};
     int extras = 0;
-    while (in_.try_number<float>()) ++extras;
-    if (extras >= 3 && !std::exchange(has_colors_, true)) {
-      warnings_.add(in_.where(), "vertex colours are not supported; bake them to a texture");
+    for (; const auto number = in_.try_number<float>(); ++extras) {
+      if (extras < 3) color[extras] = *number;
+    }
+    if (extras < 3) return;
+    if (colors_.empty()) warnings_.add(in_.where(), "{}", kVertexColorWarning);
+    colors_.emplace_back(contents_.geometry.positions.size() - 1, color);
+  }
+
+  // They are sRGB, and count to 1 or, if they are all whole numbers and pass 1, to 255.
+  void finish_colors() {
+    if (colors_.empty()) return;
+    bool whole = true, bright = false;
+    for (auto& [position, color] : colors_) {
+      if (!is_finite(color)) {
+        warnings_.add({in_.where().file}, "vertex colours that are not finite are read as 0");
+        color = {0, 0, 0};
+      }
+      for (int c = 0; c < 3; ++c) whole = whole && color[c] == std::floor(color[c]);
+      bright = bright || max_component(color) > 1;
+    }
+    std::vector<Vec3f>& linear = contents_.geometry.colors;
+    linear.assign(contents_.geometry.positions.size(), {1, 1, 1});
+    for (const auto& [position, color] : colors_) {
+      for (int c = 0; c < 3; ++c)
+        linear[position][c] = srgb_to_linear(color[c] / (whole && bright ? 255.f : 1.f));
     }
   }
 
@@ -183,7 +208,7 @@ class Parser {
   Warnings& warnings_;
   Contents contents_;
   std::vector<bool> usable_normals_;
-  bool has_colors_ = false;
+  std::vector<std::pair<size_t, Vec3f>> colors_;  // As written, each with the index of its position.
 
   uint32_t smoothing_group_ = 0;
   Part next_;             // The names that the next face takes.

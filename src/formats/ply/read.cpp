@@ -1,6 +1,7 @@
 #include <span>
 
 #include "base/files.h"
+#include "formats/ply/attributes.h"
 #include "formats/ply/header.h"
 #include "formats/ply/ply.h"
 #include "formats/polygon.h"
@@ -57,20 +58,6 @@ class BinaryData {
   bool swapped_;
 };
 
-constexpr size_t kAbsent = ~size_t{0};
-
-// The position of the first property with one of these names.
-size_t find_property(const Element& element, std::initializer_list<std::string_view> names,
-                     bool list = false) {
-  for (const std::string_view name : names) {
-    const auto found = std::ranges::find(element.properties, name, &Property::name);
-    if (found != element.properties.end() && found->length_type.has_value() == list) {
-      return static_cast<size_t>(found - element.properties.begin());
-    }
-  }
-  return kAbsent;
-}
-
 template <class Data>
 class Reader {
  public:
@@ -97,6 +84,7 @@ class Reader {
       warnings_.add(data_.where(), "there is more data than the header counts; the rest is left out");
     }
     cut_polygons();
+    repair_attributes(mesh_, file_, warnings_);
     if (mesh_.triangles.empty()) {
       throw Error(file_,
                   "there are no faces; a point cloud cannot be rendered, so make a surface of it first");
@@ -137,12 +125,6 @@ class Reader {
     return value >= 0 && value < limit && value == static_cast<uint32_t>(value);
   }
 
-  void warn_of_colors(const Element& element) {
-    if (find_property(element, {"red", "r", "diffuse_red"}) != kAbsent) {
-      warnings_.add(element.location, "{} colours are not supported; bake them to a texture", element.name);
-    }
-  }
-
   void read_vertices(const Element& element) {
     const auto column = [&](std::initializer_list<std::string_view> names) {
       return find_property(element, names);
@@ -156,7 +138,14 @@ class Reader {
     if (!complete(position)) throw Error(element.location, "vertices need the properties x, y and z");
     const bool with_normals = complete(normal);
     const bool with_uvs = complete(uv);
-    warn_of_colors(element);
+    std::vector<size_t> used(position.begin(), position.end());
+    if (with_normals) used.insert(used.end(), normal.begin(), normal.end());
+    if (with_uvs) used.insert(used.end(), uv.begin(), uv.end());
+    const std::vector<AttributeColumns> attributes = find_attributes(element, used, warnings_);
+    for (const AttributeColumns& attribute : attributes) {
+      mesh_.attributes.push_back({attribute.name, {}});
+      mesh_.attributes.back().values.reserve(element.count);
+    }
 
     mesh_.positions.reserve(element.count);
     mesh_.normals.reserve(with_normals ? element.count : 0);
@@ -177,13 +166,18 @@ class Reader {
             {finite_or_zero(normal[0]), finite_or_zero(normal[1]), finite_or_zero(normal[2])});
       }
       if (with_uvs) mesh_.uvs.push_back({finite_or_zero(uv[0]), finite_or_zero(uv[1])});
+      for (size_t i = 0; i < attributes.size(); ++i) {
+        mesh_.attributes[i].values.push_back(attributes[i].value_in(scalars_));
+      }
     });
   }
 
   void read_faces(const Element& element) {
     const size_t indices = find_property(element, {"vertex_indices", "vertex_index"}, true);
     if (indices == kAbsent) throw Error(element.location, "faces need the list property vertex_indices");
-    warn_of_colors(element);
+    if (find_property(element, {"red", "r", "diffuse_red"}) != kAbsent) {
+      warnings_.add(element.location, "face colours are not supported; bake them to a texture");
+    }
     if (find_property(element, {"texcoord"}, true) != kAbsent) {
       warnings_.add(element.location,
                     "texture coordinates on faces are not supported; export them per vertex");

@@ -4,7 +4,7 @@
 
 #include "math/vector.h"
 
-namespace lambent::mitsuba {
+namespace lambent {
 
 struct SpectrumSample {
   double wavelength;  // Nanometres.
@@ -26,4 +26,4 @@ enum class Illuminant { kEqualEnergy, kD65 };
 // Linear Rec. 709, clipped at zero. A uniform spectrum of 1 has a luminance of 1.
 Color spectrum_color(const Spectrum& spectrum, Illuminant illuminant);
 
-}  // namespace lambent::mitsuba
+}  // namespace lambent

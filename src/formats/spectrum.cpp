@@ -1,10 +1,10 @@
-#include "formats/mitsuba/spectrum.h"
+#include "formats/spectrum.h"
 
 #include <algorithm>
 
-#include "math/transform.h"
+#include "scene/xyz.h"
 
-namespace lambent::mitsuba {
+namespace lambent {
 namespace {
 
 constexpr int kShortest = 380;  // Nanometres.
@@ -43,11 +43,6 @@ constexpr std::array<Vec4<double>, (kLongest - kShortest) / kStep + 1> kCieTable
     {0.0001, 0.0000, 0.0000, 66.8},  {0.0001, 0.0000, 0.0000, 65.1},  {0.0000, 0.0000, 0.0000, 63.4},
 }};
 // clang-format on
-
-constexpr Affine<double> kXyzToRec709{{3.240479, -0.969256, 0.055648},
-                                      {-1.537150, 1.875991, -0.204043},
-                                      {-0.498535, 0.041556, 1.057311},
-                                      {0, 0, 0}};
 
 Vec4<double> cie_at(int wavelength) {
   const auto row = static_cast<size_t>((wavelength - kShortest) / kStep);
@@ -93,4 +88,4 @@ Color spectrum_color(const Spectrum& spectrum, Illuminant illuminant) {
   return max(as<float>(kXyzToRec709.vector(xyz / white)), Color{0, 0, 0});
 }
 
-}  // namespace lambent::mitsuba
+}  // namespace lambent
