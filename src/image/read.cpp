@@ -128,6 +128,20 @@ class ImageFile {
     return pixels;
   }
 
+  // Gives `take` each row of the data window, with all its channels.
+  void read_rows(const std::function<void(const float* values)>& take) {
+    const int band_rows = std::min(spec_.tile_height > 0 ? spec_.tile_height : 32, spec_.height);
+    const size_t row_size = size_t(spec_.width) * spec_.nchannels;
+    std::vector<float> band(row_size * band_rows);
+    for (int row = 0; row < spec_.height; ++row) {
+      if (row % band_rows == 0) {
+        read_band(row, std::min(band_rows, spec_.height - row), 0, spec_.nchannels, OIIO::TypeFloat,
+                  band.data());
+      }
+      take(&band[row % band_rows * row_size]);
+    }
+  }
+
  private:
   static void check_size(int64_t width, int64_t height) {
     if (std::min(width, height) < 1) throw Error("it has no pixels");
@@ -209,6 +223,63 @@ Image read_floats(ImageFile& file, const std::string& color_space, const std::st
   return image;
 }
 
+std::vector<Attribute> attributes_of(const OIIO::ImageSpec& spec) {
+  std::vector<Attribute> attributes;
+  for (const OIIO::ParamValue& stored : spec.extra_attribs) {
+    const std::string name = stored.name().string();
+    const auto starts = [&](const char* prefix) { return name.starts_with(prefix); };
+    constexpr std::array kWriters{"oiio:",          "openexr:",       "compression",
+                                  "chromaticities", "colorInteropID", "DateTime"};
+    if (std::ranges::any_of(kWriters, starts)) continue;
+    const OIIO::TypeDesc type = stored.type();
+    const auto* floats = static_cast<const float*>(stored.data());
+    if (type == OIIO::TypeString) attributes.push_back({name, stored.get_ustring().string()});
+    if (type == OIIO::TypeInt) attributes.push_back({name, stored.get_int()});
+    if (type == OIIO::TypeFloat) attributes.push_back({name, stored.get_float()});
+    if (type == OIIO::TypeMatrix33) attributes.push_back({name, stored.get<Matrix3>()});
+    if (type == OIIO::TypeMatrix44) attributes.push_back({name, stored.get<Matrix4>()});
+    if (type.is_array() && type.elementtype() == OIIO::TypeFloat) {
+      attributes.push_back({name, std::vector(floats, floats + type.arraylen)});
+    }
+  }
+  return attributes;
+}
+
+// Lists the layers without their values, and gives the file's channels that each is made of.
+std::vector<std::vector<int>> group_channels(const ImageFile& file, std::vector<Layer>& layers) {
+  std::vector<std::vector<int>> sources;
+  for (int c = 0; c < file.spec().nchannels; ++c) {
+    if (std::ranges::count(file.channels(), c) > 0) continue;
+    const std::string& channel = file.spec().channelnames[c];
+    const size_t dot = channel.rfind('.');  // A bare Z is a layer of that name.
+    const std::string name = channel.substr(0, dot);
+    const size_t index = std::ranges::find(layers, name, &Layer::name) - layers.begin();
+    if (index == layers.size()) {
+      const bool half = file.spec().channelformat(c) == OIIO::TypeHalf;
+      layers.push_back({name, {}, {}, half ? Layer::Kind::kData : Layer::Kind::kExact});
+      sources.emplace_back();
+    }
+    Layer& layer = layers[index];
+    layer.channels.push_back(channel.substr(dot + 1));
+    if (layer.channels == std::vector<std::string>{"R", "G", "B"}) layer.kind = Layer::Kind::kLight;
+    sources[index].push_back(c);
+  }
+  return sources;
+}
+
+void convert_light(LayeredImage& file, const ColorTransform& convert) {
+  if (!convert) return;
+  transform_pixels(file.image, convert);
+  for (Layer& layer : file.layers) {
+    if (layer.kind != Layer::Kind::kLight) continue;
+    for (size_t i = 0; i < layer.values.size(); i += layer.channels.size()) {
+      Vec4f pixel{layer.values[i], layer.values[i + 1], layer.values[i + 2], 1};
+      convert({&pixel, 1});
+      std::ranges::copy(std::array{pixel.x, pixel.y, pixel.z}, &layer.values[i]);
+    }
+  }
+}
+
 constexpr const char* kNoCubeMaps =
     "cube maps are not supported; make it a latitude-longitude map, as OpenEXR's `exrenvmap -l` does";
 
@@ -233,6 +304,46 @@ TextureImage read_texture(const fs::path& file, const std::string& color_space,
   });
 }
 
+LayeredImage read_layers(const fs::path& file, const std::function<bool(const std::string&)>& wanted) {
+  return reading(file, [&](ImageFile& input) {
+    if (input.format() != "openexr") throw Error("only an EXR holds passes; render with -o FILE.exr");
+    const OIIO::ImageSpec& spec = input.spec();
+    LayeredImage result;
+    result.half = input.type() == OIIO::TypeHalf;
+    result.attributes = attributes_of(spec);
+    if (spec.roi() != spec.roi_full()) {
+      // Overscan begins left of the frame; the writer takes the origin back to a signed number.
+      result.crop = {{uint32_t(spec.x - spec.full_x), uint32_t(spec.y - spec.full_y)},
+                     {uint32_t(spec.full_width), uint32_t(spec.full_height)}};
+    }
+    std::vector<std::vector<int>> sources = group_channels(input, result.layers);
+    for (size_t i = 0; i < sources.size(); ++i) {
+      if (!wanted(result.layers[i].name)) sources[i].clear();
+      result.layers[i].values.reserve(spec.image_pixels() * sources[i].size());
+    }
+    result.image.width = spec.width;
+    result.image.height = spec.height;
+    result.image.pixels.reserve(spec.image_pixels());
+    input.read_rows([&](const float* pixel) {
+      for (int x = 0; x < spec.width; ++x, pixel += spec.nchannels) {
+        const auto channel = [&](size_t c, float otherwise) {
+          return input.channels()[c] == kAbsent ? otherwise : pixel[input.channels()[c]];
+        };
+        result.image.pixels.push_back({channel(0, 0), channel(1, 0), channel(2, 0), channel(3, 1)});
+        for (size_t i = 0; i < sources.size(); ++i) {
+          for (const int c : sources[i]) result.layers[i].values.push_back(pixel[c]);
+        }
+      }
+    });
+    result.working_space = input.color_space();
+    if (const auto chromaticities = input.chromaticities(); chromaticities && result.working_space.empty()) {
+      result.working_space = kLinearRec709;
+      convert_light(result, color_conversion(*chromaticities, kLinearRec709));
+    }
+    return result;
+  });
+}
+
 ImageInfo read_image_info(const fs::path& file, Warnings& warnings) {
   return reading(file, [&](ImageFile& image) {
     const OIIO::ImageSpec& spec = image.spec();
@@ -253,7 +364,9 @@ ImageInfo read_image_info(const fs::path& file, Warnings& warnings) {
     const Location where{file.string()};
     std::vector<std::string> unused;
     for (int c = 0; c < spec.nchannels; ++c) {
-      if (std::ranges::count(image.channels(), c) == 0) unused.push_back(spec.channelnames[c]);
+      const bool in_a_layer =
+          image.format() == "openexr" && spec.channelnames[c].find('.') != std::string::npos;
+      if (!in_a_layer && std::ranges::count(image.channels(), c) == 0) unused.push_back(spec.channelnames[c]);
     }
     if (!unused.empty()) warnings.add(where, "channels not read: {}", OIIO::Strutil::join(unused, ", "));
     if (image.is_cube_map()) warnings.add(where, "{}", kNoCubeMaps);

@@ -1,11 +1,15 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/diagnostics.h"
+#include "image/header.h"
 #include "image/image.h"
+#include "image/layer.h"
 
 namespace lambent {
 
@@ -23,6 +27,21 @@ Image read_image(const std::filesystem::path& file);
 // `working_space`. 8-bit files stay 8-bit when they are raw, or sRGB in a Rec. 709 scene.
 TextureImage read_texture(const std::filesystem::path& file, const std::string& color_space,
                           const std::string& working_space);
+
+// An EXR as it was written: its data window, in its own working space.
+struct LayeredImage {
+  Image image;
+  // By their channels alone: R, G and B are taken for light, and other 32-bit channels for exact data.
+  std::vector<Layer> layers;
+  std::string working_space;  // Linear Rec. 709, to which light is converted, if the file names none.
+  std::optional<Crop> crop;
+  bool half = true;
+  std::vector<Attribute> attributes;  // Less those that the writer makes by itself.
+};
+
+// A layer whose name is not `wanted` is listed without its values. Throws Error.
+LayeredImage read_layers(const std::filesystem::path& file,
+                         const std::function<bool(const std::string& name)>& wanted);
 
 // What an image file's header says.
 struct ImageInfo {

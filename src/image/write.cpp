@@ -35,10 +35,16 @@ float* put(const Vec4f& pixel, int channels, float* values) {
   return std::copy_n(std::array{pixel.x, pixel.y, pixel.z, pixel.w}.begin(), channels, values);
 }
 
+constexpr float kLargestHalf = 65504;
+
 bool fits_half(const Image& image) {
-  constexpr float kLargestHalf = 65504;
   return std::ranges::none_of(image.pixels,
                               [](const Vec4f& p) { return max_component(abs(p.xyz())) > kLargestHalf; });
+}
+
+bool fits_half(const Layer& layer) {
+  return layer.kind != Layer::Kind::kExact &&
+         std::ranges::none_of(layer.values, [](float value) { return std::abs(value) > kLargestHalf; });
 }
 
 void add_attribute(OIIO::ImageSpec& spec, const Attribute& attribute) {
@@ -57,20 +63,9 @@ void add_attribute(OIIO::ImageSpec& spec, const Attribute& attribute) {
       attribute.value);
 }
 
-Encoding exr(const Image& image, const WriteOptions& options) {
-  const auto type_of = [&](const Image& layer) {
-    return options.half && fits_half(layer) ? OIIO::TypeHalf : OIIO::TypeFloat;
-  };
-  OIIO::ImageSpec spec = spec_for(image, 4, type_of(image));
-  spec.channelformats.assign(4, spec.format);
-  for (const Layer& layer : options.layers) {
-    if (layer.image->width != image.width || layer.image->height != image.height) {
-      throw Error("the layer '{}' is not the size of the image", layer.name);
-    }
-    for (const char* channel : {".R", ".G", ".B"}) spec.channelnames.push_back(layer.name + channel);
-    spec.channelformats.insert(spec.channelformats.end(), 3, type_of(*layer.image));
-    spec.nchannels += 3;
-  }
+// With no channels yet.
+OIIO::ImageSpec exr_header(uint32_t width, uint32_t height, const WriteOptions& options) {
+  OIIO::ImageSpec spec(static_cast<int>(width), static_cast<int>(height), 0, OIIO::TypeFloat);
   if (options.crop) {
     spec.x = static_cast<int>(options.crop->origin[0]);
     spec.y = static_cast<int>(options.crop->origin[1]);
@@ -83,11 +78,47 @@ Encoding exr(const Image& image, const WriteOptions& options) {
   spec.attribute("colorInteropID", space);
   spec.attribute("chromaticities", {TypeDesc::FLOAT, 8}, chromaticities.data());
   for (const Attribute& attribute : options.attributes) add_attribute(spec, attribute);
+  return spec;
+}
 
+void add_channel(OIIO::ImageSpec& spec, std::string name, bool half) {
+  spec.channelnames.push_back(std::move(name));
+  spec.channelformats.push_back(half ? OIIO::TypeHalf : OIIO::TypeFloat);
+  ++spec.nchannels;
+}
+
+void add_layers(OIIO::ImageSpec& spec, const WriteOptions& options) {
+  for (const Layer* layer : options.layers) {
+    if (layer->values.size() != spec.image_pixels() * layer->channels.size()) {
+      throw Error("the layer '{}' is not the size of the image", layer->name);
+    }
+    const bool half = options.half && fits_half(*layer);
+    for (const std::string& channel : layer->channels) {
+      std::string name = layer->name + "." + channel;
+      // OpenImageIO would rename a second channel of one name, and OpenEXR cut a long name short.
+      if (spec.channelindex(name) >= 0) throw Error("two layers are named '{}'", layer->name);
+      if (name.size() > 255) throw Error("the name of the layer '{}' is too long for an EXR", layer->name);
+      add_channel(spec, std::move(name), half);
+    }
+  }
+}
+
+float* put_layers(const WriteOptions& options, size_t pixel, float* values) {
+  for (const Layer* layer : options.layers) {
+    const size_t count = layer->channels.size();
+    values = std::copy_n(&layer->values[pixel * count], count, values);
+  }
+  return values;
+}
+
+Encoding exr(const Image& image, const WriteOptions& options) {
+  OIIO::ImageSpec spec = exr_header(image.width, image.height, options);
+  const bool half = options.half && fits_half(image);
+  for (const char* channel : {"R", "G", "B", "A"}) add_channel(spec, channel, half);
+  add_layers(spec, options);
   return {"openexr", spec, [&](uint32_t y, float* values) {
-            for (uint32_t x = 0; x < image.width; ++x) {
-              values = put(image.at(x, y), 4, values);
-              for (const Layer& layer : options.layers) values = put(layer.image->at(x, y), 3, values);
+            for (size_t pixel = size_t{y} * image.width, end = pixel + image.width; pixel < end; ++pixel) {
+              values = put_layers(options, pixel, put(image.pixels[pixel], 4, values));
             }
           }};
 }
@@ -145,13 +176,16 @@ struct StreamProxy : OIIO::Filesystem::IOFile {
 
 // A band of rows at a time, so that no second copy of the image is made.
 bool encode(const Encoding& encoding, OIIO::ImageOutput& output, const std::string& name) {
-  constexpr int kBandRows = 128;
   const OIIO::ImageSpec& spec = encoding.spec;
   if (!output.open(name, spec)) return false;
   const size_t row_size = size_t(spec.width) * spec.nchannels;
-  std::vector<float> band(row_size * std::min(kBandRows, spec.height));
-  for (int top = 0; top < spec.height; top += kBandRows) {
-    const int rows = std::min(kBandRows, spec.height - top);
+  // Whole chunks of ZIP compression: enough for several threads, but no more than about 64 MB.
+  constexpr size_t kChunkRows = 16;
+  constexpr size_t kBandValues = size_t{16} << 20;
+  const int band_rows = int(kChunkRows * std::clamp<size_t>(kBandValues / (kChunkRows * row_size), 1, 8));
+  std::vector<float> band(row_size * std::min(band_rows, spec.height));
+  for (int top = 0; top < spec.height; top += band_rows) {
+    const int rows = std::min(band_rows, spec.height - top);
     tbb::parallel_for(0, rows, [&](int row) { encoding.fill_row(top + row, &band[row * row_size]); });
     if (!output.write_scanlines(spec.y + top, spec.y + top + rows, 0, OIIO::TypeFloat, band.data())) {
       return false;
@@ -160,20 +194,7 @@ bool encode(const Encoding& encoding, OIIO::ImageOutput& output, const std::stri
   return output.close();
 }
 
-}  // namespace
-
-ImageFormat output_format(const fs::path& file) {
-  const std::string extension = lower_extension(file);
-  if (extension == ".exr") return ImageFormat::kExr;
-  if (extension == ".hdr") return ImageFormat::kHdr;
-  if (extension == ".png") return ImageFormat::kPng;
-  if (extension == ".jpg" || extension == ".jpeg") return ImageFormat::kJpeg;
-  throw Error("cannot write '{}': the name of an image must end in .exr, .png, .jpg or .hdr", file.string());
-}
-
-void write_image(const fs::path& file, const Image& image, const WriteOptions& options) {
-  constexpr std::array kEncodings{exr, hdr, png, jpeg};  // In the order of ImageFormat.
-  const Encoding encoding = kEncodings.at(static_cast<size_t>(output_format(file)))(image, options);
+void store(const fs::path& file, const Encoding& encoding) {
   write_atomically(file, [&](const fs::path& temporary) {
     const auto fail = [&](const std::string& cause) {
       return Error("cannot write '{}': {}", file.string(), cause);
@@ -191,6 +212,34 @@ void write_image(const fs::path& file, const Image& image, const WriteOptions& o
     }
     if (!encoded) throw fail(message);
   });
+}
+
+}  // namespace
+
+ImageFormat output_format(const fs::path& file) {
+  const std::string extension = lower_extension(file);
+  if (extension == ".exr") return ImageFormat::kExr;
+  if (extension == ".hdr") return ImageFormat::kHdr;
+  if (extension == ".png") return ImageFormat::kPng;
+  if (extension == ".jpg" || extension == ".jpeg") return ImageFormat::kJpeg;
+  throw Error("cannot write '{}': the name of an image must end in .exr, .png, .jpg or .hdr", file.string());
+}
+
+void write_image(const fs::path& file, const Image& image, const WriteOptions& options) {
+  constexpr std::array kEncodings{exr, hdr, png, jpeg};  // In the order of ImageFormat.
+  store(file, kEncodings.at(static_cast<size_t>(output_format(file)))(image, options));
+}
+
+void write_layers(const fs::path& file, uint32_t width, uint32_t height, const WriteOptions& options) {
+  OIIO::ImageSpec spec = exr_header(width, height, options);
+  add_layers(spec, options);
+  if (options.layers.size() == 1 && spec.nchannels <= 3) {
+    for (int c = 0; c < spec.nchannels; ++c) spec.channelnames[c] = spec.nchannels == 1 ? 'Y' : "RGB"[c];
+  }
+  store(file, {"openexr", spec, [&](uint32_t y, float* values) {
+                 for (uint32_t x = 0; x < width; ++x)
+                   values = put_layers(options, size_t{y} * width + x, values);
+               }});
 }
 
 }  // namespace lambent

@@ -2,11 +2,10 @@
 
 #include <filesystem>
 #include <optional>
-#include <span>
-#include <string>
-#include <variant>
 #include <vector>
 
+#include "image/header.h"
+#include "image/layer.h"
 #include "image/view.h"
 
 namespace lambent {
@@ -16,34 +15,13 @@ enum class ImageFormat { kExr, kHdr, kPng, kJpeg };
 // By the extension. Throws Error.
 ImageFormat output_format(const std::filesystem::path& file);
 
-// Row by row.
-using Matrix3 = std::array<float, 9>;
-using Matrix4 = std::array<float, 16>;
-
-struct Attribute {
-  std::string name;
-  std::variant<std::string, int, float, std::vector<float>, Matrix3, Matrix4> value;
-};
-
-// Stored in an EXR as NAME.R, NAME.G and NAME.B. It has the size of the main image.
-struct Layer {
-  std::string name;
-  const Image* image;
-};
-
-// Where an image lies in a larger frame, from the top left.
-struct Crop {
-  std::array<uint32_t, 2> origin;
-  std::array<uint32_t, 2> frame;
-};
-
 struct WriteOptions {
   ViewSettings color;  // Its working space is that of the pixels; the rest is for PNG and JPEG.
 
   // For EXR alone.
   bool half = true;  // A layer with a value that a half cannot hold is written as float all the same.
   std::optional<Crop> crop;
-  std::vector<Layer> layers;
+  std::vector<const Layer*> layers;
   std::vector<Attribute> attributes;
 };
 
@@ -51,5 +29,10 @@ struct WriteOptions {
 // goes through the view, both over black. PNG goes through the view, and has alpha unless the image is
 // opaque. Throws Error.
 void write_image(const std::filesystem::path& file, const Image& image, const WriteOptions& options = {});
+
+// An EXR of `options.layers` alone. A single layer of up to three channels is stored as the bare Y, or R, G
+// and B, which any viewer shows. Throws Error.
+void write_layers(const std::filesystem::path& file, uint32_t width, uint32_t height,
+                  const WriteOptions& options);
 
 }  // namespace lambent

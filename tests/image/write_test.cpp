@@ -69,8 +69,8 @@ TEST_F(WriteImage, HalfIsWidenedOnlyWhereItWouldOverflow) {
 }
 
 TEST_F(WriteImage, LayersShareThePartOfTheBeauty) {
-  const Image bright(1, 1, {3e5f, 0, 0, 1});
-  options.layers = {{"key", &bright}};
+  const Layer bright{"key", {"R", "G", "B"}, {3e5f, 0, 0}};
+  options.layers = {&bright};
   const fs::path file = write("a.exr", {1, 1, {1, 2, 3, 1}});
   EXPECT_THAT(info(file).channels, ElementsAre("R", "G", "B", "A", "key.R", "key.G", "key.B"));
   EXPECT_EQ(info(file).pixel_type, "half");
