@@ -106,7 +106,11 @@ TEST_F(MitsubaMaterial, PrincipledIsAMixWithOneWarning) {
   const Material& mixed = material_of(R"(<bsdf type='principled'><float name='metallic' value='0.7'/>
       <rgb name='base_color' value='0.9, 0.5, 0.1'/><float name='sheen' value='1'/></bsdf>)");
   EXPECT_EQ(mixed.amount.value, 0.7f);
-  EXPECT_NEAR(part(mixed, 0).ior, 1.5, 1e-5);
+  const Material& base = part(mixed, 0);
+  EXPECT_THAT(part(base, 0).color.value * (1 - base.amount.value), is_about(0.9, 0.5, 0.1));
+  EXPECT_THAT(part(base, 1).specular_tint.value * base.amount.value, is_about(1, 1, 1));
+  EXPECT_THAT(part(base, 1).color.value, is_about(0, 0, 0));
+  EXPECT_NEAR(part(base, 1).ior, 1.5, 1e-5);
   EXPECT_EQ(part(mixed, 1).kind, MaterialKind::kConductor);
   EXPECT_THAT(part(mixed, 1).color.value, is_about(0.9, 0.5, 0.1));
   EXPECT_EQ(part(mixed, 1).roughness_scale, RoughnessScale::kPerceptual);
@@ -121,6 +125,15 @@ TEST_F(MitsubaMaterial, AnEmitterDoesNotLightUpOtherShapesWithItsBsdf) {
   EXPECT_THAT(material(0).emission.value, is_about(1, 2, 3));
   EXPECT_EQ(material(1).name, "white");
   EXPECT_THAT(material(1).emission.value, is_about(0, 0, 0));
+}
+
+TEST_F(MitsubaMaterial, HideEmittersHidesThemFromTheCameraAlone) {
+  read(R"(<integrator type='path'><boolean name='hide_emitters' value='true'/></integrator>
+      <shape type='cube'><emitter type='area'><rgb name='radiance' value='1'/></emitter></shape>
+      <shape type='cube'/>)");
+  EXPECT_EQ(scene.objects.at(0).traits.visibility, Visibility{.camera = false});
+  EXPECT_EQ(scene.objects.at(1).traits.visibility, Visibility{});
+  EXPECT_THAT(warnings.messages(), ElementsAre());
 }
 
 TEST_F(MitsubaMaterial, AMediumAbsorbsOnlyWhereMitsubaWouldSeeIt) {

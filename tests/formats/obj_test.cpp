@@ -101,6 +101,17 @@ TEST_F(Obj, FaultsAreNamedWithTheirLine) {
   }
 }
 
+TEST_F(Obj, VertexColoursFollowTheirVerticesInEitherRange) {
+  for (const char* colors :
+       {"v 1 0 0 1 0 0\nv 0 1 0 0 0.7372549 0\n", "v 1 0 0 255 0 0\nv 0 1 0 0 188 0\n"}) {
+    const Mesh::Attribute color = mesh_of(std::string("v 0 0 0\n") + colors + "f 3 2 1\n").attributes.at(0);
+    EXPECT_EQ(color.name, "color");
+    EXPECT_LT(length(color.values.at(0) - Vec3f{0, 0.5029f, 0}), 1e-4);
+    EXPECT_LT(length(color.values.at(1) - Vec3f{1, 0, 0}), 1e-6);
+    EXPECT_EQ(color.values.at(2), all_three(1.f));
+  }
+}
+
 TEST_F(Obj, WhatIsLeftOutIsNamedOnce) {
   mesh_of(three + "v 0 0 0 1 0 0\nv 0 0 0 1 0 0\nl 1 2\nl 2 3\nf 1 2 3\n");
   EXPECT_THAT(warnings.messages(), ElementsAre(HasSubstr(":4: vertex colours"), HasSubstr(":6: 'l'")));

@@ -6,6 +6,7 @@
 #include <bit>
 
 #include "base/files.h"
+#include "scene/names.h"
 #include "support/files.h"
 #include "support/meshes.h"
 
@@ -89,7 +90,26 @@ TEST_P(PlyEncoding, AnyTypesInAnyOrderAmongUnknownData) {
   EXPECT_EQ(mesh.positions.at(0), (Vec3f{0.25f, -2, -300}));
   EXPECT_EQ(mesh.uvs.at(2).x, 40000);
   EXPECT_THAT(mesh.triangles, ElementsAre(ElementsAre(2, 1, 0)));
-  EXPECT_THAT(warnings.messages(), ElementsAre(HasSubstr("'edge'"), HasSubstr("vertex colours")));
+  EXPECT_THAT(warnings.messages(), ElementsAre(HasSubstr("'edge'")));
+}
+
+TEST_P(PlyEncoding, OtherVertexNumbersBecomeAttributes) {
+  PlyBytes ply(GetParam(),
+               "element vertex 3\nproperty float x\nproperty float y\nproperty float z\n"
+               "property uchar red\nproperty uchar green\nproperty uchar blue\nproperty uchar alpha\n"
+               "property short Quality\nproperty float wind_x\nproperty float wind_y\nproperty float wind_z\n"
+               "element face 1\nproperty list uchar int vertex_indices\n");
+  for (const float x : {0.f, 1.f, std::numeric_limits<float>::infinity()}) {
+    ply.row(0.f, 0.f, 0.f, uint8_t{255}, uint8_t{188}, uint8_t{0}, uint8_t{51}, int16_t{-7}, x, 2.f, 3.f);
+  }
+  ply.row(uint8_t{3}, 0, 1, 2);
+  const std::vector<Mesh::Attribute> found = read(ply.bytes).attributes;
+  ASSERT_THAT(names_of(found), ElementsAre("color", "alpha", "quality", "wind"));
+  EXPECT_LT(length(found[0].values.at(2) - Vec3f{1, 0.5029f, 0}), 1e-4);
+  EXPECT_EQ(found[1].values.at(0), all_three(0.2f));
+  EXPECT_EQ(found[2].values.at(0), all_three(-7.f));
+  EXPECT_THAT(found[3].values, ElementsAre(Vec3f{0, 2, 3}, Vec3f{1, 2, 3}, Vec3f{0, 0, 0}));
+  EXPECT_THAT(warnings.messages(), ElementsAre(HasSubstr("attribute:color"), HasSubstr("'wind'")));
 }
 
 TEST_F(Ply, WindowsTextGivesTheSameMesh) {

@@ -171,9 +171,19 @@ Principled principled_bsdf(const Plugin& bsdf, Textures& textures, Context& cont
   const float head_on = 0.08f * clamp(textures.constant(bsdf, "specular", kGrey).x, 0, 1);
   common.ior = static_cast<float>(bsdf.positive("eta", 2 / (1 - sqrt(head_on)) - 1));
 
-  Principled parts{common, common, common, textures.scalar(bsdf, "spec_trans", 0),
+  Principled parts{common,
+                   {},
+                   common,
+                   common,
+                   textures.scalar(bsdf, "spec_trans", 0),
                    textures.scalar(bsdf, "metallic", 0)};
-  parts.base.kind = common.ior == 1 ? MaterialKind::kDiffuse : MaterialKind::kPlastic;
+  if (common.ior != 1) {
+    parts.diffuse.color.value *= 2.f;
+    Material& coat = parts.coat.emplace(common);
+    coat.kind = MaterialKind::kPlastic;
+    coat.color = {};
+    coat.specular_tint = {kWhite * 2.f};
+  }
   parts.metal.kind = MaterialKind::kConductor;
   parts.glass.kind = MaterialKind::kDielectric;
   parts.glass.thin = bsdf.type == "principledthin";
@@ -184,7 +194,8 @@ Principled principled_bsdf(const Plugin& bsdf, Textures& textures, Context& cont
   if (Color& tint = parts.glass.transmission_tint.value; !parts.glass.thin) {
     tint = {safe_sqrt(tint.x), safe_sqrt(tint.y), safe_sqrt(tint.z)};
   }
-  context.substitute(bsdf, "it is approximated by plastic, metal and glass, with no sheen or clear coat");
+  context.substitute(bsdf,
+                     "it is approximated by diffuse, gloss, metal and glass, with no sheen or clear coat");
   return parts;
 }
 

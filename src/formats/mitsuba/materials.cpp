@@ -115,7 +115,9 @@ Material Materials::convert(const Plugin& bsdf, const Adapters& adapters) {
   }
   if (bsdf.is({"principled", "principledthin"})) {
     const Principled parts = principled_bsdf(bsdf, textures_, context_);
-    return blend(blend(adapted(parts.base, adapters), adapted(parts.glass, adapters), parts.transmission),
+    Material base = adapted(parts.diffuse, adapters);
+    if (parts.coat) base = blend(std::move(base), adapted(*parts.coat, adapters), {0.5f});
+    return blend(blend(std::move(base), adapted(parts.glass, adapters), parts.transmission),
                  adapted(parts.metal, adapters), parts.metallic);
   }
   return adapted(simple_bsdf(bsdf, textures_, context_), adapters);
