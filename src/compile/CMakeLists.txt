@@ -1,1 +1,1 @@
-lambent_layer(compile USES scene kernel PRIVATE TBB::tbb)
+lambent_layer(compile USES scene kernel lpe PRIVATE TBB::tbb)

@@ -5,15 +5,19 @@
 #include "compile/geometry.h"
 #include "compile/local_lights.h"
 #include "compile/materials.h"
+#include "compile/probes.h"
+#include "compile/sweeps.h"
 
 namespace lambent {
 
-kernel::FlatScene compile(const Scene& scene, Warnings& warnings) {
+CompiledScene compile(const Scene& scene, Warnings& warnings) {
   using namespace compiler;
   validate(scene);
-  kernel::FlatScene flat{};
+  CompiledScene flat{};
+  flat.passes = list_passes(scene, warnings);
   flat.max_depth = scene.settings.render.max_depth;
   flat.seed = scene.settings.render.seed;
+  flat.noise = static_cast<float>(scene.settings.render.noise);
   flat.corrects_normals = scene.settings.render.correct_normals;
   compile_film(scene, flat);
 
@@ -21,13 +25,17 @@ kernel::FlatScene compile(const Scene& scene, Warnings& warnings) {
   compile_geometry(pieces.list, flat);
 
   TextureTable textures(scene, flat);
-  compile_materials(pieces, textures, flat);
-  add_local_lights(scene, pieces, textures, flat);
-  add_distant_lights(scene, textures, flat);
+  const LobeLabels lobe_labels = compile_materials(pieces, textures, flat);
+  LightSources sources;
+  add_distant_lights(scene, textures, flat, sources);
+  add_local_lights(scene, pieces, textures, flat, sources);
+  const Alphabet alphabet = compile_rules(scene, pieces, lobe_labels, sources, flat);
+  compile_layers(scene, pieces, textures, flat);
   textures.load(warnings);
 
   index_local_lights(flat);
   index_distant_lights(flat);
+  compile_sweeps(scene, alphabet, flat, warnings);
   return flat;
 }
 

@@ -1,11 +1,26 @@
 #pragma once
 
+#include "compile/pass_list.h"
 #include "kernel/types/scene.h"
 #include "scene/scene.h"
 
 namespace lambent {
 
+// The kernel's tables, and what its layers stand for. The layers are those of the light passes, then a
+// shadow catcher's sums, then those of the probes.
+struct CompiledScene : kernel::FlatScene {
+  PassList passes;
+  bool has_catcher = false;
+
+  // One for each of `passes.data`.
+  struct DataSource {
+    std::optional<kernel::Probe> probe;  // None if it needs no rays.
+    std::vector<std::pair<std::string, float>> ids;
+  };
+  std::vector<DataSource> data_sources;
+};
+
 // Validates a scene, reads its images and lays it out as the kernel's tables. Throws Error.
-kernel::FlatScene compile(const Scene& scene, Warnings& warnings);
+CompiledScene compile(const Scene& scene, Warnings& warnings);
 
 }  // namespace lambent

@@ -9,7 +9,9 @@ using Kind = kernel::LightKind;
 
 constexpr size_t kMostLights = size_t{1} << 26;
 
-bool at_right_angles(const Vec3d& a, const Vec3d& b) { return std::abs(dot(a, b)) <= 1e-5 * length(a) * length(b); }
+bool at_right_angles(const Vec3d& a, const Vec3d& b) {
+  return std::abs(dot(a, b)) <= 1e-5 * length(a) * length(b);
+}
 
 bool scales_evenly(const Transform& m) {
   const double radius = length(m.x);
@@ -23,7 +25,8 @@ class Emitter {
       : piece_(piece), flat_(flat), emission_(material.emission.value) {
     if (material.emission_two_sided) flags_ |= kernel::kShinesBothWays;
     if (material.emission.texture) {
-      flags_ |= (textures.add(*material.emission.texture, TextureUse::kColor) + 1) << kernel::kLightTextureShift;
+      flags_ |= (textures.add(*material.emission.texture, TextureUse::kColor) + 1)
+                << kernel::kLightTextureShift;
     }
   }
 
@@ -69,7 +72,8 @@ class Emitter {
       const Vec3d y = to_world.point(as<double>(vertices[c].position)) - corner;
       Vec3d normal = normalize(cross(x, y));
       if (!is_finite(normal)) normal = {0, 0, 1};
-      const Vec3d shading = to_local.transposed(as<double>(vertices[a].normal + vertices[b].normal + vertices[c].normal));
+      const Vec3d shading =
+          to_local.transposed(as<double>(vertices[a].normal + vertices[b].normal + vertices[c].normal));
       const double agreement = piece_.flat ? 0 : dot(normal, shading);
       const bool turned = agreement != 0 ? agreement < 0 : (body.flags & kernel::kIsMirrored) != 0;
       add(Kind::kTriangle, {x, y, turned != piece_.flipped ? -normal : normal, corner},
@@ -85,7 +89,8 @@ class Emitter {
 
 kernel::Light<float> lamp(const Light& light) {
   const double fade = std::max(radians(light.outer_angle - light.inner_angle), 1e-6);
-  const Transform shape{{radians(light.outer_angle), 1 / fade, 0}, {}, -normalize(light.transform.z), light.transform.origin};
+  const Transform shape{
+      {radians(light.outer_angle), 1 / fade, 0}, {}, -normalize(light.transform.z), light.transform.origin};
   return {as<float>(shape), light.color * light.intensity,
           static_cast<uint32_t>(light.kind == LightKind::kSpot ? Kind::kSpot : Kind::kPoint)};
 }
@@ -122,14 +127,18 @@ LightBounds bounds_of(const kernel::Light<float>& light) {
 
 }  // namespace
 
-void add_local_lights(const Scene& scene, const Pieces& pieces, TextureTable& textures, kernel::FlatScene& flat) {
-  const auto glows = [&](const Piece& piece) { return max_component(pieces.materials[piece.material].emission.value) > 0; };
+void add_local_lights(const Scene& scene, const Pieces& pieces, TextureTable& textures,
+                      kernel::FlatScene& flat, LightSources& sources) {
+  const auto glows = [&](const Piece& piece) {
+    return max_component(pieces.materials[piece.material].emission.value) > 0;
+  };
   size_t count = 0;
   for (const Piece& piece : pieces.list) {
     if (glows(piece)) count += piece.mesh != nullptr ? piece.mesh->triangles.size() : 1;
   }
   if (count > kMostLights) {
-    throw Error("{} triangles emit light, and the limit is {}; give the emission to simpler meshes", count, kMostLights);
+    throw Error("{} triangles emit light, and the limit is {}; give the emission to simpler meshes", count,
+                kMostLights);
   }
   flat.lights.reserve(count);
 
@@ -142,7 +151,9 @@ void add_local_lights(const Scene& scene, const Pieces& pieces, TextureTable& te
   }
   for (const Light& light : scene.lights) {
     const bool is_lamp = light.kind == LightKind::kPoint || light.kind == LightKind::kSpot;
-    if (is_lamp && !light.hidden) flat.lights.push_back(lamp(light));
+    if (!is_lamp || light.hidden) continue;
+    sources.emplace_back(flat.distant_lights.size() + flat.lights.size(), &light);
+    flat.lights.push_back(lamp(light));
   }
   if (!flat.light_uvs.empty()) flat.light_uvs.resize(flat.lights.size());
 }

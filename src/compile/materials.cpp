@@ -52,15 +52,17 @@ std::vector<uint32_t> assign_queues(kernel::FlatScene& flat) {
 
 }  // namespace
 
-void compile_materials(const Pieces& pieces, TextureTable& textures, kernel::FlatScene& flat) {
+LobeLabels compile_materials(const Pieces& pieces, TextureTable& textures, kernel::FlatScene& flat) {
+  LobeLabels labels;
   AlbedoTables albedos(flat.albedos);
   flat.absorptions = {{0, 0, 0, 0}};
   std::vector<uint32_t> compiled(pieces.materials.size(), kNone);
   for (const Piece& piece : pieces.list) {
     if (compiled[piece.material] != kNone) continue;
     compiled[piece.material] = static_cast<uint32_t>(flat.materials.size());
-    add_material(compile_program(pieces.materials, piece.material, textures, albedos),
-                 add_medium(pieces.materials[piece.material], flat), flat);
+    Program program = compile_program(pieces.materials, piece.material, textures, albedos);
+    add_material(program, add_medium(pieces.materials[piece.material], flat), flat);
+    labels.push_back(std::move(program.labels));
   }
   const std::vector<uint32_t> queues = assign_queues(flat);
   for (const Piece& piece : pieces.list) {
@@ -72,6 +74,7 @@ void compile_materials(const Pieces& pieces, TextureTable& textures, kernel::Fla
   }
   flat.materials.push_back(
       {0, 0, static_cast<uint32_t>(flat.instructions.size()), 0});  // Ends the last program.
+  return labels;
 }
 
 }  // namespace lambent::compiler

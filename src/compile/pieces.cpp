@@ -43,16 +43,33 @@ bool is_singular(const Transform& m) {
   return !(std::abs(m.determinant()) > 1e-7 * longest * widest);
 }
 
+void for_each_piece(const Scene& scene, const Pieces& pieces,
+                    const std::function<void(uint32_t, const Identity&)>& visit) {
+  uint32_t next = 0;
+  for_each_identity(scene, [&](size_t placement, const Identity& identity) {
+    const bool kept = next < pieces.list.size() && pieces.list[next].light == nullptr &&
+                      pieces.list[next].placement == placement;
+    if (kept) visit(next++, identity);
+  });
+  for (; next < pieces.list.size(); ++next) {
+    const Light& light = *pieces.list[next].light;
+    const std::string name =
+        light.name.empty() ? fmt::format("light {}", &light - scene.lights.data() + 1) : light.name;
+    visit(next, {name, name, light.traits, {}});
+  }
+}
+
 Pieces collect_pieces(const Scene& scene) {
   Pieces pieces{{}, scene.materials};
   const auto grey = static_cast<uint32_t>(pieces.materials.size());
   pieces.materials.emplace_back();
 
+  size_t index = 0;
   for (const Placement& placement : placements(scene)) {
     const Object& object = scene.objects[placement.object];
     const Mesh* mesh = object.shape == Shape::kMesh ? object.mesh.get() : nullptr;
     add_piece({placement.transform, object.shape, mesh, placement.material.value_or(grey),
-               object.flip_normals, object.flat},
+               object.flip_normals, object.flat, index++, nullptr},
               pieces.list);
   }
   for (const Light& light : scene.lights) {
@@ -62,7 +79,7 @@ Pieces collect_pieces(const Scene& scene) {
                                                              : Shape::kSphere;
     // Flat shapes face +Z, and lights shine down -Z.
     add_piece({light.transform, shape, nullptr, static_cast<uint32_t>(pieces.materials.size()),
-               shape != Shape::kSphere, true},
+               shape != Shape::kSphere, true, 0, &light},
               pieces.list);
     pieces.materials.push_back(material_of(light));
   }

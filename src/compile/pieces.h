@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scene/scene.h"
+#include "scene/placements.h"
 
 namespace lambent::compiler {
 
@@ -13,6 +13,8 @@ struct Piece {
   uint32_t material;
   bool flipped;
   bool flat;
+  size_t placement;  // Its index among the scene's placements, unless it is a light.
+  const Light* light;
 };
 
 struct Pieces {
@@ -22,6 +24,13 @@ struct Pieces {
 
 // Leaves out what has no surface. The result points into `scene`.
 Pieces collect_pieces(const Scene& scene);
+
+// Calls visit(index, identity) for each piece in turn.
+void for_each_piece(const Scene& scene, const Pieces& pieces,
+                    const std::function<void(uint32_t, const Identity&)>& visit);
+
+// The scene's light behind each of the kernel's that has no shape, by its index among all lights.
+using LightSources = std::vector<std::pair<uint32_t, const Light*>>;
 
 // Whether a transform squashes space too flat for single precision to undo.
 bool is_singular(const Transform& transform);

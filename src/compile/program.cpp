@@ -80,6 +80,7 @@ class ProgramBuilder {
     const uint8_t index = form().lobe_count++;
     form().lobes[index] = lobe;
     program_.lobes.push_back(numbers);
+    program_.labels.emplace_back();
     if (weight.texture)
       emit(Operation::kScaleWeight, index, lobe_count(), *weight.texture, TextureUse::kColor);
     if (color.texture) emit(Operation::kScaleColor, index, lobe_count(), *color.texture, TextureUse::kColor);
@@ -225,6 +226,21 @@ class ProgramBuilder {
     }
   }
 
+  void add_labels(const Material& material, uint8_t first) {
+    for (uint8_t i = first; i < lobe_count(); ++i) {
+      const LobeForm& lobe = form().lobes[i];
+      const bool diffuse = lobe.event.mode == EventMode::kDiffuse;
+      std::vector<std::string>& labels = program_.labels[i];
+      const auto append = [&](const auto& more) { labels.insert(labels.end(), more.begin(), more.end()); };
+      append(material.labels);
+      append(diffuse            ? material.diffuse_labels
+             : lobe.transmits() ? material.transmission_labels
+                                : material.specular_labels);
+      labels.emplace_back(diffuse ? "diffuse" : lobe.transmits() ? "transmission" : "specular");
+      if (!material.name.empty()) labels.push_back(material.name);
+    }
+  }
+
   // Returns the frame that holds the material's normal.
   uint8_t add_normals(const Material& material, uint8_t parent) {
     if (!material.bump.texture && !material.normal_map.texture) return parent;
@@ -265,6 +281,7 @@ class ProgramBuilder {
       add_straight(Fresnel::kNone, 1, {{1, 1, 1}}, context);
       scale(gap, opacity, true);
     }
+    add_labels(material, first);
   }
 
   std::span<const Material> materials_;

@@ -12,6 +12,7 @@ struct Program {
   kernel::MaterialForm form{};
   std::vector<kernel::Lobe<float>> lobes;
   std::vector<kernel::Instruction> instructions;
+  std::vector<std::vector<std::string>> labels;  // Of each lobe.
 };
 
 // Throws Error if the material needs more lobes or normals than a hit can hold.

@@ -1,50 +1,126 @@
 #pragma once
 
-#include "kernel/path.h"
+#include "kernel/account.h"
 
 namespace lambent::kernel {
 
-// A sum per sample in flight: its light in x, y and z, and in w how much of the backdrop it sees.
-// Only the sample's own path writes to it, so the order of additions never depends on scheduling.
+// The sums of the samples in flight. One path at a time writes to each, so the order of additions
+// never depends on scheduling.
 struct SampleSums {
-  Vec4f* sums;
+  Vec4f* sums;  // Per slot: the light in x, y and z, and in w how much of the backdrop it sees.
+  // Per run of `slots_per_row` slots, one for each of the scene's passes. A CPU thread has a row per
+  // pixel, to stay in its cache; a GPU has one per sample.
+  Vec4f* pass_sums = nullptr;
+  uint32_t slots_per_row = 1;
+
+  LM_INLINE Vec4f* pass_row(const SceneView& scene, uint32_t slot) const {
+    return pass_sums + size_t{slot / slots_per_row} * scene.pass_count;
+  }
 };
 
-// The one place that adds light to the film.
+// A share of some light that has another history than the rest: direct light is split exactly between
+// the diffuse lobes and the glossy ones.
 template <class F>
-LM_INLINE void add_light(const SampleSums& film, const Uint<F>& slot, const AutomatonStates<F>& /*states*/,
-                         const Rgb<F>& light, const Mask<F>& active) {
-  const F total = light.x + light.y + light.z;
-  for_each_lane(active && total > 0.f && total < kHuge, [&](uint32_t i) {
-    Vec4f& sum = film.sums[lane(slot, i)];
-    sum = sum + Vec4f{lane(light.x, i), lane(light.y, i), lane(light.z, i), 0};
+struct Branch {
+  Rgb<F> share;
+  AutomatonStates<F> states;
+};
+
+namespace film_detail {
+
+template <class F>
+LM_INLINE Vec4f lane_color(const Rgb<F>& color, uint32_t i) {
+  return {lane(color.x, i), lane(color.y, i), lane(color.z, i), 0};
+}
+
+}  // namespace film_detail
+
+template <class F>
+LM_KERNEL void add_to_catcher(const SceneView& scene, const SampleSums& film, const Uint<F>& slot,
+                              const Uint<F>& which, const Rgb<F>& value, const Mask<F>& active) {
+  for_each_lane(active, [&](uint32_t i) {
+    Vec4f& sum = film.pass_row(scene, lane(slot, i))[scene.pass_count - kCatcherSumCount + lane(which, i)];
+    sum = sum + film_detail::lane_color(value, i);
   });
 }
 
+// Adds `value` to the passes that take a path with these states and this ending.
 template <class F>
-LM_INLINE void add_transparency(const SampleSums& film, const Uint<F>& slot, const F& amount,
-                                const Mask<F>& active) {
-  for_each_lane(active, [&](uint32_t i) { film.sums[lane(slot, i)].w += lane(amount, i); });
+LM_KERNEL void add_to_passes(const SceneView& scene, const SampleSums& film, const Uint<F>& slot,
+                             const AutomatonStates<F>& states, Uint<F> terminal_class, const Rgb<F>& value,
+                             Mask<F> active) {
+  active = active && max_component(value) > 0.f;
+  if (!any(active)) return;
+  const bool alike = all(!active || (states.red == states.green && states.red == states.blue));
+  for (uint32_t a = 0; a < scene.sweep.automaton_count; ++a) {
+    const Automaton& automaton = scene.automata[scene.sweep.first_automaton + a];
+    const auto takers = [&](Uint<F> word) -> Uint<F> {
+      const Uint<F> state = (word >> automaton.shift) & automaton.mask;
+      return gather(scene.automaton_rows + automaton.first_accept,
+                    select(active, state * automaton.terminal_classes + terminal_class, 0u));
+    };
+    const Uint<F> red = takers(states.red);
+    const Uint<F> green = alike ? red : takers(states.green);
+    const Uint<F> blue = alike ? red : takers(states.blue);
+    const uint32_t* passes = scene.automaton_rows + automaton.first_pass;
+    for_each_lane(active && (red | green | blue) != 0u, [&](uint32_t i) {
+      Vec4f* row = film.pass_row(scene, lane(slot, i));
+      const Vec4f whole = film_detail::lane_color(value, i) * scene.sweep.sign;
+      const uint32_t r = lane(red, i), g = lane(green, i), b = lane(blue, i);
+      for (uint32_t left = r | g | b; left != 0; left &= left - 1) {
+        const uint32_t bit = left & -left;
+        Vec4f& sum = row[passes[lowest_bit(left)]];
+        sum = sum + ((r & g & b & bit) != 0
+                         ? whole
+                         : Vec4f{r & bit ? whole.x : 0, g & bit ? whole.y : 0, b & bit ? whole.z : 0, 0});
+      }
+    });
+  }
 }
 
-// A pixel's totals. They are doubles because a float stops growing evenly after some 10^5 samples.
-struct PixelSum {
-  Vec3d light;
-  float transparency;
-  uint32_t samples;
-};
-
-// Adds the `count` samples from `first` on, whose sums are `stride` apart. It adds them in order, so
-// that the total does not depend on how they were batched, and skips those that the pixel has.
-LM_INLINE void add_samples(PixelSum& pixel, const Vec4f* sums, size_t stride, uint32_t first,
-                           uint32_t count) {
-  PixelSum total = pixel;
-  for (; total.samples < first + count; ++total.samples) {
-    const Vec4f sum = sums[(total.samples - first) * stride];
-    total.light += as<double>(sum.xyz());
-    total.transparency += sum.w;
+// The one place that adds light to the film.
+template <class F>
+LM_KERNEL void add_light(const SceneView& scene, const SampleSums& film, const Account<F>& account,
+                         const Emitter<F>& emitter, Rgb<F> light, Mask<F> active,
+                         const Branch<F>* branch = nullptr) {
+  const Sweep& sweep = scene.sweep;
+  const F total = light.x + light.y + light.z;
+  active = active && total > 0.f && total < kHuge;
+  if (!any(active)) return;
+  if (sweep.clamp < kHuge) {
+    light *= select(account.has(kSeenByCamera), 1.f, min(sweep.clamp / max_component(light), 1.f));
   }
-  pixel = total;
+  if (scene.has_holes) {
+    const Mask<F> caught = active && account.has(kOnCatcher);
+    const Mask<F> added = account.has(kMetOrdinary) || (emitter.flags & uint32_t{kIsOrdinaryObject}) != 0u;
+    if (sweep.is_bare)
+      add_to_catcher<F>(scene, film, account.slot, uint32_t{kBareLight}, light, caught && !added);
+    if (sweep.is_beauty) {
+      const Uint<F> which = select(added, uint32_t{kAddedLight}, uint32_t{kKeptLight});
+      add_to_catcher<F>(scene, film, account.slot, which, light, caught);
+    }
+    active = active && !account.has(kOnCatcher | kOnHoldout);
+  }
+  if (sweep.is_beauty) {
+    for_each_lane(active, [&](uint32_t i) {
+      Vec4f& sum = film.sums[lane(account.slot, i)];
+      sum = sum + film_detail::lane_color(light, i);
+    });
+  }
+  if (sweep.automaton_count == 0) return;
+  if (branch != nullptr) {
+    const Rgb<F> part = light * branch->share;
+    add_to_passes(scene, film, account.slot, branch->states, emitter.terminal_class, part, active);
+    light = light * (all_three(F(1.f)) - branch->share);
+  }
+  add_to_passes(scene, film, account.slot, account.states, emitter.terminal_class, light, active);
+}
+
+template <class F>
+LM_INLINE void add_transparency(const SceneView& scene, const SampleSums& film, const Uint<F>& slot,
+                                const F& amount, const Mask<F>& active) {
+  if (!scene.sweep.is_beauty) return;
+  for_each_lane(active, [&](uint32_t i) { film.sums[lane(slot, i)].w += lane(amount, i); });
 }
 
 }  // namespace lambent::kernel

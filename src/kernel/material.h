@@ -102,7 +102,7 @@ LM_INLINE Vec3<F> facing(const Vec3<F>& normal, const Vec3<F>& out) {
 
 // Every lane's material, active or not, must have the form `form`.
 template <class F>
-LM_INLINE void make_bsdf(const SceneView& scene, const MaterialForm& form, Uint<F> material,
+LM_KERNEL void make_bsdf(const SceneView& scene, const MaterialForm& form, Uint<F> material,
                          Uint<F> first_lobe, const Surface<F>& surface, const Vec3<F>& out,
                          const Mask<F>& active, Bsdf<F>& bsdf) {
   using namespace material_detail;
@@ -121,6 +121,19 @@ LM_INLINE void make_bsdf(const SceneView& scene, const MaterialForm& form, Uint<
     bsdf.frames[i] = form.needs_tangents ? frame_around(normal, surface.dpdu) : frame_around(normal);
   }
   bsdf.look_from(out, front);
+}
+
+// For hits that are not sorted by form: calls visit(material, bsdf, lanes) for each material among them.
+template <class F, class Visit>
+LM_INLINE void for_each_bsdf(const SceneView& scene, const Hit<F>& hit, const Surface<F>& surface,
+                             const Vec3<F>& out, const Mask<F>& active, Visit&& visit) {
+  for_each_distinct(
+      fetch<F>(scene.finishes, hit.object).material, active, [&](uint32_t id, const Mask<F>& lanes) {
+        const Material<float>& material = scene.materials[id];
+        Bsdf<F> bsdf;
+        make_bsdf<F>(scene, scene.forms[material.form], id, material.first_lobe, surface, out, lanes, bsdf);
+        visit(material, bsdf, lanes);
+      });
 }
 
 }  // namespace lambent::kernel

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernel/film.h"
 #include "kernel/lights/tree.h"
 #include "kernel/medium.h"
 #include "math/sobol.h"
@@ -8,12 +9,6 @@ namespace lambent::kernel {
 
 // Going straight through a surface does not count towards the depth, so it has its own limit.
 inline constexpr uint32_t kMaxCrossings = 1024;
-
-// Where the path's events so far have led an automaton of light path expressions, per colour channel.
-template <class F>
-struct AutomatonStates {
-  Uint<F> red, green, blue;
-};
 
 // All that a path carries from one stage to the next, on every back end. It is a record.
 template <class F>
@@ -28,13 +23,11 @@ struct alignas(kRecordAlignment<F>) Path {
   F cone_width, cone_spread;
   Uint<F> depth;      // Scattering events so far.
   Uint<F> crossings;  // Surfaces that it has gone straight through.
-  Uint<F> slot;       // Of its sample's sum.
   Uint<F> seed;       // From the render's seed and the pixel.
   // Its sample's index, bit-reversed, in the high half; in the low half, which branch of a split path it is.
   Uint<F> index_and_branch;
   MediumStack<F> media;
-  AutomatonStates<F> states;
-  Uint<F> unused;
+  Account<F> account;
 };
 
 // Light that reaches a path unless something is in its way. It is a record.
@@ -42,9 +35,10 @@ template <class F>
 struct alignas(kRecordAlignment<F>) ShadowRay {
   Ray<F> ray;
   Rgb<F> light;
-  Uint<F> slot;
+  Uint<F> light_index;  // See emitter_of.
   MediumStack<F> media;
-  AutomatonStates<F> states;
+  Account<F> account;
+  Branch<F> branch;
   Vec3<F> unused;
 };
 
@@ -52,8 +46,9 @@ struct alignas(kRecordAlignment<F>) ShadowRay {
 enum class Dimension : uint32_t {
   kFilmAndLens,
   kTime,
-  kLight,    // The point on a light; the choice of light.
-  kScatter,  // The direction; the lobe; roulette.
+  kLight,       // The point on a light; the choice of light.
+  kScatter,     // The direction; the lobe; roulette.
+  kAssignment,  // Of direct light and of the next ray to lobes, for passes.
 };
 
 // Depends only on the seed, the pixel, the sample's index, the branch, the vertex and the dimension.
@@ -68,6 +63,13 @@ LM_INLINE Vec4<F> random(const Path<F>& path, Dimension dimension) {
 template <class F>
 LM_INLINE F mis_weight(F used, F other) {
   return select(used == kHuge, 1.f, 1.f / (1.f + square(min(other / used, 1e18f))));
+}
+
+// The weight of a light that the path's ray finds, and that aiming at lights has the density `rival` for.
+template <class F>
+LM_INLINE F finding_weight(const SceneView& scene, const Path<F>& path, F rival) {
+  if (scene.sweep.samples_lights_only) return select(path.density == kHuge, F(1.f), F(0.f));
+  return mis_weight(path.density, rival);
 }
 
 }  // namespace lambent::kernel

@@ -81,6 +81,15 @@ LM_INLINE bool any(bool mask) { return mask; }
 LM_INLINE bool all(bool mask) { return mask; }
 LM_INLINE uint32_t lane_bits(bool mask) { return mask ? 1 : 0; }
 
+// The position of the lowest set bit.
+LM_INLINE uint32_t lowest_bit(uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return __ffs(bits) - 1;
+#else
+  return __builtin_ctz(bits);
+#endif
+}
+
 // Conversions hold for 0 <= value < 2^31.
 LM_INLINE float to_float(uint32_t value) { return static_cast<float>(static_cast<int32_t>(value)); }
 LM_INLINE uint32_t to_uint(float value) { return static_cast<uint32_t>(static_cast<int32_t>(value)); }

@@ -22,8 +22,14 @@ struct alignas(kRecordAlignment<F>) Hit {
 };
 
 // An object has some of these bits, and a ray meets the objects that have one of its own.
-inline constexpr uint32_t kSeenByPaths = 1;
-inline constexpr uint32_t kBlocksShadows = 2;
-inline constexpr uint32_t kDimsShadows = 4;
+inline constexpr uint32_t kSeenByCamera = 1;
+inline constexpr uint32_t kSeenByDiffuse = 2;
+inline constexpr uint32_t kSeenBySpecular = 4;
+inline constexpr uint32_t kSeenByTransmission = 8;
+inline constexpr uint32_t kSeenByPaths = 15;
+inline constexpr uint32_t kBlocksShadows = 16;
+inline constexpr uint32_t kDimsShadows = 32;
+// What stays when a shadow catcher is lit without the ordinary objects has its bits again, this much higher.
+inline constexpr int kWhenBareShift = 8;
 
 }  // namespace lambent

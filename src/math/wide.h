@@ -3,7 +3,6 @@
 // The vocabulary of math/lanes.h for the widest vector unit that the compiler's flags allow. This is
 // the one header that names xsimd, and nvcc never sees it.
 
-#include <bit>
 #include <concepts>
 #include <xsimd/xsimd.hpp>
 
@@ -135,7 +134,7 @@ LM_INLINE WideUint gather(const uint32_t* table, WideUint index) {
 template <class Visit>
 LM_INLINE void for_each_distinct(WideUint ids, WideMask active, Visit&& visit) {
   while (const uint32_t left = lane_bits(active)) {
-    const uint32_t id = lane(ids, std::countr_zero(left));
+    const uint32_t id = lane(ids, lowest_bit(left));
     const WideMask same = active && ids == id;
     visit(id, same);
     active = active && !same;
@@ -145,7 +144,7 @@ LM_INLINE void for_each_distinct(WideUint ids, WideMask active, Visit&& visit) {
 template <class Visit>
 LM_INLINE void for_each_lane(WideMask active, Visit&& visit) {
   for (uint32_t left = lane_bits(active); left != 0; left &= left - 1) {
-    visit(static_cast<uint32_t>(std::countr_zero(left)));
+    visit(lowest_bit(left));
   }
 }
 

@@ -34,7 +34,7 @@ struct Context {
 };
 
 template <class F>
-LM_INLINE RayPacket<F> pack(const Ray<F>& ray, uint32_t visibility) {
+LM_INLINE RayPacket<F> pack(const Ray<F>& ray, Uint<F> visibility) {
   return {ray.origin, 0.f, ray.direction, ray.time, ray.reach, visibility, 0u, 0u};
 }
 
@@ -82,7 +82,7 @@ void occlude_quadric(const RTCOccludedFunctionNArguments* args) {
 // The nearest hits among the objects that have a bit of `visibility`. `coherent` says that the rays
 // are nearly the same, as those of one pixel are.
 template <class F>
-LM_INLINE Hit<F> closest_hit(const HierarchyView& hierarchy, const Ray<F>& ray, uint32_t visibility,
+LM_INLINE Hit<F> closest_hit(const HierarchyView& hierarchy, const Ray<F>& ray, Uint<F> visibility,
                              const Mask<F>& active, bool coherent = false) {
   using namespace detail;
   if (hierarchy.scene == nullptr) return search<true>(hierarchy.list, ray, visibility);

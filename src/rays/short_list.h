@@ -30,13 +30,12 @@ struct ShortList {
 
 // The nearest hits; `u` and `v` are set only if `Weights` is.
 template <bool Weights, class F>
-LM_KERNEL Hit<F> search(const ShortList& list, const Ray<F>& ray, uint32_t visibility) {
+LM_KERNEL Hit<F> search(const ShortList& list, const Ray<F>& ray, Uint<F> visibility) {
   const Vec3<F> moment = cross(ray.origin - as<F>(list.centre), ray.direction);
   Hit<F> hit{ray.reach, 0.f, 0.f, kNone, 0u, {0.f, 0.f, 0.f}};
   F total = 1.f;
   for (uint32_t i = 0; i < list.triangle_count; ++i) {
     const ListedTriangle& triangle = list.triangles[i];
-    if ((triangle.visibility & visibility) == 0) continue;
     const Vec3<F> normal = as<F>(triangle.normal);
     const F distance = (triangle.height - dot(normal, ray.origin)) / dot(normal, ray.direction);
     const auto side = [&](const Edge& edge) -> F {
@@ -44,7 +43,8 @@ LM_KERNEL Hit<F> search(const ShortList& list, const Ray<F>& ray, uint32_t visib
     };
     const F a = side(triangle.edges[0]), b = side(triangle.edges[1]), c = side(triangle.edges[2]);
     const Mask<F> inside = min(min(a, b), c) >= 0.f || max(max(a, b), c) <= 0.f;
-    const Mask<F> met = inside && distance > 0.f && distance < hit.distance;
+    const Mask<F> met =
+        inside && distance > 0.f && distance < hit.distance && (visibility & triangle.visibility) != 0u;
     hit.distance = select(met, distance, hit.distance);
     hit.object = select(met, triangle.object, hit.object);
     if constexpr (Weights) {
@@ -57,10 +57,10 @@ LM_KERNEL Hit<F> search(const ShortList& list, const Ray<F>& ray, uint32_t visib
   hit.u = ratio_or_zero(abs(hit.u), abs(total));
   hit.v = ratio_or_zero(abs(hit.v), abs(total));
   for (uint32_t i = 0; i < list.quadric_count; ++i) {
-    if ((list.quadric_visibilities[i] & visibility) == 0) continue;
     const F distance = intersect(list.quadrics[i], ray.origin, ray.direction);
-    hit.object = select(distance < hit.distance, list.quadrics[i].object, hit.object);
-    hit.distance = min(distance, hit.distance);
+    const Mask<F> met = distance < hit.distance && (visibility & list.quadric_visibilities[i]) != 0u;
+    hit.object = select(met, list.quadrics[i].object, hit.object);
+    hit.distance = select(met, distance, hit.distance);
   }
   return hit;
 }

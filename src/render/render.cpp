@@ -1,12 +1,14 @@
 #include "render/render.h"
 
-#include <tbb/parallel_for.h>
+#include <fmt/ranges.h>
+#include <tbb/info.h>
 #include <tbb/task_arena.h>
 
 #include <chrono>
 
 #include "backends/cpu/launcher.h"
 #include "compile/compile.h"
+#include "render/develop.h"
 #include "transport/iterations.h"
 
 namespace lambent {
@@ -30,23 +32,12 @@ std::string isa_name(Isa isa) {
   }
 }
 
-Image develop(const transport::RenderState& state, const kernel::Window& window) {
-  Image image(window.width, window.height);
-  tbb::parallel_for(size_t{0}, state.pixels.size(), [&](size_t i) {
-    const kernel::PixelSum& sum = state.pixels[i];
-    const Color color = as<float>(sum.light / static_cast<double>(sum.samples));
-    image.pixels[i] = {color.x, color.y, color.z,
-                       std::max(1 - sum.transparency / to_float(sum.samples), 0.f)};
-  });
-  return image;
-}
-
 }  // namespace
 
 struct Renderer::Parts {
   Settings::Render settings;
   tbb::task_arena arena;
-  kernel::FlatScene scene;
+  CompiledScene scene;
   std::unique_ptr<transport::Launcher> launcher;
 };
 
@@ -66,23 +57,24 @@ Renderer::~Renderer() = default;
 RenderResult Renderer::render(const RenderControl& control) {
   const auto start = std::chrono::steady_clock::now();
   const Settings::Render& settings = parts_->settings;
-  const kernel::Window& window = parts_->scene.window;
-  transport::RenderState state;
-  state.pixels.resize(size_t{window.width} * window.height);
+  transport::RenderState state(parts_->scene);
 
   RenderResult result;
   parts_->arena.execute([&] {
     const transport::Limits limits{settings.spp > 0 ? settings.spp : kMostSamples, settings.time,
                                    control.stop};
     result.interrupted = !transport::run_iterations(*parts_->launcher, state, limits, control.on_progress);
-    result.image = develop(state, window);
+    develop(parts_->scene, std::move(state), result);
   });
-  result.samples_per_pixel = state.samples;
-  result.rays = state.rays;
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return result;
 }
 
 std::string Renderer::isa() const { return parts_->launcher->name(); }
+
+std::vector<std::string> describe_devices() {
+  return {fmt::format("cpu: {} threads; {}", tbb::info::default_concurrency(),
+                      fmt::join(cpu::available_isas(), ", "))};
+}
 
 }  // namespace lambent

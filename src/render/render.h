@@ -61,4 +61,7 @@ class Renderer {
   std::unique_ptr<Parts> parts_;
 };
 
+// A line for each thing that can render here.
+std::vector<std::string> describe_devices();
+
 }  // namespace lambent

@@ -24,7 +24,7 @@ bool run_iterations(Launcher& launcher, RenderState& state, const Limits& limits
   const auto stopped = [&] { return limits.stop != nullptr && limits.stop->load() && state.samples > 0; };
 
   double seconds_per_sample = 0;
-  while (state.samples < limits.samples && !stopped()) {
+  while (state.samples < limits.samples && !state.all_stopped && !stopped()) {
     const uint32_t first = state.samples;
     uint32_t count = std::min(iteration_end(first), limits.samples) - first;
     const double began = elapsed();

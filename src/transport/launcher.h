@@ -15,8 +15,10 @@ class Launcher {
  public:
   virtual ~Launcher() = default;
 
-  // Brings every pixel up to `end` samples, unless `heartbeat` stops it first, and counts the rays.
-  // Returns whether it got there. The pixels may be left on the device until `collect`.
+  // Gives `end - state.samples` more samples, in every sweep and probe, to each pixel that has fewer than
+  // `end` and has not stopped, and counts the rays. Then, if the scene has a `noise`, it stops the pixels
+  // that are clean. Returns false if `heartbeat` ended it early. The pixels may be left on the device until
+  // `collect`.
   virtual bool advance(RenderState& state, uint32_t end, const Heartbeat& heartbeat) = 0;
 
   // Makes `state.pixels` current. The next `advance` may be given another state.

@@ -87,8 +87,7 @@ TEST(Determinism, CopyOfAnInterruptedStateGoesOnToTheSamePixels) {
   Warnings warnings;
   const kernel::FlatScene flat = compile(scene_with_everything(96, 1), warnings);
   const auto launcher = [&] { return cpu::make_launcher(flat, cpu::available_isas().front()); };
-  transport::RenderState unbroken;
-  unbroken.pixels.resize(size_t{96} * 96);
+  transport::RenderState unbroken(flat);
   transport::RenderState broken = unbroken;
   ASSERT_TRUE(transport::run_iterations(*launcher(), unbroken, {64}, {}));
 

@@ -17,11 +17,29 @@ Scene parse(const std::string& toml, uint32_t side, uint32_t spp) {
                     warnings);
 }
 
-Image render(const Scene& scene) {
+RenderResult render_passes(Scene scene, const std::vector<std::string>& passes, bool may_warn) {
+  for (const std::string& pass : passes) {
+    const size_t split = pass.find('=');
+    scene.passes.push_back(
+        {pass.substr(0, split), {}, split == std::string::npos ? "" : pass.substr(split + 1), ""});
+  }
   Warnings warnings;
-  Image image = Renderer(scene, warnings).render().image;
-  EXPECT_EQ(warnings.messages(), std::vector<std::string>{});
-  EXPECT_TRUE(is_finite(mean(image)));
+  RenderResult result = Renderer(scene, warnings).render();
+  EXPECT_TRUE(may_warn || warnings.messages().empty()) << warnings.messages().front();
+  EXPECT_TRUE(is_finite(mean(result.image)));
+  return result;
+}
+
+Image render(const Scene& scene) { return render_passes(scene, {}).image; }
+
+Image layer(const RenderResult& result, const std::string& name) {
+  const auto found = std::ranges::find(result.layers, name, &Layer::name);
+  if (found == result.layers.end()) throw Error("there is no layer '{}'", name);
+  const size_t channels = found->channels.size();
+  Image image(result.image.width, result.image.height, {0, 0, 0, channels == 3 ? 1.f : 0.f});
+  for (size_t i = 0; i < image.pixels.size(); ++i) {
+    std::memcpy(&image.pixels[i], &found->values.at(i * channels), channels * sizeof(float));
+  }
   return image;
 }
 

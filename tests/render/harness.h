@@ -15,6 +15,12 @@ Scene parse(const std::string& toml, uint32_t side = 16, uint32_t spp = 64);
 // Fails the test on a warning or on a pixel that is not finite.
 Image render(const Scene& scene);
 
+// Each pass is "NAME" or "NAME=EXPRESSION".
+RenderResult render_passes(Scene scene, const std::vector<std::string>& passes, bool may_warn = false);
+
+// A layer's channels, then zeros; but the fourth is 1 if it has three. Throws if there is none.
+Image layer(const RenderResult& result, const std::string& name);
+
 Color mean(const Image& image);
 // Over the pixels from (x0, y0) up to (x1, y1).
 Color mean(const Image& image, uint32_t x0, uint32_t y0, uint32_t x1, uint32_t y1);

@@ -88,6 +88,7 @@ class CpuLauncher final : public transport::Launcher {
  public:
   CpuLauncher(const kernel::FlatScene& scene, Module module)
       : scene_(scene.view()),
+        sweeps_(scene.sweeps),
         hierarchy_(build_hierarchy(scene, module.stages->lanes)),
         module_(std::move(module)) {}
 
@@ -97,6 +98,9 @@ class CpuLauncher final : public transport::Launcher {
     const uint32_t columns = (window.width + side - 1) / side;
     const uint32_t tiles = columns * ((window.height + side - 1) / side);
 
+    std::vector<float*> layers;
+    for (std::vector<float>& layer : state.layers) layers.push_back(layer.data());
+
     std::atomic<uint32_t> done = 0;
     std::atomic<uint64_t> rays = 0;
     std::atomic<bool> stopped = false;
@@ -104,16 +108,17 @@ class CpuLauncher final : public transport::Launcher {
     const auto work = [&](uint32_t index) {
       if (stopped) return;
       const uint32_t x = index % columns * side, y = index / columns * side;
-      const kernel::Window pixels{window.x + x, window.y + y, std::min(side, window.width - x),
-                                  std::min(side, window.height - y)};
-      rays += trace({pixels, state.samples, end - state.samples}, state);
+      rays += trace({x, y, std::min(side, window.width - x), std::min(side, window.height - y)}, end, state,
+                    layers.data());
       ++done;
       const std::unique_lock lock(reporting, std::try_to_lock);
       if (lock && !heartbeat(static_cast<double>(done) / tiles)) stopped = true;
     };
     tbb::parallel_for(0u, tiles, work, tbb::simple_partitioner());
     state.rays += rays;
-    return done == tiles;
+    if (done < tiles) return false;
+    if (scene_.noise > 0) stop_clean_pixels(state);
+    return true;
   }
 
   std::string name() const override { return module_.isa; }
@@ -121,31 +126,56 @@ class CpuLauncher final : public transport::Launcher {
  private:
   struct Workspace {
     std::shared_ptr<void> wavefront;
-    std::vector<Vec4f> sums;
+    std::vector<kernel::PixelJob<float>> jobs;
+    std::vector<Vec4f> sums, pass_sums;
   };
 
-  uint64_t trace(const Tile& tile, transport::RenderState& state) {
-    Workspace& workspace = workspaces_.local();
+  // `area` is relative to the window.
+  uint64_t trace(const kernel::Window& area, uint32_t end, transport::RenderState& state,
+                 float* const* layers) {
+    Workspace& work = workspaces_.local();
     const StageTable& stages = *module_.stages;
-    if (!workspace.wavefront) workspace.wavefront.reset(stages.new_wavefront(), stages.delete_wavefront);
-    workspace.sums.assign(size_t{tile.pixels.width} * tile.pixels.height * tile.sample_count, {0, 0, 0, 0});
+    if (!work.wavefront) work.wavefront.reset(stages.new_wavefront(), stages.delete_wavefront);
+    work.jobs.clear();
+    for (uint32_t y = area.y; y < area.y + area.height; ++y) {
+      for (uint32_t x = area.x; x < area.x + area.width; ++x) {
+        const uint32_t index = y * scene_.window.width + x;
+        const uint32_t samples = state.pixels[index].samples;
+        if (samples >= end || state.stopped[index] != 0) continue;
+        work.jobs.push_back({scene_.window.x + x, scene_.window.y + y, index, samples});
+      }
+    }
+    const Tile tile{work.jobs.data(), static_cast<uint32_t>(work.jobs.size()), end - state.samples};
+    work.sums.assign(work.jobs.size() * tile.sample_count, {0, 0, 0, 0});
+    work.pass_sums.assign(work.jobs.size() * scene_.pass_count, {0, 0, 0, 0});
 
     [[maybe_unused]] const FlushDenormals flush;
-    const uint64_t rays = stages.trace_tile(workspace.wavefront.get(), scene_, hierarchy_.view(), tile,
-                                            {workspace.sums.data()});
-
-    const Vec4f* sums = workspace.sums.data();
-    const kernel::Window& window = scene_.window;
-    for (uint32_t y = 0; y < tile.pixels.height; ++y) {
-      const size_t row = size_t{tile.pixels.y - window.y + y} * window.width + (tile.pixels.x - window.x);
-      for (uint32_t x = 0; x < tile.pixels.width; ++x, sums += tile.sample_count) {
-        kernel::add_samples(state.pixels[row + x], sums, 1, tile.first_sample, tile.sample_count);
-      }
+    const kernel::SampleSums film{work.sums.data(), work.pass_sums.data(), tile.sample_count};
+    uint64_t rays = scene_.probe_count > 0 ? stages.probe_tile(scene_, hierarchy_.view(), tile, layers) : 0;
+    for (const kernel::Constants& sweep : sweeps_) {
+      rays += stages.trace_tile(work.wavefront.get(), scene_.in_sweep(sweep), hierarchy_.view(), tile, film);
+    }
+    for (size_t i = 0; i < work.jobs.size(); ++i) {
+      const uint32_t index = work.jobs[i].index;
+      kernel::add_samples(state.pixels[index], film.sums + i * tile.sample_count, 1, tile.sample_count);
+      kernel::add_pass_row(scene_, layers, index, film.pass_sums + i * scene_.pass_count);
     }
     return rays;
   }
 
+  void stop_clean_pixels(transport::RenderState& state) const {
+    const kernel::Window& window = scene_.window;
+    tbb::parallel_for(0u, window.height, [&](uint32_t y) {
+      for (uint32_t x = 0; x < window.width; ++x) {
+        uint8_t& stopped = state.stopped[size_t{y} * window.width + x];
+        if (stopped == 0 && kernel::is_clean(scene_, state.pixels.data(), x, y)) stopped = 1;
+      }
+    });
+    state.all_stopped = std::ranges::find(state.stopped, 0) == state.stopped.end();
+  }
+
   kernel::SceneView scene_;
+  std::span<const kernel::Constants> sweeps_;
   rays::Hierarchy hierarchy_;
   Module module_;
   tbb::enumerable_thread_specific<Workspace> workspaces_;

@@ -1,15 +1,14 @@
 #pragma once
 
-#include "kernel/film.h"
+#include "kernel/pixel.h"
 #include "rays/hierarchy.h"
 
 namespace lambent::cpu {
 
-// Samples `first_sample` onwards of a rectangle of the image. The sum of sample s of its pixel p,
-// counted row by row, is sums[p x sample_count + s].
+// The next samples of some neighbouring pixels. Sample s of pixel p has the slot p x sample_count + s.
 struct Tile {
-  kernel::Window pixels;
-  uint32_t first_sample, sample_count;
+  const kernel::PixelJob<float>* pixels;
+  uint32_t pixel_count, sample_count;
 };
 
 // The one thing that a module exports. Each module is the stages compiled for one instruction set,
@@ -23,6 +22,9 @@ struct StageTable {
   uint64_t (*trace_tile)(void* wavefront, const kernel::SceneView& scene,
                          const rays::HierarchyView& hierarchy, const Tile& tile,
                          const kernel::SampleSums& film);
+  // Adds to the probes' layers, and returns the number of rays.
+  uint64_t (*probe_tile)(const kernel::SceneView& scene, const rays::HierarchyView& hierarchy,
+                         const Tile& tile, float* const* layers);
 };
 
 }  // namespace lambent::cpu

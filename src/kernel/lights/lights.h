@@ -5,6 +5,10 @@
 
 namespace lambent::kernel {
 
+LM_INLINE float chance_of(const SceneView& scene, const DistantLight& light) {
+  return scene.sweep.samples_lights_only ? light.sole_chance : light.chance;
+}
+
 // One direction towards one of all the lights. `u.x` and `u.y` place it; `u.z` and `u.w` choose the light.
 template <class F>
 LM_INLINE LightSample<F> sample_lights(const SceneView& scene, const Receiver<F>& receiver, const Vec4<F>& u,
@@ -18,16 +22,19 @@ LM_INLINE LightSample<F> sample_lights(const SceneView& scene, const Receiver<F>
     const LightChoice<F> choice = choose_light(scene, receiver, u_choice, u.w, active && !distant);
     chance = choice.chance * (1 - scene.distant_chance);
     sample_local_light<F>(scene, choice.light, receiver.position, {u.x, u.y}, chance > 0.f, sample);
+    sample.index = choice.light + scene.distant_light_count;
   }
   Mask<F> waiting = active && distant;
   for (uint32_t i = 0; i < scene.distant_light_count && any(waiting); ++i) {
     const DistantLight& light = scene.distant_lights[i];
-    const Mask<F> chosen = waiting && (u_choice < light.chance || Mask<F>(i + 1 == scene.distant_light_count));
-    u_choice -= light.chance;
+    const float share = chance_of(scene, light);
+    const Mask<F> chosen = waiting && (u_choice < share || Mask<F>(i + 1 == scene.distant_light_count));
+    u_choice -= share;
     waiting = waiting && !chosen;
     if (!any(chosen)) continue;
     assign(chosen, sample_distant_light<F>(scene, light, {u.x, u.y}), sample);
-    chance = select(chosen, light.chance * scene.distant_chance, chance);
+    chance = select(chosen, share * scene.distant_chance, chance);
+    sample.index = select(chosen, i, sample.index);
   }
   sample.weight *= ratio_or_zero(1.f, chance);
   sample.density = select(sample.density == kHuge, kHuge, sample.density * chance);

@@ -15,6 +15,7 @@ struct LightSample {
   F density;          // Per unit of solid angle; kHuge for a light with no size.
   Vec3<F> end;        // Where a shadow ray stops: just clear of the light. Not set for a distant one.
   Mask<F> distant;
+  Uint<F> index = 0u;  // Among all lights, the distant ones first.
 };
 
 namespace local_detail {
@@ -27,9 +28,11 @@ LM_INLINE Uint<F> kind_of(const Light<F>& light) {
 // Solid-angle sampling costs more, and pays only near a rectangle. It also fails in single precision
 // for a small angle. Returns the lanes where it is used, and calls use(rectangle) if there are any.
 template <class F, class Use>
-LM_INLINE Mask<F> by_solid_angle(const Affine<F>& shape, const Vec3<F>& from, const Mask<F>& active, Use&& use) {
+LM_INLINE Mask<F> by_solid_angle(const Affine<F>& shape, const Vec3<F>& from, const Mask<F>& active,
+                                 Use&& use) {
   const Vec3<F> diagonal = shape.x + shape.y;
-  const Mask<F> near = active && length_squared(shape.origin + diagonal * 0.5f - from) < 4.f * length_squared(diagonal);
+  const Mask<F> near =
+      active && length_squared(shape.origin + diagonal * 0.5f - from) < 4.f * length_squared(diagonal);
   if (!any(near)) return near;
   const SphericalRectangle<F> rectangle(shape, from);
   use(rectangle);
@@ -72,7 +75,9 @@ struct LightPoint {
 template <class F>
 LM_KERNEL LightPoint<F> on_flat(const SceneView& scene, LightKind kind, Uint<F> index, const Light<F>& light,
                                 const Vec3<F>& from, const Vec2<F>& u, const Mask<F>& active) {
-  Vec2<F> at = kind == LightKind::kTriangle ? sample_triangle(u) : kind == LightKind::kDisc ? sample_disc(u) : u;
+  Vec2<F> at = kind == LightKind::kTriangle ? sample_triangle(u)
+               : kind == LightKind::kDisc   ? sample_disc(u)
+                                            : u;
   Mask<F> angular = false;
   F solid_angle = 1.f;
   if (kind == LightKind::kRectangle) {
@@ -83,9 +88,11 @@ LM_KERNEL LightPoint<F> on_flat(const SceneView& scene, LightKind kind, Uint<F> 
     });
     at = select(angular, warped, at);
   }
-  LightPoint<F> point{light.shape.origin + light.shape.x * at.x + light.shape.y * at.y, light.shape.z, at, 0.f};
-  point.density = select(angular, 1.f / solid_angle,
-                         density_from_area(flat_area(kind, light.shape), point.position - from, point.normal));
+  LightPoint<F> point{light.shape.origin + light.shape.x * at.x + light.shape.y * at.y, light.shape.z, at,
+                      0.f};
+  point.density =
+      select(angular, 1.f / solid_angle,
+             density_from_area(flat_area(kind, light.shape), point.position - from, point.normal));
   if (any(active && (light.flags >> kLightTextureShift) != 0u)) {
     const LightUv<F> map = fetch<F>(scene.light_uvs, index);
     point.uv = map.origin + map.x * at.x + map.y * at.y;
@@ -121,7 +128,8 @@ LM_KERNEL LightPoint<F> on_round(LightKind kind, const Light<F>& light, const Ve
     const F cos_incidence = safe_sqrt(1.f - sin2 * ratio * ratio);
     const F spread = ratio * w.z - cos_incidence;
     const Vec3<F> normal =
-        normalize(frame_around(axis / distance).to_world({w.x * spread, w.y * spread, ratio * sin2 + w.z * cos_incidence}));
+        normalize(frame_around(axis / distance)
+                      .to_world({w.x * spread, w.y * spread, ratio * sin2 + w.z * cos_incidence}));
     point.position = select(outside, shape.origin + normal * radius, point.position);
     point.normal = select(outside, normal, point.normal);
     point.density = select(outside, (0.5f * kInvPi) / cap, point.density);
@@ -151,8 +159,8 @@ LM_KERNEL LightSample<F> from_point(LightKind kind, const Light<F>& light, const
 
 // The radiance that leaves an area light, on its front side or its back.
 template <class F>
-LM_INLINE Rgb<F> emitted(const SceneView& scene, const Light<F>& light, const Vec2<F>& uv, const Mask<F>& front,
-                         const Mask<F>& active) {
+LM_INLINE Rgb<F> emitted(const SceneView& scene, const Light<F>& light, const Vec2<F>& uv,
+                         const Mask<F>& front, const Mask<F>& active) {
   const Mask<F> shines = active && (front || (light.flags & uint32_t{kShinesBothWays}) != 0u);
   Rgb<F> radiance = only(shines, light.emission);
   const Uint<F> texture = light.flags >> kLightTextureShift;
@@ -173,15 +181,16 @@ LM_INLINE void assign(const Mask<F>& lanes, const LightSample<F>& from, LightSam
 
 // Fills the active lanes of `sample`.
 template <class F>
-LM_KERNEL void sample_local_light(const SceneView& scene, Uint<F> index, const Vec3<F>& from, const Vec2<F>& u,
-                                  const Mask<F>& active, LightSample<F>& sample) {
+LM_KERNEL void sample_local_light(const SceneView& scene, Uint<F> index, const Vec3<F>& from,
+                                  const Vec2<F>& u, const Mask<F>& active, LightSample<F>& sample) {
   using namespace local_detail;
   const Light<F> light = fetch<F>(scene.lights, index);
   for_each_distinct(kind_of(light), active, [&](uint32_t id, const Mask<F>& lanes) {
     const auto kind = static_cast<LightKind>(id);
     if (kind <= LightKind::kSpot) return assign(lanes, from_point(kind, light, from), sample);
-    const LightPoint<F> point = kind >= LightKind::kSphere ? on_round(kind, light, from, u, lanes)
-                                                           : on_flat(scene, kind, index, light, from, u, lanes);
+    const LightPoint<F> point = kind >= LightKind::kSphere
+                                    ? on_round(kind, light, from, u, lanes)
+                                    : on_flat(scene, kind, index, light, from, u, lanes);
     const Vec3<F> direction = normalize_or(point.position - from, point.normal);
     const Mask<F> front = dot(direction, point.normal) < 0.f;
     const Rgb<F> radiance = emitted(scene, light, point.uv, front, lanes);
@@ -205,16 +214,18 @@ LM_KERNEL F local_light_density(const Light<F>& light, const Vec3<F>& from, cons
   for_each_distinct(kind_of(light), active, [&](uint32_t id, const Mask<F>& lanes) {
     const auto kind = static_cast<LightKind>(id);
     // An ellipsoid's stretch of area where its normal is n is |det M| / |M^T n|.
-    const F area = kind >= LightKind::kSphere ? 4 * kPi * abs(shape.determinant()) / length(shape.transposed(normal))
-                                              : flat_area(kind, shape);
+    const F area = kind >= LightKind::kSphere
+                       ? 4 * kPi * abs(shape.determinant()) / length(shape.transposed(normal))
+                       : flat_area(kind, shape);
     F one = density_from_area(area, position - from, normal);
     if (kind == LightKind::kSphere) {
       const F cap = sphere_cap(shape, from);
       one = select(cap > 0.f, (0.5f * kInvPi) / cap, one);
     } else if (kind == LightKind::kRectangle) {
       F solid_angle = 1.f;
-      const Mask<F> angular = by_solid_angle(
-          shape, from, lanes, [&](const SphericalRectangle<F>& rectangle) { solid_angle = rectangle.solid_angle(); });
+      const Mask<F> angular = by_solid_angle(shape, from, lanes, [&](const SphericalRectangle<F>& rectangle) {
+        solid_angle = rectangle.solid_angle();
+      });
       one = select(angular, 1.f / solid_angle, one);
     }
     density = select(lanes, one, density);

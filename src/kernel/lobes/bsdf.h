@@ -17,6 +17,10 @@ struct Scatter {
   Mask<F> straight;
 };
 
+// What each lobe adds to a mixture's response. Only the lobes that were asked about are set.
+template <class F>
+using LobeParts = std::array<Response<F>, kMaxLobes>;
+
 // The weighted lobes at a hit, seen from one direction. Directions are in world space.
 template <class F>
 struct Bsdf {
@@ -53,13 +57,14 @@ struct Bsdf {
   }
 
   // All lobes but the deltas.
-  LM_KERNEL Response<F> evaluate(const Vec3<F>& in) const {
+  LM_KERNEL Response<F> evaluate(const Vec3<F>& in, LobeParts<F>* parts = nullptr) const {
     Response<F> sum{{0.f, 0.f, 0.f}, 0.f};
     for (uint32_t i = 0; i < form->lobe_count; ++i) {
       const LobeForm& lobe = form->lobes[i];
       if (lobe.is_delta()) continue;
       const Response<F> one =
           evaluate_lobe(albedos, lobe, lobes[i], views[i], outs[lobe.frame], frames[lobe.frame].to_local(in));
+      if (parts != nullptr) (*parts)[i] = {one.value, one.density * views[i].importance * chance_scale};
       sum.value += one.value;
       sum.density += one.density * views[i].importance;
     }
@@ -68,17 +73,21 @@ struct Bsdf {
   }
 
   // What passes straight through, as a shadow ray does.
-  LM_INLINE Rgb<F> transmittance() const {
+  LM_INLINE Rgb<F> transmittance(LobeParts<F>* parts = nullptr) const {
     Rgb<F> sum{0.f, 0.f, 0.f};
     for (uint32_t i = 0; i < form->lobe_count; ++i) {
       const LobeForm& lobe = form->lobes[i];
-      if (lobe.kind == LobeKind::kStraight) sum += delta_weight(lobe, lobes[i], views[i], outs[lobe.frame].z);
+      if (lobe.kind != LobeKind::kStraight) continue;
+      const Rgb<F> one = delta_weight(lobe, lobes[i], views[i], outs[lobe.frame].z);
+      if (parts != nullptr) (*parts)[i] = {one, 0.f};
+      sum += one;
     }
     return sum;
   }
 
   // Chooses a lobe by `u_lobe` and a direction in it by `u`, and weighs that against the whole mixture.
-  LM_KERNEL Scatter<F> sample(const Vec2<F>& u, F u_lobe, const Mask<F>& active) const {
+  LM_KERNEL Scatter<F> sample(const Vec2<F>& u, F u_lobe, const Mask<F>& active,
+                              LobeParts<F>* parts = nullptr) const {
     Scatter<F> scatter{frames[0].z, {0.f, 0.f, 0.f}, kHuge, 1.f, 0.f, 0u, false, false};
     Mask<F> waiting = active;
     Mask<F> spread = false;
@@ -99,7 +108,8 @@ struct Bsdf {
       if (lobe.kind == LobeKind::kStraight) scatter.straight = scatter.straight || chosen;
       if (lobe.kind == LobeKind::kRefraction) scatter.eta = select(chosen, views[i].eta, scatter.eta);
       if (lobe.is_delta()) {
-        scatter.weight = select(chosen, delta_weight(lobe, lobes[i], views[i], out.z) / chance, scatter.weight);
+        scatter.weight =
+            select(chosen, delta_weight(lobe, lobes[i], views[i], out.z) / chance, scatter.weight);
       } else {
         spread = spread || chosen;
         const F width = lobe.event.mode == EventMode::kDiffuse ? F(1.f) : lobes[i].alpha_u + lobes[i].alpha_v;
@@ -107,7 +117,7 @@ struct Bsdf {
       }
     }
     if (any(spread)) {
-      const Response<F> response = evaluate(scatter.direction);
+      const Response<F> response = evaluate(scatter.direction, parts);
       spread = spread && response.density > kTiny;
       scatter.weight = select(spread, response.value / response.density, scatter.weight);
       scatter.density = select(spread, response.density, scatter.density);
@@ -140,7 +150,8 @@ struct Bsdf {
   LM_KERNEL Rgb<F> adjoint_weight(const Scatter<F>& scatter, const Vec3<F>& normal) const {
     const Vec3<F> out = frames[0].to_world(outs[0]);
     const Vec3<F>& in = scatter.direction;
-    const F cosines = ratio_or_zero(outs[0].z * abs(dot(in, normal)), abs(dot(out, normal) * dot(in, frames[0].z)));
+    const F cosines =
+        ratio_or_zero(outs[0].z * abs(dot(in, normal)), abs(dot(out, normal) * dot(in, frames[0].z)));
     return select(scatter.density == kHuge, scatter.weight * (square(scatter.eta) * cosines),
                   evaluate_adjoint(in, normal).value / scatter.density);
   }

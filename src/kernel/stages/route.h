@@ -16,8 +16,8 @@ LM_INLINE Uint<F> route(const SceneView& scene, const Path<F>& path, const Hit<F
   const Mask<F> met = active && !missed;
   if (any(met)) {
     const Finish<F> finish = fetch<F>(scene.finishes, select(met, hit.object, 0u));
-    const Mask<F> spent =
-        path.depth >= scene.max_depth && finish.first_light == nowhere && Mask<F>(!scene.has_sheer_objects);
+    const Mask<F> spent = path.depth >= scene.max_depth && finish.first_light == nowhere &&
+                          Mask<F>(!scene.has_sheer_objects && !scene.has_holes);
     queue = select(met && !spent, finish.queue, queue);
   }
   return queue;

@@ -2,93 +2,58 @@
 
 // The path tracer's work at a surface: collect its emission, aim a shadow ray at a light, scatter.
 
-#include "kernel/film.h"
-#include "kernel/lights/lights.h"
-#include "kernel/material.h"
+#include "kernel/lobes/color.h"
+#include "kernel/stages/direct.h"
+#include "kernel/stages/scatter.h"
 
 namespace lambent::kernel {
 
 namespace shade_detail {
 
+// Sets the vertex's rules and account. Returns the lanes in which the camera sees a hole here.
 template <class F>
-LM_KERNEL void collect_emission(const SceneView& scene, const SampleSums& film, const Path<F>& path,
-                                const Surface<F>& surface, Uint<F> index, const Mask<F>& active) {
-  const Light<F> light = fetch<F>(scene.lights, index);
-  const Rgb<F> radiance =
-      emitted(scene, light, surface.uv, dot(path.ray.direction, surface.normal) < 0.f, active);
-  const Mask<F> rivalled = active && path.density != kHuge && max_component(radiance) > 0.f;
-  F rival = 0.f;
-  if (scene.has_light_tree && any(rivalled)) {
-    rival = (1 - scene.distant_chance) * light_chance(scene, path.receiver, index, rivalled) *
-            local_light_density(light, path.receiver.position, surface.position, surface.normal, rivalled);
+LM_KERNEL Mask<F> apply_rules(const SceneView& scene, const Path<F>& path, Uint<F> object,
+                              PathVertex<F>& vertex) {
+  const Sweep& sweep = scene.sweep;
+  const Rules<F> rules = vertex.rules = fetch<F>(scene.rules, object);
+  const Mask<F> ordinary = rules.role == static_cast<uint32_t>(Role::kOrdinary);
+  const Mask<F> catcher = rules.role == static_cast<uint32_t>(Role::kCatcher);
+  const Mask<F> first = path.depth == 0u;
+  const Mask<F> hole = first && (Mask<F>(sweep.is_bare) || (!ordinary && Mask<F>(!sweep.shows_holdouts)));
+  const Uint<F> mark = select(hole, select(catcher, uint32_t{kOnCatcher}, uint32_t{kOnHoldout}),
+                              select(ordinary, uint32_t{kMetOrdinary}, 0u));
+  vertex.account.flags =
+      (path.account.flags & (kOnCatcher | kMetOrdinary)) | mark | (rules.link_column << kLinkColumnShift);
+  if (sweep.automaton_count > 0) {
+    const Vec4<F> u = random(path, Dimension::kAssignment);
+    vertex.u_assign = {u.x, u.y};
   }
-  add_light(film, path.slot, path.states, path.throughput * radiance * mis_weight(path.density, rival),
-            active);
-}
-
-// Next-event estimation. Returns the lanes whose shadow ray carries light.
-template <class F>
-LM_INLINE Mask<F> aim_at_light(const SceneView& scene, const Path<F>& path, const Surface<F>& surface,
-                               const Receiver<F>& receiver, const Bsdf<F>& bsdf, Uint<F> medium,
-                               Mask<F> active, ShadowRay<F>& shadow) {
-  const LightSample<F> light = sample_lights(scene, receiver, random(path, Dimension::kLight), active);
-  active = active && max_component(light.weight) > 0.f;
-  if (!any(active)) return active;
-
-  const Response<F> response = bsdf.evaluate(light.direction);
-  const Mask<F> crosses = bsdf.crosses(light.direction);
-  const Vec3<F> origin = leave(scene, surface, bsdf.front != crosses, light.direction);
-  const Vec3<F> span = light.end - origin;
-  const F distance = length(span);
-  shadow.ray = {origin, select(light.distant, kHuge, distance * (1 - 16 * kEpsilon)),
-                select(light.distant || distance == 0.f, light.direction, span / distance), path.ray.time};
-  shadow.light =
-      path.throughput * response.value * light.weight * mis_weight(light.density, response.density);
-  shadow.slot = path.slot;
-  shadow.states = path.states;
-  shadow.media = path.media;
-  if (scene.has_media) shadow.media.cross(medium, bsdf.front, crosses);
-  return active && max_component(shadow.light) > 0.f;
-}
-
-// Russian roulette: the chance that a path goes on.
-template <class F>
-LM_INLINE F survival_chance(const Path<F>& path) {
-  // Error per ray is least for thresholds from 1/16 to 1/4, and up to twice as great at 1.
-  constexpr float kFullWorth = 0.125f;
-  // Refraction scales radiance by a factor that leaving undoes, which says nothing of the path's worth.
-  const F worth = max_component(path.throughput) * square(path.index_ratio);
-  return min(worth * (1 / kFullWorth), 1.f);
+  return hole;
 }
 
 template <class F>
-LM_INLINE Mask<F> scatter(const SceneView& scene, const Surface<F>& surface, const Receiver<F>& receiver,
-                          const Bsdf<F>& bsdf, Uint<F> medium, F travelled, Mask<F> active, Path<F>& path) {
-  const Vec4<F> u = random(path, Dimension::kScatter);
-  const Scatter<F> next = bsdf.sample({u.x, u.y}, u.z, active);
-  const Mask<F> straight = next.straight;
-  active = active && ((straight && path.crossings < uint32_t{kMaxCrossings}) ||
-                      (!straight && path.depth < scene.max_depth));
+LM_KERNEL void add_hole(const SceneView& scene, const SampleSums& film, const Account<F>& account, F amount,
+                        const Mask<F>& active) {
+  add_transparency(scene, film, account.slot, amount, active);
+  if (!scene.sweep.is_beauty) return;
+  add_to_catcher<F>(scene, film, account.slot, uint32_t{kCatcherCoverage}, all_three(amount),
+                    active && account.has(kOnCatcher));
+}
 
-  const Vec3<F> direction = select(straight, path.ray.direction, normalize(next.direction));
-  path.ray = {leave(scene, surface, bsdf.front != next.crosses, direction),
-              select(straight, max(path.ray.reach - travelled, 0.f), kHuge), direction, path.ray.time};
-  path.throughput *= next.weight;
-  path.index_ratio *= next.eta;
-  path.cone_width += path.cone_spread * travelled;
-  path.cone_spread = max(path.cone_spread, next.spread);
-  if (scene.has_media) path.media.cross(medium, bsdf.front, next.crosses);
-
-  // Shadow rays go straight through too, so the last real scattering event still decides the weights.
-  path.density = select(straight, path.density, next.density);
-  path.receiver = {select(straight, path.receiver.position, receiver.position),
-                   select(straight, path.receiver.normal, receiver.normal)};
-  path.crossings = select(straight, path.crossings + 1u, path.crossings);
-  path.depth = select(straight, path.depth, path.depth + 1u);
-
-  const F survival = survival_chance(path);
-  path.throughput = path.throughput / survival;
-  return active && u.w < survival && average(path.throughput) < kHuge;
+// Ends a copy of the path with each lobe's albedo (A), and with the whole as RenderMan's user lobe U2.
+template <class F>
+LM_KERNEL void collect_albedo(const SceneView& scene, const SampleSums& film, const Path<F>& path,
+                              const PathVertex<F>& vertex, const Mask<F>& active) {
+  const auto add = [&](uint32_t event, uint32_t terminal_class, const Rgb<F>& albedo) {
+    const Uint<F> scatter_class = gather(scene.event_classes + event, vertex.rules.first_class);
+    const AutomatonStates<F> states =
+        advance<F>(scene, path.account.states, {scatter_class, scatter_class, scatter_class});
+    add_to_passes<F>(scene, film, path.account.slot, states, terminal_class, path.throughput * albedo,
+                     active && !vertex.account.has(kOnCatcher));
+  };
+  add(0, scene.sweep.user_end_class, total_albedo(vertex.bsdf, false));
+  for (uint32_t i = 0; i < vertex.bsdf.form->lobe_count; ++i)
+    add(1 + i, scene.sweep.albedo_class, lobe_albedo(vertex.bsdf, i));
 }
 
 }  // namespace shade_detail
@@ -105,31 +70,43 @@ LM_KERNEL Shaded<F> shade(const SceneView& scene, const SampleSums& film, const 
                           const Hit<F>& hit, Mask<F> active, Path<F>& path, ShadowRay<F>& shadow) {
   using namespace shade_detail;
   const Finish<F> finish = fetch<F>(scene.finishes, hit.object);
-  const Surface<F> surface = surface_at(scene, path.ray, hit, form.needs_tangents, active);
+  PathVertex<F> vertex;
+  vertex.surface = surface_at(scene, path.ray, hit, form.needs_tangents, active);
   if (scene.has_media) path.throughput *= medium_transmittance(scene, path.media, hit.distance);
 
-  const Mask<F> glows = active && finish.first_light != uint32_t{kNone};
+  vertex.account = {path.account.slot, 0u, path.account.states};
+  const Mask<F> hole =
+      scene.has_rules ? active && apply_rules(scene, path, hit.object, vertex) : Mask<F>(false);
+  if (any(hole)) add_hole(scene, film, vertex.account, average(path.throughput), hole);
+
+  const Mask<F> glows = active && !hole && finish.first_light != uint32_t{kNone};
   if (any(glows)) {
     const Uint<F> light = select(glows, finish.first_light + finish.light_stride * hit.triangle, 0u);
-    collect_emission(scene, film, path, surface, light, glows);
+    collect_emission(scene, film, path, vertex.surface, light, glows);
   }
 
-  const Mask<F> may_scatter = path.depth < scene.max_depth;
+  const Mask<F> may_scatter = path.depth < scene.max_depth && !vertex.account.has(kOnHoldout);
   if (!form.is_sheer) active = active && may_scatter;
   if (form.lobe_count == 0 || !any(active)) return {false, false};
 
   const Material<F> material = fetch<F>(scene.materials, finish.material);
-  Bsdf<F> bsdf;
-  make_bsdf(scene, form, finish.material, material.first_lobe, surface, -path.ray.direction, active, bsdf);
+  Bsdf<F>& bsdf = vertex.bsdf;
+  make_bsdf(scene, form, finish.material, material.first_lobe, vertex.surface, -path.ray.direction, active,
+            bsdf);
   active = active && !bsdf.is_black();
-
   const bool one_hemisphere = !form.transmits && form.frame_count == 1;
-  const Receiver<F> receiver{surface.position, only(Mask<F>(one_hemisphere), bsdf.frames[0].z)};
+  vertex.receiver = {vertex.surface.position, only(Mask<F>(one_hemisphere), bsdf.frames[0].z)};
+  vertex.medium = material.medium;
+  if (form.is_sheer && any(hole)) {
+    add_hole(scene, film, vertex.account, -average(path.throughput * bsdf.transmittance()), hole);
+  }
+  if (scene.sweep.collects_albedo) collect_albedo(scene, film, path, vertex, active && may_scatter);
+
   Mask<F> lit = false;
   if (form.has_spread && (scene.has_light_tree || scene.distant_chance > 0)) {
-    lit = aim_at_light(scene, path, surface, receiver, bsdf, material.medium, active && may_scatter, shadow);
+    lit = aim_at_light(scene, path, vertex, active && may_scatter, shadow);
   }
-  return {scatter(scene, surface, receiver, bsdf, material.medium, hit.distance, active, path), lit};
+  return {scatter(scene, vertex, hit.distance, active, path), lit};
 }
 
 }  // namespace lambent::kernel

@@ -2,25 +2,22 @@
 
 #include "kernel/camera.h"
 #include "kernel/film.h"
+#include "kernel/path.h"
 
 namespace lambent::kernel {
 
-// Starts the path of one sample of the pixel (x, y) of the whole image. Its sum must be zero.
-// Lanes that the camera cannot see leave `active`.
+// The path of one sample of the pixel (x, y) of the whole image. Lanes that the camera cannot see leave
+// `active`.
 template <class F>
-LM_KERNEL Path<F> start_path(const SceneView& scene, const SampleSums& film, Uint<F> x, Uint<F> y,
-                             Uint<F> sample, Uint<F> slot, Mask<F>& active) {
+LM_KERNEL Path<F> camera_path(const SceneView& scene, Uint<F> x, Uint<F> y, Uint<F> sample, Mask<F>& active) {
   Path<F> path{};
-  path.slot = slot;
   path.seed = hash(hash((x | (y << 16)) ^ hash(scene.seed)) + (sample >> kSobolBits));
   path.index_and_branch = reverse_bits(sample & 0xffffu);
 
   const Vec4<F> u = random(path, Dimension::kFilmAndLens);
   const Vec2<F> point{to_float(x) + (0.5f + sample_filter(scene.filter_offsets, u.x)),
                       to_float(y) + (0.5f + sample_filter(scene.filter_offsets, u.y))};
-  const Mask<F> wanted = active;
   path.ray = camera_ray<F>(scene.camera, point, {u.z, u.w}, random(path, Dimension::kTime).x, active);
-  if (scene.transparent) add_transparency(film, slot, F(1.f), wanted && !active);
 
   path.throughput = all_three(F(1.f));
   path.density = kHuge;
@@ -28,6 +25,18 @@ LM_KERNEL Path<F> start_path(const SceneView& scene, const SampleSums& film, Uin
   const bool parallel = scene.camera.projection == Projection::kOrthographic;
   path.cone_width = parallel ? scene.camera.scale.y : 0.f;
   path.cone_spread = parallel ? 0.f : scene.camera.scale.y;
+  return path;
+}
+
+// Starts a sample whose sum is in `slot`.
+template <class F>
+LM_INLINE Path<F> start_path(const SceneView& scene, const SampleSums& film, Uint<F> x, Uint<F> y,
+                             Uint<F> sample, Uint<F> slot, Mask<F>& active) {
+  const Mask<F> wanted = active;
+  Path<F> path = camera_path<F>(scene, x, y, sample, active);
+  const uint32_t states = scene.sweep.start_states;
+  path.account = {slot, uint32_t{kSeenByCamera}, {states, states, states}};
+  if (scene.transparent) add_transparency(scene, film, slot, F(1.f), wanted && !active);
   return path;
 }
 

@@ -64,6 +64,7 @@ struct DistantLight {
   Frame<float> frame;  // An environment's axes. A disc lies along z.
   Color emission;      // A factor on the map; a disc's radiance; irradiance if the disc has no size.
   float chance;        // Among the distant lights.
+  float sole_chance;   // The same, where no scattered ray may find it instead.
   float cap_height;    // A disc's 1 - cos(radius).
   uint32_t texture;    // kNone for a disc.
   // The map is sampled on a grid of 2^levels by 2^(levels - 1) cells.

@@ -6,6 +6,7 @@
 #include "kernel/types/geometry.h"
 #include "kernel/types/light.h"
 #include "kernel/types/material.h"
+#include "kernel/types/passes.h"
 
 namespace lambent::kernel {
 
@@ -22,6 +23,11 @@ struct Window {
 struct Constants {
   Camera camera;
   Window window;
+  Sweep sweep;
+  uint32_t pass_count;  // Sums beside the beauty: the light passes, then those of shadow catchers.
+  uint32_t probe_count;
+  float occlusion_distance;
+  float noise;  // At which a pixel stops; 0 is never.
   uint32_t max_depth;
   uint32_t seed;
   uint32_t queue_count;
@@ -33,6 +39,10 @@ struct Constants {
   bool has_media;
   bool has_backdrop;  // Something is there to be seen by a ray that leaves the scene.
   bool transparent;
+  bool has_rules;  // Passes, holes, links or visibilities: the tables of rules are there.
+  bool has_holes;  // Holdouts or shadow catchers.
+  bool has_links;
+  bool separates_lobes;  // Something is seen by the rays of some lobes and not by those of others.
 };
 
 // Every table of a compiled scene, declared once: X(element type, name). Tables refer to each other
@@ -67,6 +77,20 @@ struct Constants {
   X(DistantLight, distant_lights)                                                         \
   X(Vec4f, environment_splits)                                                            \
   X(float, environment_densities)                                                         \
+  /* Rules. `light_emitters` has a row per light, the distant ones first. */              \
+  X(Rules<float>, rules)                                                                  \
+  X(uint32_t, event_classes)                                                              \
+  X(Emitter<float>, emitters)                                                             \
+  X(uint32_t, light_emitters)                                                             \
+  X(uint32_t, links)                                                                      \
+  X(Automaton, automata)                                                                  \
+  X(uint32_t, automaton_rows)                                                             \
+  /* The constants of each sweep. Those of the first are the scene's own. */              \
+  X(Constants, sweeps)                                                                    \
+  X(Probe, probes)                                                                        \
+  X(Vec4f, attributes)                                                                    \
+  X(float, ids)                                                                           \
+  X(uint32_t, layer_channels)                                                             \
   /* Film. */                                                                             \
   X(float, filter_offsets)
 
@@ -77,6 +101,12 @@ struct SceneView : Constants {
 #define LM_POINTER(Type, name) const Type* name;
   LM_SCENE_TABLES(LM_POINTER)
 #undef LM_POINTER
+
+  LM_INLINE SceneView in_sweep(const Constants& constants) const {
+    SceneView view = *this;
+    static_cast<Constants&>(view) = constants;
+    return view;
+  }
 };
 
 // A compiled scene that owns its tables.

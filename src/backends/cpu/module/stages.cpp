@@ -1,12 +1,19 @@
 // Compiled once per instruction set. It must have no static initialiser: that would run on any CPU.
 
+// The wide vocabulary must be declared before the templates that use it.
+#ifndef LM_ONE_LANE
+#include "math/wide.h"
+#endif
+
+#include "backends/cpu/module/probe_tile.h"
 #include "backends/cpu/module/wavefront.h"
 
 #ifdef LM_ONE_LANE
-using Wavefront = lambent::cpu::Wavefront<float>;
+using Float = float;
 #else
-using Wavefront = lambent::cpu::Wavefront<lambent::WideFloat>;
+using Float = lambent::WideFloat;
 #endif
+using Wavefront = lambent::cpu::Wavefront<Float>;
 
 extern "C" constinit const lambent::cpu::StageTable LM_STAGE_TABLE{
     Wavefront::kWidth,
@@ -15,4 +22,5 @@ extern "C" constinit const lambent::cpu::StageTable LM_STAGE_TABLE{
     [](void* wavefront, const auto& scene, const auto& hierarchy, const auto& tile, const auto& film) {
       return static_cast<Wavefront*>(wavefront)->trace(scene, hierarchy, tile, film);
     },
+    lambent::cpu::probe_tile<Float>,
 };

@@ -1,10 +1,5 @@
 #pragma once
 
-// The wide vocabulary must be declared before the templates that use it.
-#ifndef LM_ONE_LANE
-#include "math/wide.h"
-#endif
-
 #include <algorithm>
 #include <bit>
 #include <span>
@@ -37,7 +32,7 @@ class Wavefront {
     rays_ = 0;
     rows_ = 0;
     waiting_ = 0;
-    const uint32_t total = tile.pixels.width * tile.pixels.height * tile.sample_count;
+    const uint32_t total = tile.pixel_count * tile.sample_count;
     for (uint32_t next = 0; next < total || waiting_ > 0;) {
       for (; next < total && waiting_ + kWidth <= kPaths; next += kWidth) start(tile, next, total);
       sort();
@@ -64,15 +59,13 @@ class Wavefront {
   void count_rays(const Mask<F>& lanes) { rays_ += std::popcount(lane_bits(lanes)); }
 
   void start(const Tile& tile, uint32_t first_slot, uint32_t total) {
-    // Exact, since a tile has far fewer than 2^23 samples.
-    const auto divide = [](Uint<F> a, uint32_t b) { return to_uint((to_float(a) + 0.5f) / to_float(b)); };
     const Uint<F> slot = Lanes<F>::lane_numbers() + first_slot;
-    const Uint<F> pixel = divide(slot, tile.sample_count);
-    const Uint<F> row = divide(pixel, tile.pixels.width);
     Mask<F> active = slot < total;
-    const kernel::Path<F> path = kernel::start_path<F>(
-        *scene_, film_, pixel - row * tile.pixels.width + tile.pixels.x, row + tile.pixels.y,
-        slot - pixel * tile.sample_count + tile.first_sample, slot, active);
+    // Exact, since a tile has far fewer than 2^23 samples.
+    const Uint<F> pixel = select(active, to_uint((to_float(slot) + 0.5f) / to_float(tile.sample_count)), 0u);
+    const kernel::PixelJob<F> job = fetch<F>(tile.pixels, pixel);
+    const Uint<F> sample = job.first_sample + slot - pixel * tile.sample_count;
+    const kernel::Path<F> path = kernel::start_path<F>(*scene_, film_, job.x, job.y, sample, slot, active);
     extend(path, active, true);
   }
 
@@ -80,7 +73,7 @@ class Wavefront {
   void extend(const kernel::Path<F>& path, const Mask<F>& active, bool coherent) {
     if (!any(active)) return;
     count_rays(active);
-    const Hit<F> hit = rays::closest_hit(hierarchy_, path.ray, kSeenByPaths, active, coherent);
+    const Hit<F> hit = rays::closest_hit(hierarchy_, path.ray, path.account.visibility(), active, coherent);
     const Uint<F> queue = kernel::route(*scene_, path, hit, active);
     const Mask<F> waits = queue != kNone;
     if (!any(waits)) return;
@@ -138,12 +131,14 @@ class Wavefront {
     if (!any(batch.shaded.lit)) return;
     kernel::ShadowRay<F>& shadow = batch.shadow;
     count_rays(batch.shaded.lit);
-    Mask<F> open = rays::unblocked(hierarchy_, shadow.ray, kBlocksShadows, batch.shaded.lit);
+    Mask<F> open =
+        rays::unblocked(hierarchy_, shadow.ray, kernel::blocker_visibility(*scene_), batch.shaded.lit);
     if (scene_->has_sheer_objects) {
-      open = kernel::pass_sheer_objects(*scene_, shadow, open, [&](const Ray<F>& ray, const Mask<F>& lanes) {
-        count_rays(lanes);
-        return rays::closest_hit(hierarchy_, ray, kDimsShadows, lanes);
-      });
+      open = kernel::pass_sheer_objects(*scene_, shadow, open,
+                                        [&](const Ray<F>& ray, uint32_t visibility, const Mask<F>& lanes) {
+                                          count_rays(lanes);
+                                          return rays::closest_hit(hierarchy_, ray, visibility, lanes);
+                                        });
     }
     kernel::deliver(*scene_, film_, shadow, open);
   }

@@ -1,0 +1,231 @@
+#include "compile/rules.h"
+
+#include <algorithm>
+#include <set>
+
+#include "kernel/account.h"
+
+namespace lambent::compiler {
+namespace {
+
+using Labels = std::vector<std::string>;
+
+constexpr int kAlbedoUserLobe = 2;
+
+uint32_t visibility_bits(const Visibility& seen, bool sheer) {
+  const uint32_t shadow = sheer ? kDimsShadows : kBlocksShadows;
+  return (seen.camera ? kSeenByCamera : 0) | (seen.diffuse ? kSeenByDiffuse : 0) |
+         (seen.specular ? kSeenBySpecular : 0) | (seen.transmission ? kSeenByTransmission : 0) |
+         (seen.shadow ? shadow : 0);
+}
+
+uint32_t also_when_bare(uint32_t bits) { return bits | bits << kWhenBareShift; }
+
+bool intersect(const std::vector<uint32_t>& some, const std::vector<uint32_t>& sorted) {
+  return std::ranges::any_of(some,
+                             [&](uint32_t object) { return std::ranges::binary_search(sorted, object); });
+}
+
+// Numbers distinct keys in the order of their first use.
+template <class Key>
+std::pair<uint32_t, bool> number(std::map<Key, uint32_t>& known, Key key) {
+  const auto [entry, is_new] = known.try_emplace(std::move(key), static_cast<uint32_t>(known.size()));
+  return {entry->second, is_new};
+}
+
+class RuleBuilder {
+ public:
+  RuleBuilder(const Scene& scene, const Pieces& pieces, const LobeLabels& lobe_labels, CompiledScene& flat)
+      : scene_(scene), pieces_(pieces), lobe_labels_(lobe_labels), flat_(flat) {
+    for (const LightPass& pass : flat.passes.light)
+      mentioned_.insert(pass.expression.labels.begin(), pass.expression.labels.end());
+    const auto note_links = [&](const auto& part) {
+      linked_.insert(part.traits.links.only.begin(), part.traits.links.only.end());
+      linked_.insert(part.traits.links.except.begin(), part.traits.links.except.end());
+    };
+    std::ranges::for_each(scene.objects, note_links);
+    std::ranges::for_each(scene.lights, note_links);
+  }
+
+  Alphabet build(const LightSources& sources) {
+    alphabet_.albedo = symbol({.type = lpe::Type::kAlbedo});
+    alphabet_.user_end = symbol({.type = lpe::Type::kAreaLight});
+    alphabet_.backdrop = symbol({.type = lpe::Type::kBackground});
+    flat_.light_emitters.resize(flat_.distant_lights.size() + flat_.lights.size() +
+                                1);  // Idle lanes read row 0.
+    flat_.emitters.push_back({alphabet_.backdrop, 0, 0, 0});
+    for_each_piece(scene_, pieces_,
+                   [&](uint32_t object, const Identity& identity) { add_object(object, identity); });
+    for (const auto& [index, light] : sources) add_light(index, *light);
+    write_links();
+    // A batch reads as many classes as its form has lobes, even in lanes that are idle.
+    flat_.event_classes.resize(flat_.event_classes.size() + kernel::kMaxLobes,
+                               flat_.event_classes.empty() ? 0 : flat_.event_classes[0]);
+    alphabet_.labels.assign(all_labels_.begin(), all_labels_.end());
+    return std::move(alphabet_);
+  }
+
+ private:
+  Labels that_matter(const Labels& labels, Labels kept = {}) {
+    for (const std::string& label : labels) {
+      if (mentioned_.empty()) break;
+      all_labels_.insert(label);
+      if (mentioned_.contains(label)) kept.push_back(label);
+    }
+    std::ranges::sort(kept);
+    kept.erase(std::ranges::unique(kept).begin(), kept.end());
+    return kept;
+  }
+
+  uint32_t symbol(lpe::Event event) {
+    const auto [index, is_new] =
+        number(symbols_, std::tuple(event.type, event.mode, event.lobe, event.holdout, event.labels));
+    if (is_new) alphabet_.events.push_back(std::move(event));
+    return index;
+  }
+
+  uint32_t add_classes(uint32_t material, const Traits& traits) {
+    const bool holdout = traits.role != Role::kOrdinary;
+    const Labels labels = that_matter(traits.labels);
+    const auto [entry, is_new] = class_rows_.try_emplace({material, holdout, labels},
+                                                         static_cast<uint32_t>(flat_.event_classes.size()));
+    if (!is_new) return entry->second;
+    flat_.event_classes.push_back(
+        symbol({lpe::Type::kUser, lpe::Mode::kDiffuse, kAlbedoUserLobe, holdout, labels}));
+    const kernel::MaterialForm& form = flat_.forms[flat_.materials[material].form];
+    for (uint32_t i = 0; i < form.lobe_count; ++i) {
+      const kernel::Event& event = form.lobes[i].event;
+      static_assert(static_cast<int>(lpe::Mode::kStraight) == static_cast<int>(kernel::EventMode::kStraight));
+      flat_.event_classes.push_back(
+          symbol({form.lobes[i].transmits() ? lpe::Type::kTransmit : lpe::Type::kReflect,
+                  static_cast<lpe::Mode>(event.mode), event.lobe, holdout,
+                  that_matter(lobe_labels_[material][i], labels)}));
+    }
+    return entry->second;
+  }
+
+  uint32_t link_column(const Identity& identity) {
+    std::vector<uint32_t> named;
+    std::ranges::copy_if(identity.objects, std::back_inserter(named),
+                         [&](uint32_t i) { return linked_.contains(i); });
+    // Column 0 is the camera's, which every light reaches.
+    const uint32_t column = number(columns_, std::move(named)).first + 1;
+    if (column >= kernel::kMostLinkColumns) {
+      throw Error(
+          "light links tell more than {} sets of objects apart; link groups in place of single objects",
+          kernel::kMostLinkColumns - 1);
+    }
+    return column;
+  }
+
+  void note_visibility(const Visibility& seen) {
+    flat_.separates_lobes |= !seen.diffuse || !seen.specular || !seen.transmission || !seen.shadow;
+  }
+
+  uint32_t add_emitter(lpe::Event event, const Traits& traits, const std::string& group, uint32_t flags) {
+    alphabet_.has_backdrop |= event.type == lpe::Type::kBackground;
+    event.labels = that_matter(traits.labels, that_matter({group}));
+    const uint32_t row = number(link_rows_, traits.links).first;
+    flat_.emitters.push_back(
+        {symbol(std::move(event)), also_when_bare(visibility_bits(traits.visibility, false)), row, flags});
+    return static_cast<uint32_t>(flat_.emitters.size() - 1);
+  }
+
+  uint32_t add_emitter(const Light& light, lpe::Type type) {
+    const bool distant = type == lpe::Type::kEnvironmentLight || type == lpe::Type::kDirectionalLight;
+    if (!light.traits.is_light) type = distant ? lpe::Type::kBackground : lpe::Type::kObject;
+    note_visibility(light.traits.visibility);
+    return add_emitter(
+        {.type = type, .mode = light.kind == LightKind::kSpot ? lpe::Mode::kGlossy : lpe::Mode::kDiffuse},
+        light.traits, light_group_of(light), light.traits.visibility.shadow ? 0 : kernel::kCastsNoShadows);
+  }
+
+  void add_object(uint32_t object, const Identity& identity) {
+    const Piece& piece = pieces_.list[object];
+    const Traits& traits = identity.traits;
+    const kernel::Finish<float>& finish = flat_.finishes[object];
+    const Role role = piece.light != nullptr ? Role::kOrdinary : traits.role;
+    // Lamps belong to the real place that a catcher stands for, and ordinary objects do not.
+    const bool real = piece.light != nullptr || role != Role::kOrdinary;
+    const uint32_t bits =
+        visibility_bits(traits.visibility, (flat_.visibilities[object] & kDimsShadows) != 0);
+    flat_.visibilities[object] = real ? also_when_bare(bits) : bits;
+    note_visibility(traits.visibility);
+    flat_.has_holes |= role != Role::kOrdinary;
+    flat_.has_catcher |= role == Role::kShadowCatcher;
+    static_assert(static_cast<int>(Role::kShadowCatcher) == static_cast<int>(kernel::Role::kCatcher));
+    flat_.rules.push_back(
+        {add_classes(finish.material, traits), static_cast<uint32_t>(role), link_column(identity), 0});
+
+    if (finish.first_light == kNone) return;
+    const uint32_t emitter =
+        piece.light != nullptr
+            ? add_emitter(*piece.light, lpe::Type::kAreaLight)
+            : add_emitter({.type = traits.is_light ? lpe::Type::kAreaLight : lpe::Type::kObject},
+                          without_names(identity), light_group_of(traits, pieces_.materials[piece.material]),
+                          real ? 0 : kernel::kIsOrdinaryObject);
+    const size_t count = finish.light_stride == 0 ? 1 : piece.mesh->triangles.size();
+    std::fill_n(&flat_.light_emitters[flat_.distant_lights.size() + finish.first_light], count, emitter);
+  }
+
+  // An emitter that carried the name of another's light group would be in two groups.
+  Traits without_names(const Identity& identity) const {
+    Traits traits = identity.traits;
+    traits.labels.clear();
+    for (const uint32_t object : identity.objects) {
+      const Labels& labels = scene_.objects[object].traits.labels;
+      traits.labels.insert(traits.labels.end(), labels.begin(), labels.end());
+    }
+    return traits;
+  }
+
+  void add_light(uint32_t index, const Light& light) {
+    const bool distant = index < flat_.distant_lights.size();
+    flat_.light_emitters[index] =
+        add_emitter(light, !distant                                ? lpe::Type::kPointLight
+                           : light.kind == LightKind::kDirectional ? lpe::Type::kDirectionalLight
+                                                                   : lpe::Type::kEnvironmentLight);
+  }
+
+  void write_links() {
+    flat_.has_links = !linked_.empty();
+    const auto width = static_cast<uint32_t>(columns_.size() + 1);
+    for (auto& emitter : flat_.emitters) emitter.link_row *= width;
+    flat_.links.assign(std::max<size_t>(link_rows_.size(), 1) * width, 1);
+    for (const auto& [links, row] : link_rows_) {
+      for (const auto& [objects, column] : columns_) {
+        const bool lit =
+            (links.only.empty() || intersect(links.only, objects)) && !intersect(links.except, objects);
+        flat_.links[size_t{row} * width + column + 1] = lit ? 1 : 0;
+      }
+    }
+  }
+
+  const Scene& scene_;
+  const Pieces& pieces_;
+  const LobeLabels& lobe_labels_;
+  CompiledScene& flat_;
+  Alphabet alphabet_{};
+  std::set<std::string> mentioned_, all_labels_;
+  std::set<uint32_t> linked_;
+  std::map<std::tuple<lpe::Type, lpe::Mode, int, bool, Labels>, uint32_t> symbols_;
+  std::map<std::tuple<uint32_t, bool, Labels>, uint32_t> class_rows_;
+  std::map<std::vector<uint32_t>, uint32_t> columns_;
+  std::map<LightLinks, uint32_t> link_rows_;
+};
+
+}  // namespace
+
+Alphabet compile_rules(const Scene& scene, const Pieces& pieces, const LobeLabels& lobe_labels,
+                       const LightSources& sources, CompiledScene& flat) {
+  const auto matters = [](const auto& part) {
+    const Traits& traits = part.traits;
+    return traits.role != Role::kOrdinary || traits.visibility != Visibility{} ||
+           traits.links != LightLinks{};
+  };
+  flat.has_rules = !flat.passes.light.empty() || std::ranges::any_of(scene.objects, matters) ||
+                   std::ranges::any_of(scene.lights, matters);
+  return flat.has_rules ? RuleBuilder(scene, pieces, lobe_labels, flat).build(sources) : Alphabet{};
+}
+
+}  // namespace lambent::compiler

@@ -1,0 +1,75 @@
+#pragma once
+
+// The film's pixels: how an iteration's sums are added to them, and when they are clean enough.
+
+#include "kernel/film.h"
+
+namespace lambent::kernel {
+
+// The beauty's totals. They are doubles because a float stops growing evenly after some 10^5 samples.
+struct PixelSum {
+  Vec3d light;
+  double squares;  // Of the samples' luminances.
+  float transparency;
+  uint32_t samples;
+};
+
+// A pixel that takes part in an iteration. It is a record.
+template <class F>
+struct alignas(kRecordAlignment<F>) PixelJob {
+  Uint<F> x, y;   // In the whole image.
+  Uint<F> index;  // In the window.
+  Uint<F> first_sample;
+};
+
+// Adds a pixel's next `count` samples, whose sums are `stride` apart. It adds them in order, so that the
+// total does not depend on how they were batched.
+LM_INLINE void add_samples(PixelSum& pixel, const Vec4f* sums, size_t stride, uint32_t count) {
+  PixelSum total = pixel;
+  for (uint32_t i = 0; i < count; ++i) {
+    const Vec4f sum = sums[i * stride];
+    total.light += as<double>(sum.xyz());
+    total.squares += square(static_cast<double>(luminance(sum.xyz())));
+    total.transparency += sum.w;
+  }
+  total.samples += count;
+  pixel = total;
+}
+
+// Adds one row of pass sums to a pixel of the first `pass_count` layers.
+LM_INLINE void add_pass_row(const SceneView& scene, float* const* layers, uint32_t pixel, const Vec4f* row) {
+  for (uint32_t pass = 0; pass < scene.pass_count; ++pass) {
+    float* total = layers[pass] + size_t{pixel} * 3;
+    total[0] += row[pass].x;
+    total[1] += row[pass].y;
+    total[2] += row[pass].z;
+  }
+}
+
+// Of the pixel's mean luminance, were its samples independent; stratified ones do better.
+LM_INLINE float variance_of(const PixelSum& pixel) {
+  if (pixel.samples < 2) return 0;
+  const double count = pixel.samples;
+  const double mean = luminance(pixel.light) / count;
+  return max(static_cast<float>((pixel.squares / count - mean * mean) / (count - 1)), 0.f);
+}
+
+// A few samples that all miss a small bright thing look clean, so a pixel is judged only after this
+// many, and together with its neighbours.
+inline constexpr uint32_t kFewestAdaptiveSamples = 32;
+
+// Whether the window's pixel (x, y) may stop. The error is relative as that of the relative MSE is.
+LM_INLINE bool is_clean(const SceneView& scene, const PixelSum* pixels, uint32_t x, uint32_t y) {
+  const Window& window = scene.window;
+  for (uint32_t row = max(y, 1u) - 1; row < min(y + 2, window.height); ++row) {
+    for (uint32_t column = max(x, 1u) - 1; column < min(x + 2, window.width); ++column) {
+      const PixelSum& pixel = pixels[size_t{row} * window.width + column];
+      if (pixel.samples < kFewestAdaptiveSamples) return false;
+      const auto mean = static_cast<float>(luminance(pixel.light) / pixel.samples);
+      if (variance_of(pixel) > square(scene.noise) * (mean * mean + 0.01f)) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace lambent::kernel

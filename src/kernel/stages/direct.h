@@ -1,0 +1,79 @@
+#pragma once
+
+// The two ways in which a path gets the light of a surface or a lamp: by finding it, and by aiming at it.
+
+#include "kernel/lights/lights.h"
+#include "kernel/stages/vertex.h"
+
+namespace lambent::kernel {
+
+template <class F>
+LM_KERNEL void collect_emission(const SceneView& scene, const SampleSums& film, const Path<F>& path,
+                                const Surface<F>& surface, Uint<F> index, Mask<F> active) {
+  const Light<F> light = fetch<F>(scene.lights, index);
+  const Emitter<F> emitter = emitter_of<F>(scene, index + scene.distant_light_count);
+  active = active && is_seen(scene, emitter, path.account);
+  const Rgb<F> radiance =
+      emitted(scene, light, surface.uv, dot(path.ray.direction, surface.normal) < 0.f, active);
+  const Mask<F> rivalled = active && path.density != kHuge && max_component(radiance) > 0.f;
+  F rival = 0.f;
+  if (scene.has_light_tree && any(rivalled)) {
+    rival = (1 - scene.distant_chance) * light_chance(scene, path.receiver, index, rivalled) *
+            local_light_density(light, path.receiver.position, surface.position, surface.normal, rivalled);
+  }
+  add_light(scene, film, path.account, emitter,
+            path.throughput * radiance * finding_weight(scene, path, rival), active);
+}
+
+// Gives the diffuse lobes' light the shadow ray's own history, and the glossy lobes' that of its branch.
+template <class F>
+LM_KERNEL void split_direct_light(const SceneView& scene, const PathVertex<F>& vertex,
+                                  const LobeParts<F>& parts, ShadowRay<F>& shadow) {
+  const auto follow = [&](EventMode mode, Rgb<F>& total) {
+    const auto among = [mode](const LobeForm& lobe) { return lobe.event.mode == mode; };
+    const AutomatonStates<F> classes = assign_to_lobes(scene, *vertex.bsdf.form, vertex.rules.first_class,
+                                                       parts, vertex.u_assign.x, among, total);
+    return any(max_component(total) > 0.f) ? advance(scene, vertex.account.states, classes)
+                                           : AutomatonStates<F>{0u, 0u, 0u};
+  };
+  Rgb<F> diffuse, glossy;
+  shadow.account.states = follow(EventMode::kDiffuse, diffuse);
+  shadow.branch.states = follow(EventMode::kGlossy, glossy);
+  const Rgb<F> sum = diffuse + glossy;
+  shadow.branch.share = {ratio_or_zero(glossy.x, sum.x), ratio_or_zero(glossy.y, sum.y),
+                         ratio_or_zero(glossy.z, sum.z)};
+}
+
+// Next-event estimation. Returns the lanes whose shadow ray carries light.
+template <class F>
+LM_INLINE Mask<F> aim_at_light(const SceneView& scene, const Path<F>& path, const PathVertex<F>& vertex,
+                               Mask<F> active, ShadowRay<F>& shadow) {
+  const Bsdf<F>& bsdf = vertex.bsdf;
+  const LightSample<F> light = sample_lights(scene, vertex.receiver, random(path, Dimension::kLight), active);
+  const Emitter<F> emitter = emitter_of<F>(scene, light.index);
+  active = active && max_component(light.weight) > 0.f && is_linked(scene, emitter, vertex.account);
+  if (!any(active)) return active;
+
+  LobeParts<F> parts;
+  Response<F> response = bsdf.evaluate(light.direction, scene.has_rules ? &parts : nullptr);
+  if (scene.separates_lobes) response = keep_lobes(*bsdf.form, emitter.visibility, parts);
+  const F weight = scene.sweep.samples_lights_only ? F(1.f) : mis_weight(light.density, response.density);
+  shadow.light = path.throughput * response.value * light.weight * weight;
+
+  const Mask<F> crosses = bsdf.crosses(light.direction);
+  const Vec3<F> origin = leave(scene, vertex.surface, bsdf.front != crosses, light.direction);
+  const Vec3<F> span = light.end - origin;
+  const F distance = length(span);
+  const Mask<F> untested =
+      Mask<F>(scene.sweep.unoccluded) || (emitter.flags & uint32_t{kCastsNoShadows}) != 0u;
+  shadow.ray = {origin, select(untested, 0.f, select(light.distant, kHuge, distance * (1 - 16 * kEpsilon))),
+                select(light.distant || distance == 0.f, light.direction, span / distance), path.ray.time};
+  shadow.light_index = light.index;
+  shadow.account = vertex.account;
+  shadow.media = path.media;
+  if (scene.has_media) shadow.media.cross(vertex.medium, bsdf.front, crosses);
+  if (scene.sweep.automaton_count > 0) split_direct_light(scene, vertex, parts, shadow);
+  return active && max_component(shadow.light) > 0.f;
+}
+
+}  // namespace lambent::kernel

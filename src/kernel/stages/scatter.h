@@ -1,0 +1,93 @@
+#pragma once
+
+#include "kernel/stages/vertex.h"
+
+namespace lambent::kernel {
+
+// Russian roulette: the chance that a path goes on.
+template <class F>
+LM_INLINE F survival_chance(const Path<F>& path) {
+  // Error per ray is least for thresholds from 1/16 to 1/4, and up to twice as great at 1.
+  constexpr float kFullWorth = 0.125f;
+  // Refraction scales radiance by a factor that leaving undoes, which says nothing of the path's worth.
+  const F worth = max_component(path.throughput) * square(path.index_ratio);
+  return min(worth * (1 / kFullWorth), 1.f);
+}
+
+// Enters a scattering event in the path's account. Returns the lanes whose light anything still takes.
+template <class F>
+LM_KERNEL Mask<F> record_event(const SceneView& scene, const PathVertex<F>& vertex, LobeParts<F>& parts,
+                               Scatter<F>& next, Account<F>& account) {
+  const MaterialForm& form = *vertex.bsdf.form;
+  Uint<F> visibility = 0u;
+  for (uint32_t i = 0; i < form.lobe_count; ++i)
+    visibility = select(next.lobe == i, visibility_of(form.lobes[i]), visibility);
+  const Mask<F> spread = next.density != kHuge;
+  if (scene.separates_lobes && any(spread)) {
+    // What the ray may meet depends on its lobe, so it cannot stand for the whole mixture.
+    const Response<F> own = keep_lobes(form, visibility, parts);
+    next.weight = select(spread, own.value * ratio_or_zero(1.f, own.density), next.weight);
+  }
+  if (scene.sweep.is_bare) visibility = visibility << kWhenBareShift;
+  account.flags = select(next.straight, account.flags, vertex.account.flags | visibility);
+
+  if (scene.sweep.automaton_count > 0) {
+    AutomatonStates<F> classes{0u, 0u, 0u};
+    if (any(spread)) {
+      Rgb<F> total;
+      const auto among = [](const LobeForm& lobe) { return !lobe.is_delta(); };
+      classes =
+          assign_to_lobes(scene, form, vertex.rules.first_class, parts, vertex.u_assign.y, among, total);
+    }
+    if (!all(spread)) {
+      const Uint<F> chosen = gather(scene.event_classes + 1, vertex.rules.first_class + next.lobe);
+      classes = {select(spread, classes.red, chosen), select(spread, classes.green, chosen),
+                 select(spread, classes.blue, chosen)};
+    }
+    account.states = advance(scene, account.states, classes);
+  }
+  const bool needs_passes = !scene.sweep.is_beauty && !scene.sweep.is_bare;
+  return !account.has(kOnHoldout) && !(Mask<F>(needs_passes) && account.states.dead());
+}
+
+// Gives the path its next ray. Returns the lanes that go on.
+template <class F>
+LM_INLINE Mask<F> scatter(const SceneView& scene, const PathVertex<F>& vertex, F travelled, Mask<F> active,
+                          Path<F>& path) {
+  const Bsdf<F>& bsdf = vertex.bsdf;
+  const Vec4<F> u = random(path, Dimension::kScatter);
+  LobeParts<F> parts;
+  Scatter<F> next = bsdf.sample({u.x, u.y}, u.z, active, scene.has_rules ? &parts : nullptr);
+  const Mask<F> straight = next.straight;
+  active = active && ((straight && path.crossings < uint32_t{kMaxCrossings}) ||
+                      (!straight && path.depth < scene.max_depth));
+  if (scene.has_rules) {
+    active = active && record_event(scene, vertex, parts, next, path.account);
+  } else {
+    // With no rules, all that is not the camera sees alike.
+    path.account.flags = select(straight, path.account.flags, uint32_t{kSeenByDiffuse});
+  }
+
+  const Vec3<F> direction = select(straight, path.ray.direction, normalize(next.direction));
+  path.ray = {leave(scene, vertex.surface, bsdf.front != next.crosses, direction),
+              select(straight, max(path.ray.reach - travelled, 0.f), kHuge), direction, path.ray.time};
+  path.throughput *= next.weight;
+  if (scene.sweep.unweighted) path.throughput = only(max_component(next.weight) > 0.f, all_three(F(1.f)));
+  path.index_ratio *= next.eta;
+  path.cone_width += path.cone_spread * travelled;
+  path.cone_spread = max(path.cone_spread, next.spread);
+  if (scene.has_media) path.media.cross(vertex.medium, bsdf.front, next.crosses);
+
+  // Shadow rays go straight through too, so the last real scattering event still decides the weights.
+  path.density = select(straight, path.density, next.density);
+  path.receiver = {select(straight, path.receiver.position, vertex.receiver.position),
+                   select(straight, path.receiver.normal, vertex.receiver.normal)};
+  path.crossings = select(straight, path.crossings + 1u, path.crossings);
+  path.depth = select(straight, path.depth, path.depth + 1u);
+
+  const F survival = survival_chance(path);
+  path.throughput = path.throughput / survival;
+  return active && u.w < survival && average(path.throughput) < kHuge;
+}
+
+}  // namespace lambent::kernel
