@@ -16,8 +16,9 @@ std::vector<Pass> all_passes() {
       {"background", "LeE", kIray},
       {"no_background", "^(LeE)", kIray},
       {"visible", "LE", kIray},
-      {"direct", "L.E", kIray},
-      {"indirect", "L.{2,}E", kIray},
+      // As for render.max_depth, going straight through a cut-out or a pane is no bounce.
+      {"direct", "Cs*[RTV]s*[LOB]"},
+      {"indirect", "Cs*<[RTV][^s]>s*<[RTV][^s]>.*"},
       {"caustics", "L.*SDE", kIray},
       {"no_caustics", "^(L.*SDE)", kIray},
       {"reflection_direct", "L[<RG><RS>]E", kIray},
