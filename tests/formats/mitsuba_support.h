@@ -47,11 +47,11 @@ class MitsubaTest : public ::testing::Test {
   Warnings warnings;
 };
 
-MATCHER_P4(IsWithin, x, y, z, tolerance, "") {
+MATCHER_P4(is_within, x, y, z, tolerance, "") {
   *result_listener << "which is " << arg.x << ", " << arg.y << ", " << arg.z;
   return length(as<double>(arg) - Vec3d{double(x), double(y), double(z)}) <= tolerance;
 }
 
-inline auto is_about(double x, double y, double z) { return IsWithin(x, y, z, 1e-5); }
+inline auto is_about(double x, double y, double z) { return is_within(x, y, z, 1e-5); }
 
 }  // namespace lambent::testing

@@ -73,7 +73,7 @@ TEST_F(MitsubaSyntax, ColoursInEveryForm) {
 }
 
 TEST_F(MitsubaSyntax, SpectraBecomeMitsubasColours) {
-  const auto reflectance = IsWithin(0.711525, 0.364978, 0.119548, 3e-3);
+  const auto reflectance = is_within(0.711525, 0.364978, 0.119548, 3e-3);
   const std::string samples = "value='400:0.1, 500:0.2, 600:0.6, 700:0.7'";
   EXPECT_THAT(material_of(diffuse("spectrum", samples)).color.value, reflectance);
   folder.write("a.spd", "# nm\r\n400 0.1\r\n500 0.2\r\n\r\n600\t0.6\r\n700 0.7");
@@ -89,8 +89,8 @@ TEST_F(MitsubaSyntax, SpectraBecomeMitsubasColours) {
                        version)
         .emission.value;
   };
-  EXPECT_THAT(emission(samples, "3.0.0"), IsWithin(0.822953, 0.349786, 0.103015, 3e-3));
-  EXPECT_THAT(emission("value='0.5'", "3.0.0"), IsWithin(0.602397, 0.474146, 0.454458, 1e-3));
+  EXPECT_THAT(emission(samples, "3.0.0"), is_within(0.822953, 0.349786, 0.103015, 3e-3));
+  EXPECT_THAT(emission("value='0.5'", "3.0.0"), is_within(0.602397, 0.474146, 0.454458, 1e-3));
   EXPECT_THAT(emission("value='0.5'", "0.6.0"), is_about(0.5, 0.5, 0.5));
 }
 

@@ -127,7 +127,7 @@ TEST_F(MitsubaView, LightsPointWhereMitsubasDo) {
 
 TEST_F(MitsubaView, TheSunStandsWhereMitsubasDoesAndIsAsBright) {
   read("<emitter type='sunsky'><float name='sky_scale' value='0'/></emitter>");
-  EXPECT_THAT(-shining(0), IsWithin(0.0514, 0.6917, 0.7203, 5e-3));  // To within the sun's radius.
+  EXPECT_THAT(-shining(0), is_within(0.0514, 0.6917, 0.7203, 5e-3));  // To within the sun's radius.
   EXPECT_NEAR(luminance(scene.lights[0].color) * scene.lights[0].intensity, 1.24, 0.06);
 
   read("<emitter type='sunsky'><vector name='sunDirection' value='1, 1, 0'/></emitter>", "0.6.0");

@@ -39,7 +39,7 @@ const Part& called(const std::vector<Part>& parts, std::string_view name) {
   return parts[parts_called(parts, name).at(0)];
 }
 
-MATCHER_P3(IsNear, x, y, z, "") {
+MATCHER_P3(is_near, x, y, z, "") {
   *result_listener << "is " << arg.x << ", " << arg.y << ", " << arg.z;
   return length(as<double>(arg) - Vec3d{double(x), double(y), double(z)}) < 1e-5;
 }

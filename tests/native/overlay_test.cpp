@@ -37,8 +37,8 @@ TEST_F(Overlay, ChangesOnlyWhatItNames) {
   EXPECT_EQ(scene.settings.render.spp, 7u);
   EXPECT_EQ(active_camera(scene).fov, 30);
   EXPECT_FALSE(active_camera(scene).focal_length);
-  EXPECT_THAT(active_camera(scene).transform.origin, IsNear(0, 0, 5));
-  EXPECT_THAT(scene.lights[0].transform.point({1, 0, 0}), IsNear(1, 2, 0));
+  EXPECT_THAT(active_camera(scene).transform.origin, is_near(0, 0, 5));
+  EXPECT_THAT(scene.lights[0].transform.point({1, 0, 0}), is_near(1, 2, 0));
   EXPECT_FALSE(scene.materials[1].complex_ior);
   EXPECT_FALSE(scene.materials[1].roughness_v);
 }
@@ -79,7 +79,7 @@ TEST_F(Overlay, HidesEachKindOfPart) {
 
 TEST_F(Overlay, ItsCameraIsTheOneInUse) {
   EXPECT_THAT(active_camera(read(over_room("camera.position = [7, 7, 7]"))).transform.origin,
-              IsNear(7, 7, 7));
+              is_near(7, 7, 7));
   EXPECT_EQ(active_camera(read(over_room("cameras.spare.position = [7, 7, 7]"))).name, "wide");
 }
 
@@ -125,7 +125,7 @@ TEST_F(Overlay, AnAssetBringsItsLightsAndTexturesButNotItsCameras) {
     textures.own.type = "checker"
     objects.room = { file = "base/room.toml", position = [1, 0, 0], parent = "floor" }
     objects.floor = { shape = "group", position = [0, 3, 0] })");
-  EXPECT_THAT(called(scene.lights, "room/key").transform.origin, IsNear(1, 3, 0));
+  EXPECT_THAT(called(scene.lights, "room/key").transform.origin, is_near(1, 3, 0));
   EXPECT_EQ(called(scene.materials, "room/paint").color.texture, 1u);
   EXPECT_THAT(names_of(scene.objects), Contains("room/4"));
   EXPECT_TRUE(scene.cameras.empty());

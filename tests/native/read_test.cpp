@@ -34,9 +34,9 @@ TEST_F(NativeScene, ScalesThenTurnsThenMoves) {
     objects.a = { shape = "cube", position = [0, 0, 5], rotate = [90, 90, 0], scale = [1, 2, 1] }
     objects.b = { shape = "cube", matrix = [[0, 2, 0, 0], [0, 0, -1, 0], [-1, 0, 0, 5]] }
     objects.c = { shape = "rectangle", size = [4, 1], rotate = { axis = [0, 0, 2], angle = 90 } })");
-  EXPECT_THAT(scene.objects[0].transform.point({1, 1, 1}), IsNear(2, -1, 4));
-  EXPECT_THAT(scene.objects[1].transform.point({1, 1, 1}), IsNear(2, -1, 4));
-  EXPECT_THAT(scene.objects[2].transform.point({1, 1, 0}), IsNear(-0.5, 2, 0));
+  EXPECT_THAT(scene.objects[0].transform.point({1, 1, 1}), is_near(2, -1, 4));
+  EXPECT_THAT(scene.objects[1].transform.point({1, 1, 1}), is_near(2, -1, 4));
+  EXPECT_THAT(scene.objects[2].transform.point({1, 1, 0}), is_near(-0.5, 2, 0));
 }
 
 TEST_F(NativeScene, AimsWhatShinesEvenStraightDown) {
@@ -44,13 +44,13 @@ TEST_F(NativeScene, AimsWhatShinesEvenStraightDown) {
     camera = { position = [0, 0, 4], look_at = [3, 0, 0], focal_length = 50, f_stop = 2 }
     lights.top = { type = "spot", position = [0, 3, 0], look_at = [0, 0, 0], outer_angle = 15 }
     objects.panel = { shape = "disc", direction = [0, -1, 0] })");
-  EXPECT_THAT(-scene.cameras[0].transform.z, IsNear(0.6, 0, -0.8));
+  EXPECT_THAT(-scene.cameras[0].transform.z, is_near(0.6, 0, -0.8));
   EXPECT_DOUBLE_EQ(scene.cameras[0].focus_distance, 5);
   EXPECT_DOUBLE_EQ(scene.cameras[0].aperture_radius, 0.0125);
-  EXPECT_THAT(-scene.lights[0].transform.z, IsNear(0, -1, 0));
-  EXPECT_THAT(scene.lights[0].transform.y, IsNear(0, 0, -1));
+  EXPECT_THAT(-scene.lights[0].transform.z, is_near(0, -1, 0));
+  EXPECT_THAT(scene.lights[0].transform.y, is_near(0, 0, -1));
   EXPECT_EQ(scene.lights[0].inner_angle, 10);
-  EXPECT_THAT(scene.objects[0].transform.z, IsNear(0, -1, 0));
+  EXPECT_THAT(scene.objects[0].transform.z, is_near(0, -1, 0));
 }
 
 TEST_F(NativeScene, ReadsEachFormOfColour) {
@@ -59,8 +59,8 @@ TEST_F(NativeScene, ReadsEachFormOfColour) {
     lights.short = { type = "point", color = "#f80" }
     lights.tungsten = { type = "point", temperature = 2856 }
     materials.lamp = { type = "conductor", metal = "gold", emission = "2856K", emission_intensity = 2 })");
-  EXPECT_THAT(scene.lights[0].color, IsNear(1, 0.2158605, 0));
-  EXPECT_THAT(scene.lights[1].color, IsNear(1, 0.2462013, 0));
+  EXPECT_THAT(scene.lights[0].color, is_near(1, 0.2158605, 0));
+  EXPECT_THAT(scene.lights[1].color, is_near(1, 0.2462013, 0));
   // CIE illuminant A, at x = 0.44757 and y = 0.40745.
   EXPECT_LT(length(scene.lights[2].color - Color{1.845f, 0.826f, 0.233f}), 0.02);
   EXPECT_TRUE(scene.materials[0].emission.value == scene.lights[2].color * 2);
@@ -86,7 +86,7 @@ TEST_F(NativeScene, DefinesTexturesAndMaterialsInPlace) {
   const Material& mix = called(scene.materials, "floor/material");
   EXPECT_EQ(mix.amount.value, 0.5f);
   EXPECT_EQ(mix.amount.texture, 0u);
-  EXPECT_THAT(scene.materials[mix.parts[0]].color.value, IsNear(1, 1, 1));
+  EXPECT_THAT(scene.materials[mix.parts[0]].color.value, is_near(1, 1, 1));
   EXPECT_EQ(scene.materials[mix.parts[1]].color.texture, 1u);
   EXPECT_EQ(scene.textures[1].file, image);
   EXPECT_THAT(scene.textures[1].uv_matrix, ElementsAre(2, 0, 0.5, 0, 3, 0.5));
@@ -103,12 +103,12 @@ TEST_F(NativeScene, MakesMeshesAndCopies) {
     copies = [[1, 0, 0], [2, 0, 0, 0, 0, 90, 3], { position = [3, 0, 0] }])");
   const std::vector<Placement> all = placements(scene);
   ASSERT_EQ(all.size(), 3u);
-  EXPECT_THAT(all[0].transform.point({1, 0, 0}), IsNear(3, 10, 0));
-  EXPECT_THAT(all[1].transform.point({1, 0, 0}), IsNear(2, 16, 0));
+  EXPECT_THAT(all[0].transform.point({1, 0, 0}), is_near(3, 10, 0));
+  EXPECT_THAT(all[1].transform.point({1, 0, 0}), is_near(2, 16, 0));
   const Mesh& mesh = *called(scene.objects, "tile/3").mesh;
   EXPECT_EQ(&mesh, called(scene.objects, "tile/1").mesh.get());
   EXPECT_EQ(mesh.triangles.size(), 2u);
-  EXPECT_THAT(mesh.normals.at(0), IsNear(0, 0, 1));
+  EXPECT_THAT(mesh.normals.at(0), is_near(0, 0, 1));
 }
 
 TEST_F(NativeScene, ATimeLimitAloneLiftsTheSampleLimit) {

@@ -70,8 +70,9 @@ class Compositing : public NativeScene {
     EXPECT_FALSE(hero.traits.is_light);
     EXPECT_THAT(
         hero.mesh->attributes,
-        ElementsAre(FieldsAre("color", ElementsAre(IsNear(1, 0, 0), IsNear(0.5, 0.5, 0.5), IsNear(0, 0, 1))),
-                    FieldsAre("x", ElementsAre(IsNear(1, 1, 1), IsNear(-2, -2, -2), IsNear(3, 3, 3)))));
+        ElementsAre(
+            FieldsAre("color", ElementsAre(is_near(1, 0, 0), is_near(0.5, 0.5, 0.5), is_near(0, 0, 1))),
+            FieldsAre("x", ElementsAre(is_near(1, 1, 1), is_near(-2, -2, -2), is_near(3, 3, 3)))));
     EXPECT_EQ(called(scene.objects, "floor").traits.role, Role::kShadowCatcher);
     EXPECT_EQ(called(scene.objects, "row").traits.role, Role::kHoldout);
   }

@@ -250,7 +250,7 @@ TEST_F(NativeScene, WritesWhatTomlAndPlyCannotHold) {
   EXPECT_EQ(again.objects.at(0).name, "café");
   const Texture& texture = again.textures.at(0);
   const TextureImage pixels = read_texture(texture.file, texture.color_space, "lin_rec709");
-  EXPECT_THAT(std::get<Image>(pixels).at(1, 1).xyz(), IsNear(0.1, 2, 3));
+  EXPECT_THAT(std::get<Image>(pixels).at(1, 1).xyz(), is_near(0.1, 2, 3));
 }
 
 }  // namespace
