@@ -21,9 +21,11 @@ find_package(xsimd REQUIRED)
 
 include(cmake/Layers.cmake)
 
-foreach(layer base math kernel image lpe scene formats rays compile transport backends/cpu render cli)
+foreach(layer base math kernel image lpe scene formats rays compile transport backends/cpu backends/cuda render cli)
   add_subdirectory(src/${layer})
 endforeach()
+
+add_subdirectory(tools/gpu)
 
 include(CTest)
 if(BUILD_TESTING)

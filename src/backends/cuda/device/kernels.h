@@ -1,0 +1,256 @@
+#pragma once
+
+// The kernels, in the order of a round. They move paths between queues and call the stages of
+// src/kernel; they shade nothing themselves. A sample has one path and one shadow ray at a time, and
+// different kernels add their light, so its sum does not depend on where in a queue they stand.
+
+#include <utility>
+
+#include "backends/cuda/device/traversal.h"
+#include "backends/cuda/device/work.h"
+#include "kernel/stages/escape.h"
+#include "kernel/stages/probe.h"
+#include "kernel/stages/route.h"
+#include "kernel/stages/shade.h"
+#include "kernel/stages/shadow.h"
+#include "kernel/stages/start.h"
+
+namespace lambent::cuda {
+
+// Every lane of the warp must call it.
+template <class Row>
+LM_INLINE void append_if(bool wanted, const Row& row, Row* rows, uint32_t& count) {
+  const uint32_t index = take_tickets(&count, lanes_where(wanted));
+  if (wanted) rows[index] = row;
+}
+
+LM_KERNEL void list_jobs(const Work& work, const Thread& thread) {
+  const kernel::Window& window = work.scene.window;
+  for_each_item(thread, window.width * window.height, [&](uint32_t pixel, bool exists) {
+    const uint32_t samples = exists ? work.pixels[pixel].samples : work.end;
+    append_if(samples < work.end && work.stopped[pixel] == 0,
+              {window.x + pixel % window.width, window.y + pixel / window.width, pixel, samples}, work.jobs,
+              work.counters->pixels);
+  });
+}
+
+// Closes the last round, and chooses the samples that take the places of the paths that ended.
+LM_KERNEL void plan_starts(const Work& work, const Thread& thread) {
+  if (thread.index != 0) return;
+  Counters& counters = *work.counters;
+  counters.first_start = counters.next_start;
+  counters.next_start = min(counters.next_start + (work.capacity - counters.paths), work.batch.slots());
+  counters.shadows = counters.dimmed = counters.path_cursor = counters.shadow_cursor = 0;
+}
+
+LM_KERNEL void start_paths(const Work& work, const Thread& thread) {
+  const Batch& batch = work.batch;
+  const uint32_t first = work.counters->first_start;
+  for_each_item(thread, work.counters->next_start - first, [&](uint32_t item, bool active) {
+    const uint32_t slot = first + item;
+    const kernel::PixelJob<float> job = batch.pixels[active ? slot / batch.sample_count : 0];
+    const kernel::Path<float> path = kernel::start_path<float>(
+        work.scene, work.film, job.x, job.y, job.first_sample + slot % batch.sample_count, slot, active);
+    append_if(active, path, work.paths, work.counters->paths);
+  });
+}
+
+LM_KERNEL void trace_paths(const Work& work, const Thread& /*thread*/) {
+  trace_queue<true>(
+      work.scene, work.bvh, work.counters->path_cursor, work.counters->paths,
+      [&](uint32_t row, Traversal<true>& walk) {
+        walk.begin(work.paths[row].ray, work.paths[row].account.visibility());
+      },
+      [&](uint32_t row, const Traversal<true>& walk) { work.hits[row] = walk.hit(); });
+}
+
+// This and the next two are a counting sort by queue.
+LM_KERNEL void route_paths(const Work& work, const Thread& thread) {
+  for_each_item(thread, work.counters->paths, [&](uint32_t row, bool exists) {
+    const uint32_t queue =
+        exists ? kernel::route(work.scene, work.paths[row], work.hits[row], true) : uint32_t{kNone};
+    const uint32_t lanes = lanes_sharing(queue);
+    const bool waits = queue != kNone;
+    const uint32_t rank = take_tickets(&work.queues[waits ? queue : 0].size, waits ? lanes : 0);
+    if (exists) work.places[row] = {queue, rank};
+  });
+}
+
+LM_KERNEL void plan_queues(const Work& work, const Thread& thread) {
+  if (thread.index != 0) return;
+  Counters& counters = *work.counters;
+  uint32_t waiting = 0;
+  for (uint32_t shader = 0; shader < kShaderCount; ++shader) {
+    for (uint32_t i = 0; i < work.scene.queue_count; ++i) {
+      Queue& queue = work.queues[i];
+      if (queue.shader != Shader{shader}) continue;
+      queue.first = waiting;
+      waiting += std::exchange(queue.size, 0);
+    }
+    counters.shader_starts[shader + 1] = waiting;
+  }
+  counters.traced = counters.paths;
+  counters.paths = 0;
+}
+
+LM_KERNEL void sort_paths(const Work& work, const Thread& thread) {
+  for_each_item(thread, work.counters->traced, [&](uint32_t row, bool exists) {
+    if (!exists) return;
+    const Place place = work.places[row];
+    if (place.queue != kNone) work.sorted[work.queues[place.queue].first + place.rank] = row;
+  });
+}
+
+// Whole warps call visit(row, exists) for the paths that wait for `shader`.
+template <class Visit>
+LM_INLINE void for_each_waiting(const Work& work, const Thread& thread, Shader shader, Visit&& visit) {
+  const uint32_t* range = &work.counters->shader_starts[static_cast<uint32_t>(shader)];
+  const uint32_t* rows = work.sorted + range[0];
+  for_each_item(thread, range[1] - range[0],
+                [&](uint32_t item, bool exists) { visit(exists ? rows[item] : 0, exists); });
+}
+
+LM_KERNEL void shade_escapes(const Work& work, const Thread& thread) {
+  for_each_waiting(work, thread, Shader::kEscapes, [&](uint32_t row, bool exists) {
+    if (exists) kernel::escape(work.scene, work.film, work.paths[row], true);
+  });
+}
+
+// known(form) gives a material's form again, with what the compiler may take as constant.
+template <class Known>
+LM_INLINE void shade_hits(const Work& work, const kernel::SceneView& scene, const Thread& thread,
+                          Shader shader, Known&& known) {
+  for_each_waiting(work, thread, shader, [&](uint32_t row, bool exists) {
+    kernel::Path<float> path{};
+    kernel::ShadowRay<float> shadow{};
+    kernel::Shaded<float> shaded{false, false};
+    if (exists) {
+      const Hit<float> hit = work.hits[row];
+      const auto& form = known(scene.forms[scene.queue_forms[scene.finishes[hit.object].queue]]);
+      path = work.paths[row];
+      shaded = kernel::shade(scene, work.film, form, hit, true, path, shadow);
+    }
+    append_if(shaded.goes_on, path, work.next_paths, work.counters->paths);
+    append_if(shaded.lit, shadow, work.shadows, work.counters->shadows);
+  });
+}
+
+LM_INLINE kernel::SceneView plainly(kernel::SceneView scene) {
+#ifdef LM_PLAIN
+  scene.has_rules = scene.has_holes = scene.has_links = scene.separates_lobes = false;
+  const float clamp = scene.sweep.clamp;
+  scene.sweep = {};
+  scene.sweep.clamp = clamp;
+  scene.sweep.is_beauty = true;
+#endif
+  return scene;
+}
+
+// With constant counts the loops over lobes unroll, and the lobes leave local memory for registers.
+template <uint8_t Lobes>
+LM_INLINE void shade_few_lobes(const Work& work, const Thread& thread, Shader shader) {
+  shade_hits(work, plainly(work.scene), thread, shader,
+             [](const kernel::MaterialForm& form) -> const auto& { return form; });
+}
+
+LM_KERNEL void shade_one_lobe(const Work& work, const Thread& thread) {
+  shade_few_lobes<1>(work, thread, Shader::kOneLobe);
+}
+
+LM_KERNEL void shade_two_lobes(const Work& work, const Thread& thread) {
+  shade_few_lobes<2>(work, thread, Shader::kTwoLobes);
+}
+
+LM_KERNEL void shade_any(const Work& work, const Thread& thread) {
+  shade_hits(work, work.scene, thread, Shader::kAny,
+             [](const kernel::MaterialForm& form) -> const auto& { return form; });
+}
+
+LM_INLINE uint32_t sheer_visibility(const kernel::SceneView& scene) {
+  return kernel::blocker_visibility(scene) / kBlocksShadows * kDimsShadows;
+}
+
+// One walk finds both whether a ray is stopped and whether it has sheer objects to pass.
+LM_KERNEL void trace_shadows(const Work& work, const Thread& /*thread*/) {
+  trace_queue<false>(
+      work.scene, work.bvh, work.counters->shadow_cursor, work.counters->shadows,
+      [&](uint32_t row, Traversal<false>& walk) {
+        const uint32_t blockers = kernel::blocker_visibility(work.scene);
+        walk.begin(work.shadows[row].ray, blockers | sheer_visibility(work.scene), blockers);
+      },
+      [&](uint32_t row, const Traversal<false>& walk) { work.obstacles[row] = walk.met(); });
+}
+
+LM_KERNEL void deliver_shadows(const Work& work, const Thread& thread) {
+  Counters& counters = *work.counters;
+  if (thread.index == 0) counters.rays += counters.traced + counters.shadows;
+  for_each_item(thread, counters.shadows, [&](uint32_t row, bool exists) {
+    const uint32_t met = exists ? work.obstacles[row] : uint32_t{kNone};
+    if (met == 0) kernel::deliver(work.scene, work.film, work.shadows[row], true);
+    append_if(met == sheer_visibility(work.scene), row, work.dimmed, counters.dimmed);
+  });
+}
+
+// What the stages that trace their own rays take as `next_hit`.
+struct NextHit {
+  const Work& work;
+  uint32_t rays = 0;
+
+  LM_INLINE Hit<float> operator()(const Ray<float>& ray, uint32_t visibility, bool active) {
+    if (!active) return {ray.reach, 0, 0, kNone, 0, {0, 0, 0}};
+    ++rays;
+    return closest_hit(work.scene, work.bvh, ray, visibility);
+  }
+
+  LM_INLINE void report() const {
+    if (rays > 0) add_atomically(work.counters->rays, rays);
+  }
+};
+
+LM_KERNEL void dim_shadows(const Work& work, const Thread& thread) {
+  NextHit next_hit{work};
+  for_each_item(thread, work.counters->dimmed, [&](uint32_t item, bool exists) {
+    if (!exists) return;
+    kernel::ShadowRay<float> shadow = work.shadows[work.dimmed[item]];
+    const bool open = kernel::pass_sheer_objects(work.scene, shadow, true, next_hit);
+    kernel::deliver(work.scene, work.film, shadow, open);
+  });
+  next_hit.report();
+}
+
+// This and the next run once all the batch's paths have ended.
+LM_KERNEL void probe_pixels(const Work& work, const Thread& thread) {
+  const Batch& batch = work.batch;
+  NextHit next_hit{work};
+  for_each_item(thread, batch.pixel_count, [&](uint32_t pixel, bool exists) {
+    if (exists)
+      kernel::probe(work.scene, work.layers, batch.pixels[pixel], batch.sample_count, true, next_hit);
+  });
+  next_hit.report();
+}
+
+LM_KERNEL void add_samples(const Work& work, const Thread& thread) {
+  const Batch& batch = work.batch;
+  for_each_item(thread, batch.pixel_count, [&](uint32_t pixel, bool exists) {
+    if (!exists) return;
+    const uint32_t index = batch.pixels[pixel].index, first = pixel * batch.sample_count;
+    kernel::add_samples(work.pixels[index], work.film.sums + first, 1, batch.sample_count);
+    for (uint32_t i = 0; work.scene.pass_count > 0 && i < batch.sample_count; ++i) {
+      kernel::add_pass_row(work.scene, work.layers, index, work.film.pass_row(work.scene, first + i));
+    }
+  });
+}
+
+// At the end of an iteration. Counts the pixels that go on.
+LM_KERNEL void stop_pixels(const Work& work, const Thread& thread) {
+  const kernel::Window& window = work.scene.window;
+  for_each_item(thread, window.width * window.height, [&](uint32_t pixel, bool exists) {
+    const bool running = exists && work.stopped[pixel] == 0;
+    const bool stops =
+        running && kernel::is_clean(work.scene, work.pixels, pixel % window.width, pixel / window.width);
+    if (stops) work.stopped[pixel] = 1;
+    take_tickets(&work.counters->pixels, lanes_where(running && !stops));
+  });
+}
+
+}  // namespace lambent::cuda

@@ -1,0 +1,111 @@
+#pragma once
+
+// What the host hands to every kernel.
+
+#include "backends/cuda/bvh/bvh.h"
+#include "kernel/path.h"
+#include "kernel/pixel.h"
+
+namespace lambent::cuda {
+
+inline constexpr uint32_t kBlockSize = 128;
+
+#ifndef LM_TRACE_BLOCKS
+#define LM_TRACE_BLOCKS 8
+#endif
+#ifndef LM_SHADE_BLOCKS
+#define LM_SHADE_BLOCKS 5
+#endif
+
+// X(enumerator, function, blocks that must fit on a multiprocessor, which caps the registers).
+#define LM_KERNELS(X)                                 \
+  X(kListJobs, list_jobs, 8)                          \
+  X(kPlanStarts, plan_starts, 1)                      \
+  X(kStartPaths, start_paths, 8)                      \
+  X(kTracePaths, trace_paths, LM_TRACE_BLOCKS)        \
+  X(kRoutePaths, route_paths, 8)                      \
+  X(kPlanQueues, plan_queues, 1)                      \
+  X(kSortPaths, sort_paths, 8)                        \
+  X(kShadeEscapes, shade_escapes, 8)                  \
+  X(kShadeOneLobe, shade_one_lobe, LM_SHADE_BLOCKS)   \
+  X(kShadeTwoLobes, shade_two_lobes, LM_SHADE_BLOCKS) \
+  X(kShadeAny, shade_any, LM_SHADE_BLOCKS)            \
+  X(kTraceShadows, trace_shadows, LM_TRACE_BLOCKS)    \
+  X(kDeliverShadows, deliver_shadows, 8)              \
+  X(kDimShadows, dim_shadows, 4)                      \
+  X(kProbePixels, probe_pixels, 3)                    \
+  X(kAddSamples, add_samples, 4)                      \
+  X(kStopPixels, stop_pixels, 8)
+
+#define LM_ENUMERATOR(Name, function, blocks) Name,
+enum class Kernel : uint8_t { LM_KERNELS(LM_ENUMERATOR) };
+#undef LM_ENUMERATOR
+
+#define LM_NAME(Name, function, blocks) #function,
+inline constexpr std::array kKernelNames{LM_KERNELS(LM_NAME)};
+#undef LM_NAME
+
+// The next samples of some pixels. Sample s of pixel p has the slot p x sample_count + s, so that the
+// camera rays of a warp are nearly the same.
+struct Batch {
+  const kernel::PixelJob<float>* pixels;
+  uint32_t pixel_count, sample_count;
+
+  LM_INLINE uint32_t slots() const { return pixel_count * sample_count; }
+};
+
+// Which kernel empties a queue. Those for a known number of lobes keep them in registers.
+enum class Shader : uint32_t { kEscapes, kOneLobe, kTwoLobes, kAny };
+inline constexpr uint32_t kShaderCount = 4;
+
+// A batch's progress. It stays on the device, so the host can launch round after round without waiting.
+struct Counters {
+  uint32_t first_start, next_start;  // The slots whose paths start in this round.
+  uint32_t paths;                    // That have a ray to trace.
+  uint32_t traced, shadows, dimmed;
+  std::array<uint32_t, kShaderCount + 1> shader_starts;  // In `sorted`.
+  uint32_t pixels;                                       // That have a job, or that have not stopped.
+  uint32_t path_cursor, shadow_cursor;
+  unsigned long long rays;  // The type that CUDA adds atomically.
+};
+
+// Each has a cache line of its own, so that atomic additions to different queues overlap.
+struct Queue {
+  uint32_t size, first;
+  Shader shader;
+  std::array<uint32_t, 29> unused;
+};
+
+// Where a path stands in line.
+struct alignas(8) Place {
+  uint32_t queue, rank;
+};
+
+struct Work {
+  kernel::SceneView scene;
+  BvhView bvh;
+  Batch batch;
+  kernel::SampleSums film;
+  Counters* counters;
+  Queue* queues;
+
+  // The film, as in transport::RenderState, and the pixels that the iteration takes up to `end` samples.
+  kernel::PixelSum* pixels;
+  uint8_t* stopped;
+  float* const* layers;
+  kernel::PixelJob<float>* jobs;
+  uint32_t end;
+
+  // Each of these has `capacity` rows. Shading moves the paths that go on to `next_paths`, with no gaps.
+  uint32_t capacity;
+  kernel::Path<float>* paths;
+  kernel::Path<float>* next_paths;
+  Hit<float>* hits;
+  Place* places;
+  uint32_t* sorted;  // Rows of `paths`, queue after queue.
+  kernel::ShadowRay<float>* shadows;
+  uint32_t* obstacles;  // The visibility bits of what each shadow ray met.
+  uint32_t* dimmed;     // Rows of `shadows` that met only sheer objects.
+};
+
+}  // namespace lambent::cuda

@@ -1,0 +1,223 @@
+#include "backends/cuda/wavefront.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "base/diagnostics.h"
+
+namespace lambent::cuda {
+namespace {
+
+// A batch ends with rounds that leave the device half empty, so it is many times the paths in flight.
+constexpr size_t kSlotsPerPath = 16;
+constexpr size_t kFewestPaths = 1 << 10;
+// Of one pixel: a small image needs no more paths than its longest iteration has.
+constexpr size_t kSamplesInFlight = 64;
+// Waiting for the device is cheap beside this many rounds, and so are the empty ones at a batch's end.
+constexpr int kRoundsPerWait = 4;
+
+size_t bytes_per_path(const kernel::FlatScene& scene) {
+  return 2 * sizeof(kernel::Path<float>) + sizeof(Hit<float>) + sizeof(Place) +
+         sizeof(kernel::ShadowRay<float>) + 3 * sizeof(uint32_t) +
+         kSlotsPerPath * (1 + scene.pass_count) * sizeof(Vec4f);
+}
+
+size_t bytes_per_pixel(const kernel::FlatScene& scene) {
+  return sizeof(kernel::PixelSum) + sizeof(uint8_t) + sizeof(kernel::PixelJob<float>) +
+         std::reduce(scene.layer_channels.begin(), scene.layer_channels.end()) * sizeof(float);
+}
+
+std::vector<Queue> empty_queues(const kernel::FlatScene& scene) {
+  std::vector<Queue> queues(scene.queue_count);
+  for (size_t i = 0; i < queues.size(); ++i) {
+    if (i == kernel::kEscapeQueue) continue;
+    const kernel::MaterialForm& form = scene.forms[scene.queue_forms[i]];
+    const uint32_t lobes = form.frame_count == 1 ? form.lobe_count : 0;
+    queues[i].shader = lobes == 1 ? Shader::kOneLobe : lobes == 2 ? Shader::kTwoLobes : Shader::kAny;
+  }
+  return queues;
+}
+
+// Leaves out the kernels that the scene never gives any work.
+std::vector<Kernel> kernels_of_a_round(const kernel::FlatScene& scene, const std::vector<Queue>& queues) {
+  using enum Kernel;
+  std::vector kernels{kPlanStarts, kStartPaths, kTracePaths, kRoutePaths, kPlanQueues, kSortPaths};
+  constexpr std::array<Kernel, kShaderCount> kShaders{kShadeEscapes, kShadeOneLobe, kShadeTwoLobes,
+                                                      kShadeAny};
+  for (uint32_t i = 0; i < kShaderCount; ++i) {
+    if (std::ranges::count(queues, Shader{i}, &Queue::shader) > 0) kernels.push_back(kShaders[i]);
+  }
+  kernels.insert(kernels.end(), {kTraceShadows, kDeliverShadows});
+  if (scene.has_sheer_objects) kernels.push_back(kDimShadows);
+  return kernels;
+}
+
+template <class Row>
+size_t bytes_of(const std::vector<Row>& rows) {
+  return rows.size() * sizeof(Row);
+}
+
+transport::Heartbeat part_of(const transport::Heartbeat& whole, size_t part, size_t parts) {
+  return [=, &whole](double done) {
+    return whole((static_cast<double>(part) + done) / static_cast<double>(parts));
+  };
+}
+
+class Wavefront final : public transport::Launcher {
+ public:
+  Wavefront(std::unique_ptr<Executor> executor, const kernel::FlatScene& scene, const Bvh& bvh)
+      : executor_(std::move(executor)), sweeps_(scene.sweeps) {
+    const size_t pixels = size_t{scene.window.width} * scene.window.height;
+    const size_t paths = paths_that_fit(scene, bvh, pixels);
+    work_.scene = scene.view([&](const auto& table) { return copy_of(table); });
+    work_.bvh = {copy_of(bvh.nodes), copy_of(bvh.primitives)};
+
+    allocate(pixels, work_.pixels, work_.stopped, work_.jobs);
+    for (const uint32_t channels : scene.layer_channels) allocate(pixels * channels, layers_.emplace_back());
+    work_.layers = copy_of(layers_);
+
+    const std::vector<Queue> queues = empty_queues(scene);
+    round_ = kernels_of_a_round(scene, queues);
+    work_.queues = copy_of(queues);
+    work_.capacity = static_cast<uint32_t>(paths);
+    allocate(1, work_.counters);
+    allocate(paths * kSlotsPerPath, work_.film.sums);
+    allocate(paths * kSlotsPerPath * scene.pass_count, work_.film.pass_sums);
+    allocate(paths, work_.paths, work_.next_paths, work_.hits, work_.places, work_.sorted, work_.shadows,
+             work_.obstacles, work_.dimmed);
+  }
+
+  bool advance(transport::RenderState& state, uint32_t end, const transport::Heartbeat& heartbeat) override {
+    if (!std::exchange(holds_film_, true)) {
+      for_each_plane(state,
+                     [&](auto& rows, void* copy) { executor_->upload(copy, rows.data(), bytes_of(rows)); });
+    }
+    work_.end = end;
+    const uint32_t samples = end - state.samples;
+    const size_t jobs = count_with(Kernel::kListJobs).pixels;
+    const size_t most_jobs = work_.capacity * kSlotsPerPath / samples;
+    const size_t batches = (jobs + most_jobs - 1) / most_jobs;
+    for (size_t i = 0; i < batches; ++i) {
+      const size_t first = jobs * i / batches, last = jobs * (i + 1) / batches;
+      work_.batch = {work_.jobs + first, static_cast<uint32_t>(last - first), samples};
+      if (!render_batch(state, part_of(heartbeat, i, batches))) return false;
+    }
+    if (work_.scene.noise > 0) state.all_stopped = count_with(Kernel::kStopPixels).pixels == 0;
+    return true;
+  }
+
+  void collect(transport::RenderState& state) override {
+    if (!std::exchange(holds_film_, false)) return;
+    for_each_plane(state,
+                   [&](auto& rows, void* copy) { executor_->download(rows.data(), copy, bytes_of(rows)); });
+  }
+
+  std::string name() const override { return executor_->name(); }
+
+ private:
+  // Fewer paths in flight are slower, but give the same pixels.
+  size_t paths_that_fit(const kernel::FlatScene& scene, const Bvh& bvh, size_t pixels) const {
+    size_t fixed = bytes_of(bvh.nodes) + bytes_of(bvh.primitives) + pixels * bytes_per_pixel(scene) +
+                   scene.queue_count * sizeof(Queue) + sizeof(Counters) +
+                   scene.layer_channels.size() * sizeof(float*);
+    scene.view([&](const auto& table) {
+      fixed += bytes_of(table);
+      return table.data();
+    });
+    // The rest is left for the kernels' stacks, and for other programs.
+    const size_t usable = executor_->free_bytes() / 8 * 7;
+    if (const size_t least = fixed + kFewestPaths * bytes_per_path(scene); least > usable) {
+      throw Error(
+          "this scene and its film need {} MiB on the {}, which has {} MiB to spare; use smaller "
+          "textures, a smaller image, fewer passes or the device 'cpu'",
+          (least >> 20) + 1, name(), usable >> 20);
+    }
+    const size_t wanted = std::min<size_t>(executor_->ample_paths(), pixels * kSamplesInFlight);
+    return std::clamp(wanted, kFewestPaths, (usable - fixed) / bytes_per_path(scene));
+  }
+
+  template <class... Row>
+  void allocate(size_t rows, Row*&... tables) {
+    if (rows == 0) return;
+    ((tables = static_cast<Row*>(memory_.emplace_back(executor_->allocate(rows * sizeof(Row))).get())), ...);
+  }
+
+  template <class Row>
+  Row* copy_of(const std::vector<Row>& rows) {
+    Row* copy = nullptr;
+    allocate(rows.size(), copy);
+    if (copy != nullptr) executor_->upload(copy, rows.data(), bytes_of(rows));
+    return copy;
+  }
+
+  template <class Visit>
+  void for_each_plane(transport::RenderState& state, Visit&& visit) {
+    visit(state.pixels, work_.pixels);
+    visit(state.stopped, work_.stopped);
+    for (size_t i = 0; i < layers_.size(); ++i) visit(state.layers[i], layers_[i]);
+  }
+
+  Counters read_counters() {
+    Counters counters{};
+    executor_->download(&counters, work_.counters, sizeof counters);
+    return counters;
+  }
+
+  Counters count_with(Kernel kernel) {
+    executor_->clear(work_.counters, sizeof(Counters));
+    executor_->launch(kernel, work_);
+    return read_counters();
+  }
+
+  // Returns whether it got to the end. Nothing of a batch that is stopped reaches the film.
+  bool render_batch(transport::RenderState& state, const transport::Heartbeat& heartbeat) {
+    const size_t sum_bytes = work_.batch.slots() * sizeof(Vec4f);
+    executor_->clear(work_.film.sums, sum_bytes);
+    if (work_.scene.pass_count > 0)
+      executor_->clear(work_.film.pass_sums, sum_bytes * work_.scene.pass_count);
+    uint64_t rays = 0;
+    for (size_t i = 0; i < sweeps_.size(); ++i) {
+      if (!run_sweep(sweeps_[i], rays, part_of(heartbeat, i, sweeps_.size()))) return false;
+    }
+    if (work_.scene.probe_count > 0) rays += count_with(Kernel::kProbePixels).rays;
+    executor_->launch(Kernel::kAddSamples, work_);
+    state.rays += rays;
+    return true;
+  }
+
+  bool run_sweep(const kernel::Constants& sweep, uint64_t& rays, const transport::Heartbeat& heartbeat) {
+    Work work = work_;
+    work.scene = work.scene.in_sweep(sweep);
+    executor_->clear(work.counters, sizeof(Counters));
+    for (;;) {
+      for (int i = 0; i < kRoundsPerWait; ++i) {
+        for (const Kernel kernel : round_) executor_->launch(kernel, work);
+        std::swap(work.paths, work.next_paths);
+      }
+      const Counters counters = read_counters();
+      const uint32_t ended = counters.next_start - counters.paths;
+      if (!heartbeat(static_cast<double>(ended) / work.batch.slots())) return false;
+      if (ended < work.batch.slots()) continue;
+      rays += counters.rays;
+      return true;
+    }
+  }
+
+  std::unique_ptr<Executor> executor_;
+  std::vector<Memory> memory_;
+  std::vector<kernel::Constants> sweeps_;
+  std::vector<float*> layers_;
+  std::vector<Kernel> round_;
+  Work work_{};
+  bool holds_film_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<transport::Launcher> make_wavefront(std::unique_ptr<Executor> executor,
+                                                    const kernel::FlatScene& scene, const Bvh& bvh) {
+  return std::make_unique<Wavefront>(std::move(executor), scene, bvh);
+}
+
+}  // namespace lambent::cuda
