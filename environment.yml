@@ -12,6 +12,7 @@ dependencies:
   - tbb-devel>=2022
   - libopenimageio>=3.1,<4
   - libopencolorio>=2.5,<3
+  - openimagedenoise>=2.3,<3
   # The LGPL builds keep the GPL codecs x264 and x265 out of what OpenImageIO loads.
   - ffmpeg=*=lgpl*
   - libheif=*=lgpl*

@@ -43,13 +43,13 @@ ColorSpace find_color_space(const std::string& name) {
   const std::string lower = lower_case(name);
   if (lower == "linear" || lower == "lin_rec709" || lower == kLinearRec709) return {kLinearRec709, true};
   if (lower == "srgb" || lower == kSrgb) return {kSrgb, false};
-  if (lower == "raw" || lower == kData) return {kData, true};
+  if (lower == "raw" || lower == kRaw) return {kRaw, true};
   return ocio::find_color_space(name);
 }
 
 ColorSpace find_working_space(const std::string& name) {
   ColorSpace space = find_color_space(name);
-  if (!space.linear || space.id == kData) {
+  if (!space.linear || space.id == kRaw) {
     throw Error("cannot render in '{}', which is not a linear colour space; use 'lin_rec709' or 'ACEScg'",
                 name);
   }
@@ -93,7 +93,7 @@ float linear_to_srgb(float linear) {
 ColorTransform color_conversion(const std::string& from, const std::string& to) {
   const std::string source = find_color_space(from).id;
   const std::string target = find_color_space(to).id;
-  if (source == target || source == kData || target == kData) return {};
+  if (source == target || source == kRaw || target == kRaw) return {};
   // The exact curve, so that a 16-bit file agrees with an 8-bit one, which the kernel decodes.
   const bool decodes = source == kSrgb && target == kLinearRec709;
   const bool encodes = source == kLinearRec709 && target == kSrgb;

@@ -13,7 +13,7 @@ namespace lambent {
 // Colour spaces are told apart by their Color Interop Forum ID.
 inline constexpr const char* kLinearRec709 = "lin_rec709_scene";
 inline constexpr const char* kSrgb = "srgb_rec709_scene";
-inline constexpr const char* kData = "data";
+inline constexpr const char* kRaw = "data";
 
 struct ColorSpace {
   std::string id;

@@ -297,7 +297,7 @@ TextureImage read_texture(const fs::path& file, const std::string& color_space,
     if (image.is_cube_map()) throw Error("{}", kNoCubeMaps);
     const std::string space = color_space == "auto" ? image.color_space() : find_color_space(color_space).id;
     if (image.type() == OIIO::TypeUInt8) {
-      if (space == kData || space == working) return read_bytes(image, false);
+      if (space == kRaw || space == working) return read_bytes(image, false);
       if (space == kSrgb && working == kLinearRec709) return read_bytes(image, true);
     }
     return read_floats(image, space, working, false);
@@ -364,10 +364,9 @@ ImageInfo read_image_info(const fs::path& file, Warnings& warnings) {
     const Location where{file.string()};
     std::vector<std::string> unused;
     for (int c = 0; c < spec.nchannels; ++c) {
-      const bool in_a_layer =
-          image.format() == "openexr" && spec.channelnames[c].find('.') != std::string::npos;
-      if (!in_a_layer && std::ranges::count(image.channels(), c) == 0) unused.push_back(spec.channelnames[c]);
+      if (std::ranges::count(image.channels(), c) == 0) unused.push_back(spec.channelnames[c]);
     }
+    if (image.format() == "openexr") unused.clear();  // They are its layers.
     if (!unused.empty()) warnings.add(where, "channels not read: {}", OIIO::Strutil::join(unused, ", "));
     if (image.is_cube_map()) warnings.add(where, "{}", kNoCubeMaps);
     if (spec.find_attribute("ICCProfile") != nullptr) {

@@ -1,8 +1,12 @@
 #include "render/outputs.h"
 
 #include <algorithm>
+#include <map>
 
 #include "base/files.h"
+#include "render/layers.h"
+#include "render/pass_header.h"
+#include "render/pictures.h"
 
 namespace lambent {
 namespace {
@@ -86,7 +90,8 @@ bool is_input(const Scene& scene, const fs::path& file) { return is_among(inputs
 
 void check_output(const Scene& scene, const fs::path& file) { check_output(inputs_of(scene), file); }
 
-ImageWriter::ImageWriter(const Scene& scene, const fs::path& ocio_config) : inputs_(inputs_of(scene)) {
+ImageWriter::ImageWriter(const Scene& scene, const fs::path& ocio_config)
+    : separate_passes_(scene.settings.film.separate_passes), inputs_(inputs_of(scene)) {
   const Settings::ColorManagement& color = scene.settings.color;
   const Settings::Film& film = scene.settings.film;
   options_.color = {color.space, color.view, color.display, color.exposure, ocio_config};
@@ -95,6 +100,7 @@ ImageWriter::ImageWriter(const Scene& scene, const fs::path& ocio_config) : inpu
   if (film.crop) options_.crop = {{(*film.crop)[0], (*film.crop)[1]}, film.resolution};
   options_.attributes = camera_attributes(active_camera(scene), film.resolution);
   options_.attributes.push_back({"Software", "Lambent"});
+  describe_view(options_.color, options_.attributes);
 }
 
 void ImageWriter::check(const fs::path& file) const {
@@ -102,11 +108,56 @@ void ImageWriter::check(const fs::path& file) const {
   check_output(inputs_, file);
 }
 
-void ImageWriter::write(const fs::path& file, const RenderResult& result) const {
+bool ImageWriter::keeps_passes(const fs::path& file) const {
+  return separate_passes_ || output_format(file) == ImageFormat::kExr;
+}
+
+fs::path ImageWriter::file_of_pass(const fs::path& file, const std::string& pass) {
+  return fs::path(file).replace_extension(fmt::format(".{}{}", pass, file.extension().string()));
+}
+
+size_t ImageWriter::write(const fs::path& file, const RenderResult& result) const {
   check(file);
   WriteOptions options = options_;
   options.attributes.push_back({"lambent:samplesPerPixel", static_cast<int>(result.samples_per_pixel)});
+  if (separate_passes_ || !keeps_passes(file)) {
+    write_beauty(file, result, options);
+    return 1 + (separate_passes_ ? write_separately(file, result, options) : 0);
+  }
+  for (const Layer& layer : result.layers) options.layers.push_back(&layer);
+  describe_layers(result, options.layers, options.attributes);
+  describe_sets(result, options.attributes);
   write_image(file, result.image, options);
+  return 1;
+}
+
+size_t ImageWriter::write_separately(const fs::path& file, const RenderResult& result,
+                                     const WriteOptions& options) const {
+  std::map<std::string, std::vector<const Layer*>> passes;  // Cryptomatte's ranks stay together.
+  for (const Layer& layer : result.layers) {
+    const Manifest* manifest = manifest_of(result, layer);
+    passes[manifest != nullptr ? manifest->pass : layer.name].push_back(&layer);
+  }
+  for (const auto& [pass, layers] : passes) {
+    const fs::path own_file = file_of_pass(file, pass);
+    check(own_file);
+    WriteOptions own = options;
+    if (output_format(file) == ImageFormat::kExr) {
+      own.layers = layers;
+      describe_layers(result, layers, own.attributes);
+      write_layers(own_file, result.image.width, result.image.height, own);
+    } else {
+      const Picture picture = picture_of(result, *layers.front(), options.color);
+      own.color = picture.view;
+      write_image(own_file, picture.image, own);
+    }
+  }
+  return passes.size();
+}
+
+void ImageWriter::write_contact_sheet(const fs::path& file, const RenderResult& result) const {
+  check(file);
+  lambent::write_contact_sheet(file, result, options_.color);
 }
 
 }  // namespace lambent

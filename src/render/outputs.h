@@ -23,10 +23,23 @@ class ImageWriter {
   // Throws Error if `write` would refuse the file. Call it before the render, when nothing is lost.
   void check(const std::filesystem::path& file) const;
 
+  // Whether `write` keeps the passes, in that file or beside it.
+  bool keeps_passes(const std::filesystem::path& file) const;
+
+  // Where `film.separate_passes` puts a pass: room.diffuse.exr for room.exr.
+  static std::filesystem::path file_of_pass(const std::filesystem::path& file, const std::string& pass);
+
+  // The beauty, and the passes if it keeps them. Returns how many files that took. Throws Error.
+  size_t write(const std::filesystem::path& file, const RenderResult& result) const;
+
   // Throws Error.
-  void write(const std::filesystem::path& file, const RenderResult& result) const;
+  void write_contact_sheet(const std::filesystem::path& file, const RenderResult& result) const;
 
  private:
+  size_t write_separately(const std::filesystem::path& file, const RenderResult& result,
+                          const WriteOptions& options) const;
+
+  bool separate_passes_;
   std::vector<std::filesystem::path> inputs_;
   WriteOptions options_;
 };

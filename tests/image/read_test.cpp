@@ -107,9 +107,11 @@ TEST_F(ReadImage, FindsTheColoursAmongLayers) {
   spec.alpha_channel = -1;
   const fs::path file = make("layers.exr", spec, {9, 9, 9, 1, 2, 3});
   EXPECT_THAT(read_image(file).at(0, 0), is_pixel({1, 2, 3, 1}));
-  Warnings warnings;
-  read_image_info(file, warnings);
-  EXPECT_THAT(warnings.messages(), ::testing::ElementsAre(HasSubstr("View.AO.R")));
+  const LayeredImage layered = read_layers(file, [](const std::string&) { return true; });
+  EXPECT_THAT(layered.image.at(0, 0), is_pixel({1, 2, 3, 1}));
+  ASSERT_EQ(layered.layers.size(), 1);
+  EXPECT_EQ(layered.layers[0].name, "View.AO");
+  EXPECT_THAT(layered.layers[0].values, ::testing::ElementsAre(9, 9, 9));
 }
 
 TEST_F(ReadImage, TilesAndBandsLandInPlace) {
