@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cli/image_files.h"
 #include "cli/messages.h"
 #include "cli/verbs.h"
 #include "image/read.h"
@@ -42,12 +43,7 @@ void write_difference(const std::filesystem::path& file, const Image& picture) {
 }  // namespace
 
 int compare(const CompareOptions& options) {
-  std::error_code missing;
-  if (equivalent(options.output, options.image, missing) ||
-      equivalent(options.output, options.reference, missing)) {
-    throw Error("cannot write '{}': it is one of the images compared; choose another name",
-                options.output.string());
-  }
+  check_not_read(options.output, {options.image, options.reference});
   const Image image = read_image(options.image);
   const Image reference = read_image(options.reference);
   const Comparison result = lambent::compare(image, reference);

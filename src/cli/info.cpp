@@ -4,8 +4,10 @@
 #include <set>
 
 #include "cli/verbs.h"
+#include "compile/pass_list.h"
 #include "formats/load.h"
 #include "image/read.h"
+#include "render/pass_header.h"
 #include "scene/placements.h"
 #include "scene/settings_table.h"
 
@@ -46,6 +48,34 @@ void print_values(const Image& image) {
   row("greatest", "{}", text_of(range.upper));
 }
 
+void print_pass(const std::string& name, const std::string& what) {
+  fmt::print("    {:<24} {}\n", name, what);
+}
+
+void print_sets(const std::vector<std::vector<std::string>>& sets) {
+  for (const std::vector<std::string>& set : sets) row("beauty", "{}", fmt::join(set, " + "));
+}
+
+void print_layers(const RenderResult& result) {
+  if (!result.layers.empty()) row("layers", "{}", result.layers.size());
+  for (const Layer& layer : result.layers) {
+    const std::string selects =
+        layer.expression.empty() ? "" : fmt::format("  {} ({})", layer.expression, layer.dialect);
+    print_pass(layer.name, fmt::format("{}{}", fmt::join(layer.channels, ","), selects));
+  }
+  print_sets(result.sets);
+}
+
+void print_passes(const PassList& passes) {
+  if (passes.light.empty() && passes.data.empty()) return;
+  row("passes", "{}", passes.light.size() + passes.data.size());
+  for (const LightPass& pass : passes.light) {
+    print_pass(pass.name, fmt::format("{} ({})", pass.expression.text, to_string(pass.expression.dialect)));
+  }
+  for (const DataPass& pass : passes.data) print_pass(pass.name, "data");
+  print_sets(passes.sets);
+}
+
 void describe_image(const fs::path& file) {
   Warnings warnings;
   const ImageInfo image = read_image_info(file, warnings);
@@ -57,8 +87,15 @@ void describe_image(const fs::path& file) {
   row("channels", "{}", fmt::join(image.channels, ", "));
   row("colour space", "{}", image.color_space);
   print_values(read_image(file));
+  if (image.format == "openexr") {
+    print_layers(read_render(file, [](const std::string&) { return false; }).result);
+  }
   if (!image.attributes.empty()) fmt::print("  header:\n");
-  for (const auto& [name, value] : image.attributes) fmt::print("    {}: {}\n", name, value);
+  for (const auto& [name, value] : image.attributes) {
+    constexpr size_t kLongest = 300;  // A manifest can take megabytes.
+    if (name.starts_with("lambent:pass/") && !name.ends_with("/manifest")) continue;
+    fmt::print("    {}: {}{}\n", name, value.substr(0, kLongest), value.size() > kLongest ? "..." : "");
+  }
   print_unsupported(warnings);
 }
 
@@ -117,6 +154,7 @@ void describe_scene(const Paths& files) {
   try {
     validate(scene);
     print_geometry(scene);
+    print_passes(list_passes(scene, warnings));
   } catch (const Error&) {
     print_unsupported(warnings);
     throw;
@@ -126,7 +164,12 @@ void describe_scene(const Paths& files) {
 
 }  // namespace
 
+void list_devices() {
+  for (const std::string& device : describe_devices()) fmt::print("{}\n", device);
+}
+
 int info(const Paths& files) {
+  if (files.empty()) throw UsageError("info takes a scene, an image or --devices");
   if (!is_image_file(files.front())) {
     describe_scene(files);
     return kDone;

@@ -18,6 +18,10 @@ struct Shorthand {
 constexpr auto kShorthands = std::to_array<Shorthand>({
     {"--spp", "N", "render.spp", "Stop at this many samples per pixel"},
     {"--time", "SECONDS", "render.time", "Stop after rendering for this long"},
+    {"--noise", "LEVEL", "render.noise",
+     "Stop each pixel once its relative error is below this, such as 0.01"},
+    {"--clamp", "VALUE", "render.clamp",
+     "The most that scattered light may add to a sample, in all passes alike"},
     {"--resolution", "WxH", "film.resolution", "The size of the image"},
     {"--crop", "X0,Y0,X1,Y1", "film.crop", "Render only these pixels, from the top left; X1 and Y1 excluded"},
     {"--camera", "NAME", "render.camera", "A camera's name, or its number from 1"},
@@ -28,6 +32,28 @@ constexpr auto kShorthands = std::to_array<Shorthand>({
     {"--device", "NAME", "render.device", "What to render on"},
     {"--integrator", "NAME", "render.integrator", "How light is followed"},
 });
+
+// Each use takes one value, whole: CLI11's own lists would split it, and swallow the words after it.
+template <class T>
+CLI::Option* add_repeatable(CLI::App& verb, const char* name, const char* value, const char* help,
+                            std::vector<T>& values) {
+  const auto take = [&values](const std::string& text) { values.emplace_back(text); };
+  return verb.add_option_function<std::string>(name, take, help)->type_name(value)->trigger_on_parse();
+}
+
+void add_dialect(CLI::App& verb, std::string& dialect) {
+  verb.add_option(
+          "--dialect", dialect,
+          "Of the expressions: heckbert, iray, osl, arnold, karma or renderman. Default: told from the text")
+      ->type_name("NAME");
+}
+
+CLI::App& add_lpe_verb(CLI::App& lpe, const char* name, const char* help, LpeOptions& options) {
+  CLI::App& verb = *lpe.add_subcommand(name, help);
+  verb.add_option("EXPR", options.expression, "A light path expression")->type_name("")->required();
+  add_dialect(verb, options.dialect);
+  return verb;
+}
 
 void add_scene_options(CLI::App& verb, SceneOptions& scene) {
   verb.add_option("SCENE", scene.files, "A scene or a mesh; further files are laid over the first")
@@ -52,11 +78,22 @@ void add_scene_options(CLI::App& verb, SceneOptions& scene) {
   verb.add_option("--env", scene.environment,
                   "Light the scene with this map, in place of its own environment")
       ->type_name("FILE");
+  add_repeatable(verb, "--pass", "NAME[=EXPR]",
+                 "A built-in pass or set, such as depth, classic or lightgroups, or a light path expression; "
+                 "may be repeated",
+                 scene.passes);
+  add_dialect(verb, scene.dialect);
+  verb.add_flag_callback(
+          "--denoise", [&] { scene.overrides.push_back({"--denoise", "render.denoise", "true"}); },
+          "Denoise the beauty and the passes; an EXR keeps the noisy ones too")
+      ->trigger_on_parse();
 }
 
 // CLI11 would report a misspelt word only as an argument too many, or by what else is then missing.
 void refuse_unknown_words(const CLI::App& program) {
-  const CLI::App& app = program.get_subcommands().empty() ? program : *program.get_subcommands().front();
+  const CLI::App* innermost = &program;
+  while (!innermost->get_subcommands().empty()) innermost = innermost->get_subcommands().front();
+  const CLI::App& app = *innermost;
   if (app.remaining_size() == 0) return;
   std::vector<std::string> known;
   for (const CLI::Option* option : app.get_options()) known.push_back(option->get_name());
@@ -72,20 +109,22 @@ int run(int argc, char** argv) {
 
   RenderOptions rendering;
   CLI::App& render_verb = *app.add_subcommand("render", "Render a scene");
-  render_verb
-      .add_option_function<std::string>(
-          "-o,--output", [&](const std::string& file) { rendering.outputs.emplace_back(file); },
-          "An .exr, .png, .jpg or .hdr; may be repeated. Default: SCENE.png and SCENE.exr, here")
-      ->type_name("FILE")
-      ->trigger_on_parse();
+  add_repeatable(render_verb, "-o,--output", "FILE",
+                 "An .exr, .png, .jpg or .hdr; may be repeated. Default: SCENE.png and SCENE.exr, here",
+                 rendering.outputs);
   add_scene_options(render_verb, rendering.scene);
   render_verb.add_option("--stats", rendering.stats, "Write times, counts and peak memory")
       ->type_name("FILE.json");
+  render_verb
+      .add_option("--contact-sheet", rendering.contact_sheet,
+                  "Write all the passes, labelled, as one picture")
+      ->type_name("FILE.png");
 
   Paths inspected;
   CLI::App& info_verb =
       *app.add_subcommand("info", "Show what a scene or image holds, and what is not supported");
-  info_verb.add_option("FILE", inspected, "Images, or a scene and its overlays")->type_name("")->required();
+  info_verb.add_option("FILE", inspected, "Images, or a scene and its overlays")->type_name("");
+  const CLI::Option& devices = *info_verb.add_flag("--devices", "List what there is to render on");
 
   SceneOptions converted;
   std::filesystem::path native_file;
@@ -102,6 +141,29 @@ int run(int argc, char** argv) {
   compare_verb.add_option("-o,--output", comparing.output, "Write a picture of the difference")
       ->type_name("FILE");
 
+  LpeOptions expression;
+  CLI::App& lpe_verb = *app.add_subcommand("lpe", "Try out a light path expression")->require_subcommand(1);
+  CLI::App& match_verb = add_lpe_verb(lpe_verb, "match", "Print `match` or `no`", expression);
+  match_verb.add_option("PATH", expression.path, "From the camera outwards, such as 'C RD TS:glass La:key'")
+      ->type_name("")
+      ->required();
+  const CLI::App& explain_verb = add_lpe_verb(
+      lpe_verb, "explain", "Say what it selects, with paths that it takes and leaves", expression);
+
+  RelightOptions relighting;
+  CLI::App& relight_verb = *app.add_subcommand("relight", "Remix the passes of a finished render");
+  relight_verb.add_option("IMAGE", relighting.image, "An EXR with passes")->type_name("")->required();
+  add_repeatable(relight_verb, "--gain", "PASS=R,G,B",
+                 "Or one number. PASS may hold wildcards; may be repeated", relighting.gains);
+  add_repeatable(relight_verb, "-o,--output", "FILE", "An .exr, .png, .jpg or .hdr; may be repeated",
+                 relighting.outputs);
+
+  std::filesystem::path layered, sheet;
+  CLI::App& sheet_verb =
+      *app.add_subcommand("contact-sheet", "Show the passes of a finished render in one picture");
+  sheet_verb.add_option("IMAGE", layered, "An EXR with passes")->type_name("")->required();
+  sheet_verb.add_option("-o,--output", sheet, "The picture to write")->type_name("FILE.png")->required();
+
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& help_or_version) {
@@ -113,7 +175,12 @@ int run(int argc, char** argv) {
     return kWrongUsage;
   }
   if (render_verb) return render(rendering);
-  if (info_verb) return info(inspected);
+  if (devices) list_devices();
+  if (info_verb) return devices && inspected.empty() ? kDone : info(inspected);
+  if (match_verb) return lpe_match(expression);
+  if (explain_verb) return lpe_explain(expression);
+  if (relight_verb) return relight(relighting);
+  if (sheet_verb) return contact_sheet(layered, sheet);
   if (convert_verb) return convert(converted, native_file);
   return compare(comparing);
 }

@@ -1,14 +1,16 @@
 #include <algorithm>
 #include <csignal>
-#include <cstdlib>
 
 #include "base/files.h"
+#include "cli/image_files.h"
 #include "cli/interrupt.h"
 #include "cli/messages.h"
 #include "cli/progress.h"
 #include "cli/scene_options.h"
 #include "cli/stats.h"
 #include "cli/verbs.h"
+#include "compile/pass_list.h"
+#include "render/denoise.h"
 #include "render/outputs.h"
 #include "scene/staging.h"
 
@@ -26,23 +28,35 @@ Paths default_outputs(const Scene& scene, const fs::path& scene_file) {
 
 // What can be known without the scene, so that a slip does not wait for a long load.
 void check_names(const RenderOptions& options) {
-  for (const fs::path& file : options.outputs) {
-    try {
-      output_format(file);
-    } catch (const Error& failure) {
-      throw UsageError(failure.what());
-    }
-    check_writable(file);
-  }
+  for (const fs::path& file : options.outputs) check_image_name(file);
+  if (!options.contact_sheet.empty()) check_sheet_name(options.contact_sheet);
   if (!options.stats.empty() && lower_extension(options.stats) != ".json") {
     throw UsageError(
         fmt::format("--stats takes a name that ends in .json, not '{}'", options.stats.string()));
   }
 }
 
-fs::path ocio_config() {
-  const char* variable = std::getenv("OCIO");
-  return variable != nullptr ? variable : "";
+void check_outputs(const ImageWriter& writer, const Paths& outputs, const fs::path& sheet) {
+  for (const fs::path& file : outputs) writer.check(file);
+  if (sheet.empty()) return;
+  writer.check(sheet);
+  const auto is_sheet = [&](const fs::path& file) {
+    return weakly_canonical(absolute(file)) == weakly_canonical(absolute(sheet));
+  };
+  if (std::ranges::any_of(outputs, is_sheet)) {
+    throw UsageError(
+        fmt::format("'{}' cannot be both the render and its contact sheet; rename one", sheet.string()));
+  }
+}
+
+// The user may have given them other names.
+Guides guides_among(const PassList& passes) {
+  Guides guides;
+  for (const DataPass& pass : passes.data) {
+    if (pass.kind == DataKind::kAlbedo) guides.albedo = pass.name;
+    if (pass.kind == DataKind::kNormal) guides.normal = pass.name;
+  }
+  return guides;
 }
 
 RenderResult render_with_progress(Renderer& renderer, const std::atomic<bool>& stop) {
@@ -50,19 +64,42 @@ RenderResult render_with_progress(Renderer& renderer, const std::atomic<bool>& s
   return renderer.render({.on_progress = [&](double fraction) { progress.update(fraction); }, .stop = &stop});
 }
 
-// A file that fails does not cost the others.
+// A step that fails does not cost the render, or the other files.
+template <class Step>
+bool attempt(const Step& step) {
+  try {
+    step();
+    return true;
+  } catch (const std::exception& failure) {
+    report(failure);
+    return false;
+  }
+}
+
 bool write_all(const ImageWriter& writer, const Paths& files, const RenderResult& result) {
   bool all_written = true;
   for (const fs::path& file : files) {
-    try {
-      writer.write(file, result);
-      say("Wrote {}", file.string());
-    } catch (const std::exception& failure) {
-      report(failure);
-      all_written = false;
-    }
+    all_written &= attempt([&] {
+      const size_t more = writer.write(file, result) - 1;
+      say("Wrote {}{}", file.string(),
+          more == 0
+              ? ""
+              : fmt::format(", and {} more as {}", more, ImageWriter::file_of_pass(file, "PASS").string()));
+    });
   }
   return all_written;
+}
+
+// The noisy render is written first, since running out of memory or a second Ctrl-C ends the process.
+bool denoise_safely(const ImageWriter& writer, const fs::path& file, const Guides& guides,
+                    RenderResult& result) {
+  constexpr double kSecondsWorthSaving = 10;
+  if (result.seconds > kSecondsWorthSaving || result.interrupted)
+    attempt([&] { writer.write(file, result); });
+  say("Denoising.");
+  if (attempt([&] { denoise(result, guides); })) return true;
+  say("Writing the render as it is.");
+  return false;
 }
 
 }  // namespace
@@ -81,8 +118,18 @@ int render(const RenderOptions& options) {
   const Paths outputs =
       options.outputs.empty() ? default_outputs(scene, options.scene.files[0]) : options.outputs;
   const ImageWriter writer(scene, ocio_config());
-  for (const fs::path& file : outputs) writer.check(file);
+  check_outputs(writer, outputs, options.contact_sheet);
   if (!options.stats.empty()) check_output(scene, options.stats);
+  const Guides guides = guides_among(list_passes(scene, warnings));
+  const bool denoising = scene.settings.render.denoise;
+  const auto fullest =
+      std::ranges::find_if(outputs, [&](const fs::path& file) { return writer.keeps_passes(file); });
+  if (!scene.passes.empty() && fullest == outputs.end() && options.contact_sheet.empty()) {
+    warnings.add({},
+                 "no output holds the passes; add -o FILE.exr, or --set film.separate_passes=true for a "
+                 "picture of each");
+  }
+  warnings.show();
 
   const Stopwatch preparing;
   Renderer renderer(scene, warnings);
@@ -94,19 +141,32 @@ int render(const RenderOptions& options) {
   const std::atomic<bool>& stop = catch_interrupts();
   say("Loaded in {}. Rendering with {}; Ctrl-C keeps the image so far.",
       duration_text(stats.load_seconds + stats.prepare_seconds), stats.isa);
-  const RenderResult result = render_with_progress(renderer, stop);
+  RenderResult result = render_with_progress(renderer, stop);
   say("{} {}x{} at {} {} per pixel in {}{}", result.interrupted ? "Interrupted: rendered" : "Rendered",
       result.image.width, result.image.height, result.samples_per_pixel,
       result.samples_per_pixel == 1 ? "sample" : "samples", duration_text(result.seconds),
       result.interrupted ? ". Writing the image so far; Ctrl-C again quits." : "");
 
+  bool done = true;
+  if (denoising) {
+    const Stopwatch filtering;
+    done = denoise_safely(writer, fullest == outputs.end() ? outputs.front() : *fullest, guides, result);
+    stats.denoise_seconds = filtering.seconds();
+  }
+
   const Stopwatch writing;
-  const bool written = write_all(writer, outputs, result);
+  done &= write_all(writer, outputs, result);
+  if (!options.contact_sheet.empty()) {
+    done &= attempt([&] {
+      writer.write_contact_sheet(options.contact_sheet, result);
+      say("Wrote {}", options.contact_sheet.string());
+    });
+  }
   stats.write_seconds = writing.seconds();
   if (!options.stats.empty()) write_stats(options.stats, stats, result);
   // Ctrl-C is the user's way to say "enough". A job manager must not count a frame that it ended as done.
   const bool terminated = result.interrupted && interrupting_signal() == SIGTERM;
-  return written && !terminated ? kDone : kFailed;
+  return done && !terminated ? kDone : kFailed;
 }
 
 }  // namespace lambent::cli

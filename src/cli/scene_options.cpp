@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "base/text.h"
+#include "compile/pass_list.h"
 #include "formats/load.h"
 #include "image/read.h"
 #include "scene/settings_table.h"
@@ -35,8 +37,13 @@ void apply(const std::vector<Override>& overrides, Settings& settings) {
     return std::ranges::count(overrides, name, field) > 0;
   };
   // The scene's own limits would cut short what was asked for, and its radius belongs to its filter.
-  if (given(&Override::option, "--time")) settings.render.spp = 0;
-  if (given(&Override::option, "--spp")) settings.render.time = 0;
+  const auto typed = [&](const char* option) { return given(&Override::option, option); };
+  if (std::ranges::any_of(std::array{"--spp", "--time", "--noise"}, typed)) {
+    // Some pixels never become clean, so --noise alone gets a limit too.
+    settings.render.spp = typed("--noise") && !typed("--time") ? kSamplesForNoise : 0;
+    settings.render.time = 0;
+    settings.render.noise = 0;
+  }
   const Settings::Film before = settings.film;
   for (const Override& change : overrides) set_setting(settings, change.key, change.value, {change.option});
   Settings::Film& film = settings.film;
@@ -44,6 +51,44 @@ void apply(const std::vector<Override>& overrides, Settings& settings) {
   if (film.crop && !given(&Override::key, "film.crop")) {
     film.crop = scaled_crop(*film.crop, before.resolution, film.resolution);
   }
+}
+
+std::vector<Pass> typed_passes(const SceneOptions& options) {
+  std::vector<Pass> passes;
+  bool any_expression = false;
+  for (const std::string& text : options.passes) {
+    const size_t equals = text.find('=');
+    if (text.empty() || equals == 0 || equals + 1 == text.size()) {
+      throw Error("--pass takes NAME or NAME=EXPR, such as depth or 'floor=C<RD>L', not '{}'", text);
+    }
+    Pass& pass = passes.emplace_back(Pass{text.substr(0, equals), {"--pass"}, {}, {}});
+    if (equals == std::string::npos) continue;
+    pass.expression = text.substr(equals + 1);
+    pass.dialect = options.dialect;
+    any_expression = true;
+  }
+  if (!options.dialect.empty() && !any_expression) {
+    throw Error("--dialect is for the expressions of --pass NAME=EXPR, and there is none");
+  }
+  return passes;
+}
+
+// Lists them for an empty scene, less those that name a part of the real one.
+void check_passes(const std::vector<Pass>& passes) {
+  Scene empty;
+  std::ranges::copy_if(passes, std::back_inserter(empty.passes), [](const Pass& pass) {
+    const std::string what = lower_case(pass.expression.empty() ? pass.name : pass.expression);
+    return !what.starts_with("texture:") && !what.starts_with("attribute:");
+  });
+  Warnings premature;
+  list_passes(empty, premature);
+}
+
+// A pass from the command line replaces the scene's of that name.
+void add_passes(Scene& scene, const std::vector<Pass>& passes) {
+  std::erase_if(scene.passes,
+                [&](const Pass& own) { return std::ranges::count(passes, own.name, &Pass::name) > 0; });
+  scene.passes.insert(scene.passes.end(), passes.begin(), passes.end());
 }
 
 void replace_environment(Scene& scene, const std::filesystem::path& map) {
@@ -66,8 +111,11 @@ void replace_environment(Scene& scene, const std::filesystem::path& map) {
 Scene load(const SceneOptions& options, Warnings& warnings) {
   // A slip in an option is reported before a large scene is read.
   Settings typed;
+  std::vector<Pass> passes;
   try {
     apply(options.overrides, typed);
+    passes = typed_passes(options);
+    check_passes(passes);
   } catch (const Error& failure) {
     throw UsageError(failure.what());
   }
@@ -77,6 +125,7 @@ Scene load(const SceneOptions& options, Warnings& warnings) {
   apply(options.overrides, scene.settings);
   limit_threads(scene.settings.render.threads);
   if (!options.environment.empty()) replace_environment(scene, options.environment);
+  add_passes(scene, passes);
   validate(scene);
   return scene;
 }

@@ -25,6 +25,7 @@ void write_stats(const std::filesystem::path& file, const Stats& stats, const Re
                                      {{"load", stats.load_seconds},
                                       {"prepare", stats.prepare_seconds},
                                       {"render", result.seconds},
+                                      {"denoise", stats.denoise_seconds},
                                       {"write", stats.write_seconds}}},
                                     {"width", result.image.width},
                                     {"height", result.image.height},

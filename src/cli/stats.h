@@ -9,6 +9,7 @@ namespace lambent::cli {
 struct Stats {
   double load_seconds = 0;
   double prepare_seconds = 0;
+  double denoise_seconds = 0;
   double write_seconds = 0;
   std::string isa;
 };

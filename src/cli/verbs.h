@@ -31,16 +31,21 @@ struct SceneOptions {
   Paths files;
   std::vector<Override> overrides;  // In the order typed.
   std::filesystem::path environment;
+  std::vector<std::string> passes;  // NAME=EXPR or NAME.
+  std::string dialect;              // Of those expressions.
 };
 
 struct RenderOptions {
   SceneOptions scene;
   Paths outputs;
   std::filesystem::path stats;
+  std::filesystem::path contact_sheet;
 };
 int render(const RenderOptions& options);
 
 int info(const Paths& files);
+
+void list_devices();
 
 int convert(const SceneOptions& scene, const std::filesystem::path& output);
 
@@ -50,5 +55,22 @@ struct CompareOptions {
   std::filesystem::path output;
 };
 int compare(const CompareOptions& options);
+
+struct LpeOptions {
+  std::string expression;
+  std::string dialect;
+  std::string path;
+};
+int lpe_match(const LpeOptions& options);
+int lpe_explain(const LpeOptions& options);
+
+struct RelightOptions {
+  std::filesystem::path image;
+  std::vector<std::string> gains;  // PASS=R,G,B or PASS=GAIN.
+  Paths outputs;
+};
+int relight(const RelightOptions& options);
+
+int contact_sheet(const std::filesystem::path& image, const std::filesystem::path& output);
 
 }  // namespace lambent::cli
