@@ -1,7 +1,9 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/diagnostics.h"
 #include "math/transform.h"
@@ -36,10 +38,16 @@ struct Camera {
   std::array<double, 8> distortion{};  // OpenCV's k1, k2, p1, p2, k3, k4, k5, k6.
   double size = 2;                     // Orthographic: scene units across `fit`.
 
-  double aperture_radius = 0;  // Scene units. 0 is a pinhole.
-  double focus_distance = 1;   // Along the axis.
+  double aperture_radius = 0;    // Scene units. 0 is a pinhole.
+  bool square_aperture = false;  // A square along X and Y, whose side is twice the radius.
+  double focus_distance = 1;     // Along the axis.
   double near_clip = 0;
   double far_clip = kHuge;
+
+  // Its own film, samples, tone mapping...: keys and values as `--set` takes them. Whoever chooses the
+  // camera applies them to Scene::settings, before the user's own; the renderer does not read them.
+  std::vector<std::pair<std::string, std::string>> settings;
+  std::filesystem::path output;  // The image that it writes if the user names none.
 };
 
 // A camera's projection on a film, in pixels from the top left corner of the image (so the first

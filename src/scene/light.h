@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "base/diagnostics.h"
@@ -11,7 +12,16 @@
 
 namespace lambent {
 
-enum class LightKind { kPoint, kSpot, kDirectional, kArea, kEnvironment, kSky };
+enum class LightKind {
+  kPoint,
+  kSpot,
+  kDirectional,
+  kArea,
+  kEnvironment,
+  kSky,
+  kAmbient,     // Adds color x intensity x Classic::ambient at each hit, and is never shadowed.
+  kBackground,  // Adds color x intensity x `texture` to the camera's rays that leave the scene.
+};
 enum class AreaShape { kRectangle, kDisc, kSphere };
 
 // A clear sky and its sun.
@@ -40,11 +50,17 @@ struct Light {
   // Spot: degrees from the axis. It fades, linearly in angle, from the inner to the outer one.
   double inner_angle = 20;
   double outer_angle = 30;
+  double falloff_exponent = 0;  // If positive, the fade is linear in the cosine, and raised to this power.
   double angular_diameter = 0;  // Directional: degrees. The sun's is 0.53.
 
   // Area: the shapes of Object, so two units across before the transform. They reflect no light.
   AreaShape shape = AreaShape::kRectangle;
   bool two_sided = false;
+  bool invisible = false;  // It lights surfaces, but no ray meets it: it is not seen, and blocks nothing.
+
+  // Background: an index into Scene::textures. The image is stretched over the film, and read once for each
+  // pixel, at its top left corner; so one of the film's size, nearest or with corner_texels, is copied.
+  std::optional<uint32_t> texture;
 
   // Environment: a latitude-longitude map, or a constant colour if there is neither file nor pixels.
   std::filesystem::path file;

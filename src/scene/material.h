@@ -11,7 +11,12 @@
 
 namespace lambent {
 
-enum class TextureKind { kImage, kChecker };
+// Noise and the solid checker are solid: they depend on the point in space, and not on uv.
+enum class TextureKind { kImage, kChecker, kNoise, kSolidChecker };
+// A sphere's object space is that of the unit sphere.
+enum class TextureSpace { kObject, kWorld };
+// How Perlin's sum s becomes a grey: (s + 1) / 2, or |s|.
+enum class NoiseShape { kPatch, kVein };
 enum class TextureFilter { kBilinear, kNearest };
 enum class Wrap { kRepeat, kClamp, kMirror };
 // With kRgb, an input that takes one number gets the luminance.
@@ -35,6 +40,24 @@ struct Texture {
 
   // A checker has 2x2 squares on the unit square; the one at (0, 0) has the first colour.
   std::array<Color, 2> checker_colors{{{0.8f, 0.8f, 0.8f}, {0.2f, 0.2f, 0.2f}}};
+
+  // Bilinear: texel i lies at i / width, counted from the top left, in place of (i + 0.5) / width, and the
+  // last row and column blend with nothing, even if the image repeats.
+  bool corner_texels = false;
+  // What any texture gives is its value x gain + bias. A bias blends it with a colour.
+  float gain = 1;
+  Color bias{0, 0, 0};
+
+  // Where a solid texture is read, and where NormalRule::kTexel tilts the normal.
+  TextureSpace space = TextureSpace::kObject;
+  // A solid texture is read at (point + solid_offset) x solid_scale. The solid checker truncates each
+  // coordinate towards zero, and has the first colour where their sum is even.
+  float solid_scale = 1;
+  float solid_offset = 0;
+  NoiseShape noise_shape = NoiseShape::kPatch;
+  uint32_t octaves = 1;  // 1 to 16. Octave i adds 2^-i noise(2^i point), before the shape.
+  // The corner (i, j, k) has Perlin's gradient P(i + P(j + P(k))), with P(m) = permutation[|m| mod 16] < 16.
+  std::array<uint32_t, 16> permutation{4, 10, 11, 15, 14, 5, 13, 1, 6, 9, 3, 7, 8, 2, 0, 12};
 };
 
 // A value, times a texture (an index into Scene::textures) if there is one.
@@ -46,7 +69,7 @@ struct Input {
 using ColorInput = Input<Color>;
 using FloatInput = Input<float>;
 
-enum class MaterialKind { kDiffuse, kConductor, kDielectric, kPlastic, kMix };
+enum class MaterialKind { kDiffuse, kConductor, kDielectric, kPlastic, kMix, kClassic };
 enum class Distribution { kGgx, kBeckmann };
 // How roughness gives the microfacet distribution's alpha: squared, or as it is.
 enum class RoughnessScale { kPerceptual, kAlpha };
@@ -54,6 +77,57 @@ enum class RoughnessScale { kPerceptual, kAlpha };
 struct ComplexIor {
   Color eta, k;
 };
+
+// With kd = Material::color, ci the cosine to the light, cr that of the view to the light's mirror image,
+// ch that of the half vector to the normal, and p the exponent, the BRDF is:
+enum class Brdf {
+  kPhong,                 // kd + ks cr^p / ci
+  kModifiedPhong,         // kd + ks cr^p
+  kNormalizedPhong,       // kd / pi + ks (p + 2) / (2 pi) cr^p
+  kBlinnPhong,            // kd + ks ch^p / ci
+  kModifiedBlinnPhong,    // kd + ks ch^p
+  kNormalizedBlinnPhong,  // kd / pi + ks (p + 8) / (8 pi) ch^p
+  kTorranceSparrow,       // kd / pi + ks D F G / (4 ci co), with D = (p + 2) / (2 pi) ch^p and V-groove G
+};
+
+// What a classic material adds to its BRDF.
+enum class Sharp {
+  kMirror,     // `mirror` x the reflection; nothing if that is black.
+  kConductor,  // The same, times the Fresnel term of a good conductor with Material::ior and `extinction`.
+  // Reflection and refraction by Material::ior, with Material::absorption, and no change of radiance with
+  // the index. `mirror` does not count. The BRDF and the ambient light are on the outside alone.
+  kGlass,
+};
+
+// The material of the textbook ray tracer. It need not conserve energy, so colours may exceed 1.
+struct Classic {
+  Color ambient{0, 0, 0};          // Times each ambient light.
+  ColorInput specular{{0, 0, 0}};  // ks.
+  float exponent = 1;
+  Brdf brdf = Brdf::kBlinnPhong;
+
+  Sharp sharp = Sharp::kMirror;
+  Color mirror{0, 0, 0};
+  // A sharp ray is moved sideways by up to half of this along two axes, and made a unit again.
+  float blur = 0;
+
+  // Schlick's approximation, for glass (at the cosine on the side of lower index) and for Torrance-Sparrow
+  // (with `facet_ior`). Otherwise glass is exact, and Torrance-Sparrow has the conductor's term.
+  bool schlick = false;
+  float facet_ior = 1.5f;
+  float extinction = 0;
+  bool fresnel_diffuse = false;  // Torrance-Sparrow: kd is multiplied by 1 - F.
+  // If not, the back is shaded with the front's normal, so it shows the front's light. Glass always turns.
+  bool turns_normal = true;
+};
+
+// How an image tilts the normal. With kTexel, X and Y are the derivatives of position by the image's
+// coordinates (0 to 1, right and down), in the texture's space:
+//   bump        (X + dx n) x (Y + dy n), where dx is the mean of R, G and B of the next texel to the right,
+//               less that of the nearest texel, times the input's value; dy is the same downwards
+//   normal map  m.x unit(X) + m.y unit(Y) + m.z n, where m = 2 texel - 1
+// Under either rule, a solid bump takes from n the tangential gradient of its height, in its space.
+enum class NormalRule { kMetric, kTexel };
 
 struct Material {
   std::string name;
@@ -64,7 +138,8 @@ struct Material {
   std::vector<std::string> labels;
   std::vector<std::string> diffuse_labels, specular_labels, transmission_labels;
 
-  // Diffuse and plastic: the albedo. Conductor: the colour seen head-on, unless it has a complex_ior.
+  // Classic: kd. Diffuse and plastic: the albedo. Conductor: the colour seen head-on, unless it has a
+  // complex_ior.
   ColorInput color{{0.8f, 0.8f, 0.8f}};
   // Multiplies the reflection of a conductor, a dielectric or a plastic's coat.
   ColorInput specular_tint{{1, 1, 1}};
@@ -87,6 +162,8 @@ struct Material {
   bool nonlinear = false;
   Color absorption{0, 0, 0};  // Per unit of length, inside a closed object.
 
+  Classic classic;
+
   // Mix: indices into Scene::materials; `amount` is the share of the second. The parts bring their
   // scattering, opacity, sides and normals. Emission and absorption are the mix's own.
   std::array<uint32_t, 2> parts{};
@@ -99,9 +176,13 @@ struct Material {
 
   ColorInput emission{{0, 0, 0}};  // Radiance, from the front face.
   bool emission_two_sided = false;
+  // The emission is seen, also in mirrors and through glass, but lights nothing. Only then may its texture
+  // be solid, or its object move or be a plane.
+  bool unlit = false;
 
   FloatInput bump{1};        // Height along the normal in scene units; needs a texture.
   FloatInput normal_map{1};  // Strength, and a tangent-space map with green along +v.
+  NormalRule normal_rule = NormalRule::kMetric;
 };
 
 // Calls visit(name, input) for each input of a Material, const or not, that can have a texture.
@@ -110,6 +191,7 @@ void for_each_input(AnyMaterial& material, Visit&& visit) {
   visit("color", material.color);
   visit("specular_tint", material.specular_tint);
   visit("transmission_tint", material.transmission_tint);
+  visit("specular", material.classic.specular);
   visit("translucency", material.translucency);
   visit("roughness", material.roughness);
   if (material.roughness_v) visit("roughness_v", *material.roughness_v);

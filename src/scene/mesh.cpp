@@ -31,8 +31,8 @@ void repair_attributes(Mesh& mesh, const Location& where, Warnings& warnings) {
   }
 }
 
-void compute_smooth_normals(Mesh& mesh) {
-  mesh.normals.assign(mesh.positions.size(), {0, 0, 0});
+void compute_smooth_normals(Mesh& mesh, NormalWeighting weighting) {
+  std::vector<Vec3d> sums(mesh.positions.size());
   for (const auto& triangle : mesh.triangles) {
     // In double precision, since squared areas leave the range of a float at ordinary scales.
     std::array<Vec3d, 3> edges{};
@@ -44,10 +44,14 @@ void compute_smooth_normals(Mesh& mesh) {
     if (!(twice_area > 0)) continue;
     for (size_t i = 0; i < 3; ++i) {
       const double angle = atan2(twice_area, -dot(edges[i], edges[(i + 2) % 3]));
-      mesh.normals[triangle[i]] += as<float>(normal * (angle / twice_area));
+      const double weight = weighting == NormalWeighting::kAngle  ? angle
+                            : weighting == NormalWeighting::kArea ? twice_area
+                                                                  : 1;
+      sums[triangle[i]] += normal * (weight / twice_area);
     }
   }
-  for (Vec3f& normal : mesh.normals) normal = normalize_or(normal, {0, 0, 0});
+  mesh.normals.clear();
+  for (const Vec3d& sum : sums) mesh.normals.push_back(length(sum) > 0 ? as<float>(normalize(sum)) : Vec3f{});
 }
 
 const Mesh& rectangle_mesh() {

@@ -33,8 +33,11 @@ inline constexpr const char* kVertexColorWarning =
 // Sets attribute values that are not finite to 0, with a warning.
 void repair_attributes(Mesh& mesh, const Location& where, Warnings& warnings);
 
-// Replaces the normals by the angle-weighted mean of the faces at each vertex index.
-void compute_smooth_normals(Mesh& mesh);
+// What a face's normal counts for at a vertex: its angle there, its area, or the same as any other.
+enum class NormalWeighting { kAngle, kArea, kEqual };
+
+// Replaces the normals by the weighted mean of the faces at each vertex index.
+void compute_smooth_normals(Mesh& mesh, NormalWeighting weighting = NormalWeighting::kAngle);
 
 // The meshes of Shape::kRectangle and Shape::kCube.
 const Mesh& rectangle_mesh();

@@ -23,6 +23,7 @@ enum class Shape {
   kDisc,       // In the XY plane, facing +Z, with uv = (xy + 1) / 2.
   kRectangle,  // The same.
   kCube,       // Each face has the whole unit square of uv.
+  kPlane,      // As the disc, but without end.
 };
 
 struct Object {
@@ -41,6 +42,11 @@ struct Object {
   bool hidden = false;  // With all that is below it. Instances of a hidden prototype still show.
   bool flip_normals = false;
   bool flat = false;  // Ignores the mesh's normals.
+  // These two are a shape's own: they do not reach what is below it.
+  // All rays but those that look for shadows pass through the triangles that they meet from behind, as the
+  // winding in object space tells it. Spheres, discs and planes are never culled. Leave it off for glass.
+  bool cull_back_faces = false;
+  Vec3d motion{0, 0, 0};  // How far it moves while the shutter is open, in world space.
   Traits traits;
 };
 

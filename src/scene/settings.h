@@ -8,7 +8,10 @@
 namespace lambent {
 
 enum class Filter { kBox, kTent, kGaussian, kBlackmanHarris };
-enum class Integrator { kPath };
+// kWhitted follows every sharp reflection and refraction, and samples every light at each hit; no other
+// light bounces. Its hits of depth max_depth - 1 are lit and spawn no rays: for N recursions, give N + 1.
+enum class Integrator { kPath, kWhitted };
+enum class ToneMap { kNone, kPhotographic, kPhotographicLocal, kFilmic, kAces };
 enum class Device { kCpu, kCuda };
 // kScalar runs the stages on `float`, as the GPU does.
 enum class Isa { kAuto, kScalar, kBaseline, kAvx2, kAvx512 };
@@ -27,6 +30,15 @@ struct Settings {
     bool denoise = false;
     uint32_t max_depth = 64;  // Scattering events: 0 shows emitters only, 1 is direct light.
     bool correct_normals = true;
+    bool refraction_uses_depth = true;  // Whitted: if not, only reflections count towards max_depth.
+    // The path tracer's ways of lowering noise, which can be turned off to see what each is worth.
+    bool importance_sampling =
+        true;                // If not, reflections that are not sharp are uniform over the hemisphere.
+    bool next_event = true;  // If not, lights are only found by chance; so points and spots never.
+    bool roulette = true;
+    // Scene units. Rays start this much further off a surface than rounding needs, and a point light that
+    // is this near a surface is behind it.
+    double ray_offset = 0;
     uint32_t seed = 0;
     std::string camera;    // A name, or a number from 1; empty: the first.
     uint32_t threads = 0;  // 0: every core.
@@ -40,6 +52,7 @@ struct Settings {
     Filter filter = Filter::kBlackmanHarris;
     // Pixels; 0: the filter's usual one (box 0.5, tent 1, Gaussian 2 = four sigma, Blackman-Harris 1.5).
     double filter_radius = 0;
+    bool center_single_sample = false;  // With render.spp = 1, the sample goes through the pixel's centre.
     bool transparent = false;  // Where the camera sees no object, alpha is 0 and no environment shows.
     bool half = true;
     bool separate_passes = false;
@@ -52,6 +65,17 @@ struct Settings {
     std::string display;               // An OpenColorIO display; empty: sRGB.
     double exposure = 0;               // Stops, for PNG and JPEG.
   } color;
+
+  // For 8-bit images alone: an EXR keeps the linear values that they were made from.
+  struct Tone {
+    ToneMap map = ToneMap::kNone;
+    double key = 0.18;
+    double burn = 0;  // The percentage of pixels that burn out to white.
+    double saturation = 1;
+    double gamma = 0;       // 0: the view's own curve. Otherwise values are raised to 1 / gamma.
+    double white = 1;       // Without a map: the linear value that is shown as white.
+    bool truncate = false;  // Levels are rounded down, in place of to the nearest.
+  } tone;
 };
 
 }  // namespace lambent
