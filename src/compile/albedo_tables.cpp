@@ -10,23 +10,25 @@
 namespace lambent::compiler {
 namespace {
 
-using kernel::kAlbedoRows;
+using kernel::kAlbedoRowSize;
 using kernel::kAlbedoSteps;
 using Kind = Interface::Kind;
 
-kernel::Albedo<float> integrate(const Interface& interface, float alpha, float eta, float cosine) {
-  if (alpha == 0) {
-    const float reflected = kernel::fresnel_dielectric(cosine, eta);
-    return {reflected, 1 - reflected};
-  }
+using Facets = kernel::Microfacets<float>;
+
+// `azimuth` is the grid's |y| / (|x| + |y|).
+kernel::Albedo<float> integrate(const Interface& interface, const Facets& facets, float eta, float cosine,
+                                float azimuth) {
   constexpr uint32_t kSamples = 512;
-  const kernel::Microfacets<float> facets{alpha, alpha, interface.beckmann};
-  const Vec3f out{safe_sqrt(1 - cosine * cosine), 0, cosine};
+  const Vec3f out =
+      normalize(Vec3f{1 - azimuth, azimuth, 0}) * safe_sqrt(1 - cosine * cosine) + Vec3f{0, 0, cosine};
   kernel::Albedo<float> sum{0, 0};
   for (uint32_t i = 0; i < kSamples; ++i) {
-    const Vec2f hammersley{(to_float(i) + 0.5f) / kSamples, to_float(reverse_bits(i) >> 8) * 0x1p-24f + 0.5f / kSamples};
+    const Vec2f hammersley{(to_float(i) + 0.5f) / kSamples,
+                           to_float(reverse_bits(i) >> 8) * 0x1p-24f + 0.5f / kSamples};
     const Vec3f facet = facets.sample_visible(out, hammersley);
-    const float share = interface.kind == Kind::kMirror ? 1 : kernel::fresnel_dielectric(dot(out, facet), eta);
+    const float share =
+        interface.kind == Kind::kMirror ? 1 : kernel::fresnel_dielectric(dot(out, facet), eta);
     const Vec3f reflected = kernel::reflect(out, facet);
     if (reflected.z > 0) sum.reflected += share * facets.unmasked(reflected) / kSamples;
     if (share >= 1) continue;
@@ -37,25 +39,61 @@ kernel::Albedo<float> integrate(const Interface& interface, float alpha, float e
   return sum;
 }
 
-void fill_row(const Interface& interface, float alpha, float eta, Vec4f* row) {
+// The cosine-weighted mean of f(cosine).
+template <class Function>
+float diffuse_mean(uint32_t steps, const Function& f) {
+  float sum = 0;
+  for (uint32_t i = 0; i < steps; ++i) {
+    const float cosine = (to_float(i) + 0.5f) / to_float(steps);
+    sum += 2 * cosine * f(cosine);
+  }
+  return sum / to_float(steps);
+}
+
+// Where nothing is lost, reciprocity gives what gets out from what gets in.
+float lossless_inner_reflectance(float mean_transmittance, float ior) {
+  return 1 - mean_transmittance / square(ior);
+}
+
+float position_of(uint32_t point, uint32_t points) {
+  return points > 1 ? to_float(point) / to_float(points - 1) : 0;
+}
+
+void fill_row(const Interface& interface, const Facets& facets, float eta, float azimuth, Vec4f* row) {
   std::array<kernel::Albedo<float>, kAlbedoSteps + 1> knots{};
   tbb::parallel_for(0u, kAlbedoSteps + 1, [&](uint32_t i) {
-    knots[i] = integrate(interface, alpha, eta, std::max(square(to_float(i) / kAlbedoSteps), 1e-4f));
+    knots[i] =
+        integrate(interface, facets, eta, std::max(square(to_float(i) / kAlbedoSteps), 1e-4f), azimuth);
   });
   for (uint32_t i = 0; i < kAlbedoSteps; ++i) {
     row[i] = {knots[i].reflected, knots[i].transmitted, knots[i + 1].reflected, knots[i + 1].transmitted};
   }
 }
 
-// The cosine-weighted mean of the reflected share.
-float mean_reflectance(const Interface& interface, float alpha, float eta) {
-  const uint32_t steps = alpha == 0 ? 4096 : 64;
-  float sum = 0;
-  for (uint32_t i = 0; i < steps; ++i) {
-    const float cosine = (to_float(i) + 0.5f) / to_float(steps);
-    sum += 2 * cosine * integrate(interface, alpha, eta, cosine).reflected;
+// The rows of one roughness, which are `around` views around the normal.
+void fill_rows(const Interface& interface, const Facets& facets, float eta, uint32_t around, Vec4f* rows) {
+  for (uint32_t i = 0; i < around; ++i)
+    fill_row(interface, facets, eta, position_of(i, around), rows + size_t{i} * kAlbedoRowSize);
+  if (interface.kind != Kind::kCoat && interface.kind != Kind::kLosslessCoat) return;
+
+  // Through the kernel's own look-up, so that what it lets in and what it lets out agree.
+  kernel::LobeForm form{};
+  form.anisotropic = interface.anisotropic;
+  const uint32_t turns = interface.anisotropic ? 8 : 1;
+  float inner = 0;
+  for (uint32_t turn = 0; turn < turns; ++turn) {
+    const Vec2f heading = unit_circle((to_float(turn) + 0.5f) / to_float(4 * turns));
+    const auto entering = [&](float cosine) {
+      return kernel::look_up_albedo<float>(rows, form, {}, {heading.x, heading.y, cosine}, false).transmitted;
+    };
+    const auto returning = [&](float cosine) {
+      return integrate(interface, facets, 1 / eta, cosine, heading.y / (heading.x + heading.y)).reflected;
+    };
+    // The lossless value bounds the other, which its quadrature could otherwise push to a gain of energy.
+    const float lossless = lossless_inner_reflectance(diffuse_mean(256, entering), eta);
+    inner += interface.kind == Kind::kCoat ? min(diffuse_mean(64, returning), lossless) : lossless;
   }
-  return sum / to_float(steps);
+  for (uint32_t i = 0; i < around; ++i) rows[i * kAlbedoRowSize + kAlbedoSteps].x = inner / to_float(turns);
 }
 
 }  // namespace
@@ -63,26 +101,29 @@ float mean_reflectance(const Interface& interface, float alpha, float eta) {
 uint32_t AlbedoTables::table(const Interface& interface) {
   const auto [entry, is_new] = tables_.try_emplace(interface, static_cast<uint32_t>(entries_.size()));
   if (!is_new) return entry->second;
-  for (uint32_t side = 0; side < (interface.kind == Kind::kGlass ? 2 : 1); ++side) {
-    for (uint32_t row = 0; row < (interface.alpha ? 1 : kAlbedoRows); ++row) {
-      const float alpha = interface.alpha.value_or(square(to_float(row) / (kAlbedoRows - 1)));
-      entries_.resize(entries_.size() + kAlbedoSteps);
-      fill_row(interface, std::max(alpha, kernel::kSmallestAlpha), side == 0 ? interface.ior : 1 / interface.ior,
-               &entries_[entries_.size() - kAlbedoSteps]);
-    }
-  }
+  const kernel::AlbedoGrid grid(!interface.alphas, interface.anisotropic);
+  const uint32_t sides = interface.kind == Kind::kGlass ? 2 : 1, roughnesses = grid.along_u * grid.along_v;
+  Vec4f* rows = &*entries_.insert(entries_.end(), size_t{sides} * grid.rows() * kAlbedoRowSize, {0, 0, 0, 0});
+  tbb::parallel_for(0u, sides * roughnesses, [&](uint32_t i) {
+    const float along_u = square(position_of(i % roughnesses / grid.along_v, grid.along_u));
+    const float along_v =
+        interface.anisotropic ? square(position_of(i % grid.along_v, grid.along_v)) : along_u;
+    const auto [alpha_u, alpha_v] = interface.alphas.value_or(std::pair(along_u, along_v));
+    const Facets facets{max(alpha_u, kernel::kSmallestAlpha), max(alpha_v, kernel::kSmallestAlpha),
+                        interface.beckmann};
+    fill_rows(interface, facets, i < roughnesses ? interface.ior : 1 / interface.ior, grid.around,
+              rows + size_t{i} * grid.around * kAlbedoRowSize);
+  });
   return entry->second;
 }
 
 float AlbedoTables::inner_reflectance(const Interface& coat) {
-  const auto [entry, is_new] = inner_reflectances_.try_emplace(coat, 0.f);
-  if (!is_new) return entry->second;
-  // It changes by a few percent over all roughnesses, so a textured coat takes a middling one.
-  const float alpha = coat.alpha.value_or(0.25f);
-  // Where nothing is lost, reciprocity gives what gets out from what gets in.
-  const bool lossless = coat.kind == Kind::kLosslessCoat || alpha == 0;
-  return entry->second = lossless ? 1 - (1 - mean_reflectance(coat, alpha, coat.ior)) / square(coat.ior)
-                                  : mean_reflectance(coat, alpha, 1 / coat.ior);
+  if (coat.alphas != std::pair(0.f, 0.f)) {
+    const uint32_t first = table(coat);
+    return entries_[first + kAlbedoSteps].x;
+  }
+  const auto entering = [&](float cosine) { return 1 - kernel::fresnel_dielectric(cosine, coat.ior); };
+  return lossless_inner_reflectance(diffuse_mean(1024, entering), coat.ior);
 }
 
 }  // namespace lambent::compiler

@@ -18,7 +18,8 @@ struct Interface {
   };
   Kind kind;
   bool beckmann;
-  std::optional<float> alpha;  // None if it is textured.
+  bool anisotropic;
+  std::optional<std::pair<float, float>> alphas;  // Along u and v; none if they are textured.
   float ior;
 
   friend auto operator<=>(const Interface&, const Interface&) = default;
@@ -32,13 +33,12 @@ class AlbedoTables {
   // The index of the table's first entry.
   uint32_t table(const Interface& interface);
 
-  // The share of diffuse light from below that a coat sends back down. `alpha` may be 0.
+  // The share of diffuse light from below that a coat sends back down. Its alphas may be 0.
   float inner_reflectance(const Interface& coat);
 
  private:
   std::vector<Vec4f>& entries_;
   std::map<Interface, uint32_t> tables_;
-  std::map<Interface, float> inner_reflectances_;
 };
 
 }  // namespace lambent::compiler

@@ -128,9 +128,13 @@ class ProgramBuilder {
     facets.numbers.alpha_u = std::max(alpha(material.roughness), kernel::kSmallestAlpha);
     facets.numbers.alpha_v = std::max(alpha(along_v), kernel::kSmallestAlpha);
     facets.numbers.ior = material.ior;
-    facets.interface = {Interface::Kind::kMirror, lobe.beckmann, std::nullopt, 1};
+    lobe.anisotropic =
+        !lobe.sharp && material.roughness_v &&
+        (along_v.value != material.roughness.value || along_v.texture != material.roughness.texture);
+    facets.interface = {Interface::Kind::kMirror, lobe.beckmann, lobe.anisotropic, std::nullopt, 1};
     if (!lobe.varies_in_roughness) {
-      facets.interface.alpha = lobe.sharp ? 0 : std::sqrt(facets.numbers.alpha_u * facets.numbers.alpha_v);
+      facets.interface.alphas =
+          lobe.sharp ? std::pair(0.f, 0.f) : std::pair(facets.numbers.alpha_u, facets.numbers.alpha_v);
     }
     return facets;
   }
@@ -203,7 +207,7 @@ class ProgramBuilder {
     };
     set_alpha(Operation::kSetAlphaU, material.roughness);
     set_alpha(Operation::kSetAlphaV, material.roughness_v.value_or(material.roughness));
-    form().needs_tangents |= material.roughness_v.has_value();
+    form().needs_tangents |= facets.form.anisotropic;
   }
 
   void add_mix(const Material& material, const Context& context) {

@@ -20,10 +20,10 @@ struct Response {
 template <class F>
 struct LobeView {
   Rgb<F> scale;
-  F eta;          // The index of the far side over that of `out`'s.
-  F visible;      // G1(out) / out.z.
-  F regained;     // Multiple scattering, relative to single.
-  F importance;   // An estimate of the albedo, by which lobes are chosen.
+  F eta;         // The index of the far side over that of `out`'s.
+  F visible;     // G1(out) / out.z.
+  F regained;    // Multiple scattering, relative to single.
+  F importance;  // An estimate of the albedo, by which lobes are chosen.
 };
 
 namespace lobe_detail {
@@ -39,7 +39,8 @@ LM_KERNEL Rgb<F> facet_share(const LobeForm& form, const Lobe<F>& lobe, F eta, F
   if (form.fresnel == Fresnel::kNone) return all_three(F(1.f));
   if (form.fresnel == Fresnel::kSchlick) return fresnel_schlick(cosine, lobe.color);
   if (form.fresnel == Fresnel::kConductor) {
-    return {fresnel_conductor(cosine, lobe.color.x, lobe.k.x), fresnel_conductor(cosine, lobe.color.y, lobe.k.y),
+    return {fresnel_conductor(cosine, lobe.color.x, lobe.k.x),
+            fresnel_conductor(cosine, lobe.color.y, lobe.k.y),
             fresnel_conductor(cosine, lobe.color.z, lobe.k.z)};
   }
   const F reflected =
@@ -48,9 +49,10 @@ LM_KERNEL Rgb<F> facet_share(const LobeForm& form, const Lobe<F>& lobe, F eta, F
 }
 
 template <class F>
-LM_INLINE F through_coat(const Vec4f* albedos, const LobeForm& form, const Lobe<F>& lobe, F cosine) {
-  if (form.sharp) return 1.f - fresnel_dielectric(cosine, lobe.ior);
-  return look_up_albedo(albedos, form, lobe, cosine, Mask<F>(false)).transmitted;
+LM_INLINE F through_coat(const Vec4f* albedos, const LobeForm& form, const Lobe<F>& lobe,
+                         const Vec3<F>& view) {
+  if (form.sharp) return 1.f - fresnel_dielectric(view.z, lobe.ior);
+  return look_up_albedo(albedos, form, lobe, view, Mask<F>(false)).transmitted;
 }
 
 template <class F>
@@ -84,13 +86,14 @@ LM_KERNEL LobeView<F> view_lobe(const Vec4f* albedos, const LobeForm& form, cons
   } else if (form.kind == LobeKind::kCoatedDiffuse) {
     // The sum of all bounces between base and coat; radiance spreads by eta^2 as it leaves.
     const Rgb<F> one = all_three(F(1.f));
-    const Rgb<F> base = lobe.color / (one - (form.nonlinear ? lobe.color : one) * lobe.inner_reflectance);
-    view.scale *= base * (through_coat(albedos, form, lobe, out_z) / square(lobe.ior));
-    view.importance = average(view.scale) * (1.f - lobe.inner_reflectance) * square(lobe.ior);
+    const F returned = inner_reflectance(albedos, form, lobe);
+    const Rgb<F> base = lobe.color / (one - (form.nonlinear ? lobe.color : one) * returned);
+    view.scale *= base * (through_coat(albedos, form, lobe, out) / square(lobe.ior));
+    view.importance = average(view.scale) * (1.f - returned) * square(lobe.ior);
   } else {
     F share = 0.f;
     if (form.has_table) {
-      const Albedo<F> albedo = look_up_albedo(albedos, form, lobe, out_z, inside);
+      const Albedo<F> albedo = look_up_albedo(albedos, form, lobe, out, inside);
       if (form.compensated) view.regained = 1.f / (albedo.reflected + albedo.transmitted) - 1.f;
       share = form.transmits() ? albedo.transmitted : albedo.reflected;
     }
@@ -116,7 +119,7 @@ LM_KERNEL Response<F> evaluate_lobe(const Vec4f* albedos, const LobeForm& form, 
   Response<F> response;
   if (form.kind == LobeKind::kDiffuse || form.kind == LobeKind::kCoatedDiffuse) {
     response.density = cosine * kInvPi;
-    const F passed = form.kind == LobeKind::kDiffuse ? F(1.f) : through_coat(albedos, form, lobe, cosine);
+    const F passed = form.kind == LobeKind::kDiffuse ? F(1.f) : through_coat(albedos, form, lobe, in);
     response.value = view.scale * (response.density * passed);
   } else {
     // Walter et al. 2007, "Microfacet models for refraction through rough surfaces".

@@ -27,12 +27,13 @@ struct LobeForm {
   Fresnel fresnel;
   Side side;
   uint8_t frame;
-  bool sharp;                // It, or the coat over it, has no roughness.
-  bool beckmann;             // Else GGX.
-  bool compensated;          // Gains the energy of multiple scattering.
-  bool has_table;            // Of albedo; see kernel/lobes/albedo.h.
-  bool varies_in_roughness;  // The table then has a row per roughness.
-  bool has_inside;           // Seen from behind, its index of refraction is inverted.
+  bool sharp;        // It, or the coat over it, has no roughness.
+  bool beckmann;     // Else GGX.
+  bool compensated;  // Gains the energy of multiple scattering.
+  bool has_table;    // Of albedo; see kernel/lobes/albedo.h.
+  bool varies_in_roughness;
+  bool anisotropic;
+  bool has_inside;  // Seen from behind, its index of refraction is inverted.
   bool nonlinear;
 
   LM_INLINE bool transmits() const { return event.type == EventType::kTransmit; }
