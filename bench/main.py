@@ -6,13 +6,14 @@ from pathlib import Path
 
 import efficiency
 import parity
+import passes
 import scenes
 from renderers import Lambent
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
-    parser.add_argument("what", nargs="?", choices=["efficiency", "parity"], default="efficiency")
+    parser.add_argument("what", nargs="?", choices=["efficiency", "parity", "passes"], default="efficiency")
     parser.add_argument("--scene", action="append", choices=[scene.name for scene in scenes.ALL])
     parser.add_argument("--seconds", type=float, default=3, help="efficiency: about how long each run takes")
     parser.add_argument("--spp", type=int, default=32, help="parity: samples per pixel of each seed")
@@ -24,6 +25,9 @@ def main() -> int:
 
     lambent = Lambent(args.program, tuple(f"--set={setting}" for setting in args.set))
     named = [scene for scene in scenes.ALL if scene.name in (args.scene or [])]
+    if args.what == "passes":
+        passes.report(scenes.TIMED[-1], lambent)
+        return 0
     if args.what == "parity":
         agreed = parity.report(named or scenes.ALL, lambent, args.spp)
     else:

@@ -63,7 +63,9 @@ def main() -> None:
     images, seconds = zip(*(render(seed) for seed in job["seeds"]), strict=True)
     start_seconds += max(warm_up - min(seconds), 0)
     peak_memory = _peak_memory()
-    np.savez(job["result"], images=images, seconds=seconds, start_seconds=start_seconds, peak_memory=peak_memory)
+    np.savez(
+        job["result"], images=images, seconds=seconds, start_seconds=start_seconds, peak_memory=peak_memory
+    )
 
 
 if __name__ == "__main__":

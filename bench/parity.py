@@ -21,8 +21,12 @@ def _references(scene: Scene, spp: int) -> list[Pixels]:
 
 def report(scenes: Sequence[Scene], lambent: Lambent, spp: int) -> bool:
     """Prints the table. Returns whether every block agrees."""
-    print(f"Means of {BLOCK}x{BLOCK} pixels at a quarter of the resolution, {len(SEEDS)} seeds of {spp} samples.")
-    print(f"Noise is one standard error of the difference; beyond noise is past {STANDARD_ERRORS:g} of them.\n")
+    print(
+        f"Means of {BLOCK}x{BLOCK} pixels at a quarter of the resolution, {len(SEEDS)} seeds of {spp} samples."
+    )
+    print(
+        f"Noise is one standard error of the difference; beyond noise is past {STANDARD_ERRORS:g} of them.\n"
+    )
     print(
         "| Scene | Ratio of image means | Median difference | Median noise | Worst beyond noise "
         f"| Values over {TOLERANCE:.0%} |"

@@ -49,8 +49,8 @@ class Lambent:
         whole = time.perf_counter() - began
         stats = json.loads(report.read_text())
         seconds = stats["seconds"]["render"]
-        with OpenEXR.File(str(image)) as file:
-            pixels = np.array(next(iter(file.channels().values())).pixels[..., :3], dtype=np.float32)
+        with OpenEXR.File(str(image), separate_channels=True) as file:
+            pixels = np.stack([file.channels()[name].pixels for name in "RGB"], axis=-1)
         return Run(pixels, seconds, whole - seconds, stats["peak_memory_bytes"])
 
 
