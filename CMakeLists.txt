@@ -25,6 +25,7 @@ foreach(layer base math kernel image lpe scene formats rays compile transport ba
   add_subdirectory(src/${layer})
 endforeach()
 
+add_subdirectory(bench)
 add_subdirectory(tools/gpu)
 
 include(CTest)

@@ -4,6 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
+import course
 import efficiency
 import parity
 import passes
@@ -13,7 +14,9 @@ from renderers import Lambent
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
-    parser.add_argument("what", nargs="?", choices=["efficiency", "parity", "passes"], default="efficiency")
+    parser.add_argument(
+        "what", nargs="?", choices=["efficiency", "parity", "passes", "course"], default="efficiency"
+    )
     parser.add_argument("--scene", action="append", choices=[scene.name for scene in scenes.ALL])
     parser.add_argument("--seconds", type=float, default=3, help="efficiency: about how long each run takes")
     parser.add_argument("--spp", type=int, default=32, help="parity: samples per pixel of each seed")
@@ -25,6 +28,9 @@ def main() -> int:
 
     lambent = Lambent(args.program, tuple(f"--set={setting}" for setting in args.set))
     named = [scene for scene in scenes.ALL if scene.name in (args.scene or [])]
+    if args.what == "course":
+        course.report(args.program)
+        return 0
     if args.what == "passes":
         passes.report(scenes.TIMED[-1], lambent)
         return 0

@@ -6,6 +6,7 @@
 #include "cli/image_files.h"
 #include "cli/messages.h"
 #include "cli/verbs.h"
+#include "image/diagnose.h"
 #include "image/read.h"
 #include "image/write.h"
 
@@ -29,8 +30,7 @@ float white_level(const Image& difference) {
 }
 
 void write_difference(const std::filesystem::path& file, const Image& picture) {
-  const ImageFormat format = output_format(file);
-  const bool for_display = format == ImageFormat::kPng || format == ImageFormat::kJpeg;
+  const bool for_display = is_for_display(output_format(file));
   const float white = white_level(picture);
   WriteOptions options;
   options.half = false;
@@ -56,6 +56,10 @@ int compare(const CompareOptions& options) {
   }
   if (result.non_finite_pixels > 0)
     fmt::print("NaN or infinite, so left out: {}\n", result.non_finite_pixels);
+  if (const std::optional<Diagnosis> found = diagnose(image, reference)) {
+    fmt::print("likely cause: {}; that explains {:.1f}% of the error\n", found->cause,
+               100 * found->explained);
+  }
   if (!result.worst.empty()) fmt::print("worst pixels:\n");
   for (const PixelError& worst : result.worst) {
     fmt::print("  {},{}: {} against {}\n", worst.x, worst.y, text_of(image.at(worst.x, worst.y)),

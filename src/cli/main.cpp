@@ -1,5 +1,6 @@
 #include <CLI/CLI.hpp>
 #include <array>
+#include <span>
 
 #include "base/text.h"
 #include "cli/messages.h"
@@ -33,6 +34,28 @@ constexpr auto kShorthands = std::to_array<Shorthand>({
     {"--integrator", "NAME", "render.integrator", "How light is followed"},
 });
 
+constexpr auto kToneShorthands = std::to_array<Shorthand>({
+    {"--exposure", "STOPS", "color.exposure", "Brighten, after the operator"},
+    {"--operator", "NAME", "tonemap.operator", "none, photographic, photographic-local, filmic or aces"},
+    {"--key", "VALUE", "tonemap.key", "What the log-average luminance becomes; usually 0.18"},
+    {"--burn", "PERCENT", "tonemap.burn", "The share of pixels that reach white"},
+    {"--saturation", "VALUE", "tonemap.saturation", "0 is grey, 1 keeps the colours"},
+    {"--gamma", "VALUE", "color.gamma", "A plain power in place of the view; 0 is the view"},
+    {"--white", "VALUE", "color.white", "The value that shows as white, with no operator"},
+    {"--view", "NAME", "color.view", "standard, aces or a view of OpenColorIO"},
+});
+
+void add_shorthands(CLI::App& verb, std::span<const Shorthand> shorthands, std::vector<Override>& overrides) {
+  for (const Shorthand& shorthand : shorthands) {
+    const auto take = [&](const std::string& value) {
+      overrides.push_back({shorthand.option, shorthand.key, value});
+    };
+    verb.add_option_function<std::string>(shorthand.option, take, shorthand.help)
+        ->type_name(shorthand.value)
+        ->trigger_on_parse();
+  }
+}
+
 // Each use takes one value, whole: CLI11's own lists would split it, and swallow the words after it.
 template <class T>
 CLI::Option* add_repeatable(CLI::App& verb, const char* name, const char* value, const char* help,
@@ -63,11 +86,7 @@ void add_scene_options(CLI::App& verb, SceneOptions& scene) {
                        const std::function<void(const std::string&)>& take) {
     verb.add_option_function<std::string>(name, take, help)->type_name(value)->trigger_on_parse();
   };
-  for (const Shorthand& shorthand : kShorthands) {
-    add(shorthand.option, shorthand.value, shorthand.help, [&](const std::string& value) {
-      scene.overrides.push_back({shorthand.option, shorthand.key, value});
-    });
-  }
+  add_shorthands(verb, kShorthands, scene.overrides);
   add("--set", "KEY=VALUE", "Any setting, by its dotted name; may be repeated", [&](const std::string& text) {
     const size_t equals = text.find('=');
     if (equals == std::string::npos) {
@@ -83,6 +102,8 @@ void add_scene_options(CLI::App& verb, SceneOptions& scene) {
                  "may be repeated",
                  scene.passes);
   add_dialect(verb, scene.dialect);
+  add_repeatable(verb, "--assume", "KEY=VALUE",
+                 "Settle what a CENG795 file leaves open, such as mirrors=typed", scene.assumptions);
   verb.add_flag_callback(
           "--denoise", [&] { scene.overrides.push_back({"--denoise", "render.denoise", "true"}); },
           "Denoise the beauty and the passes; an EXR keeps the noisy ones too")
@@ -110,7 +131,8 @@ int run(int argc, char** argv) {
   RenderOptions rendering;
   CLI::App& render_verb = *app.add_subcommand("render", "Render a scene");
   add_repeatable(render_verb, "-o,--output", "FILE",
-                 "An .exr, .png, .jpg or .hdr; may be repeated. Default: SCENE.png and SCENE.exr, here",
+                 "An .exr, .png, .jpg, .ppm or .hdr; may be repeated. Default, here: the cameras' own names, "
+                 "or else SCENE.png and SCENE.exr",
                  rendering.outputs);
   add_scene_options(render_verb, rendering.scene);
   render_verb.add_option("--stats", rendering.stats, "Write times, counts and peak memory")
@@ -140,6 +162,21 @@ int run(int argc, char** argv) {
   compare_verb.add_option("REFERENCE", comparing.reference, "The truth")->type_name("")->required();
   compare_verb.add_option("-o,--output", comparing.output, "Write a picture of the difference")
       ->type_name("FILE");
+
+  SceneOptions traced;
+  std::string pixel;
+  uint32_t sample = 0;
+  CLI::App& trace_verb = *app.add_subcommand("trace", "Print the rays of one pixel, with every term");
+  trace_verb.add_option("--pixel", pixel, "From 0,0 at the top left")->type_name("X,Y")->required();
+  trace_verb.add_option("--sample", sample, "Which of the pixel's samples, from 0")->type_name("N");
+  add_scene_options(trace_verb, traced);
+
+  TonemapOptions toning;
+  CLI::App& tonemap_verb = *app.add_subcommand("tonemap", "Make a picture for display from a linear image");
+  tonemap_verb.add_option("IMAGE", toning.image, "An EXR, HDR or other image")->type_name("")->required();
+  add_repeatable(tonemap_verb, "-o,--output", "FILE", "A .png, .jpg or .ppm; may be repeated",
+                 toning.outputs);
+  add_shorthands(tonemap_verb, kToneShorthands, toning.overrides);
 
   LpeOptions expression;
   CLI::App& lpe_verb = *app.add_subcommand("lpe", "Try out a light path expression")->require_subcommand(1);
@@ -177,6 +214,8 @@ int run(int argc, char** argv) {
   if (render_verb) return render(rendering);
   if (devices) list_devices();
   if (info_verb) return devices && inspected.empty() ? kDone : info(inspected);
+  if (trace_verb) return trace(traced, pixel, sample);
+  if (tonemap_verb) return tonemap(toning);
   if (match_verb) return lpe_match(expression);
   if (explain_verb) return lpe_explain(expression);
   if (relight_verb) return relight(relighting);

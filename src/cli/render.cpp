@@ -102,24 +102,44 @@ bool denoise_safely(const ImageWriter& writer, const fs::path& file, const Guide
   return false;
 }
 
-}  // namespace
+// One camera's view, and where it goes.
+struct Shot {
+  Scene scene;
+  Paths outputs;
+};
 
-int render(const RenderOptions& options) {
-  check_names(options);
-  Stats stats;
-  ShownWarnings warnings;
-
-  const Stopwatch loading;
-  Scene scene = load(options.scene, warnings);
-  stage(scene);
-  stats.load_seconds = loading.seconds();
-  warnings.show();
-
-  const Paths outputs =
-      options.outputs.empty() ? default_outputs(scene, options.scene.files[0]) : options.outputs;
-  const ImageWriter writer(scene, ocio_config());
-  check_outputs(writer, outputs, options.contact_sheet);
+// Unless the user names a file or a camera, every camera that names its own images makes them.
+std::vector<Shot> plan_shots(const Scene& scene, const RenderOptions& options) {
+  std::vector<Shot> shots;
+  const bool named = !scene.cameras.empty() && !scene.cameras.front().outputs.empty();
+  if (named && options.outputs.empty() && scene.settings.render.camera.empty()) {
+    for (const Camera& camera : scene.cameras) {
+      if (!camera.outputs.empty()) shots.emplace_back(scene).scene.cameras = {camera};
+    }
+  }
+  if (shots.empty()) shots.emplace_back(scene);
+  if (shots.size() > 1 && !(options.stats.empty() && options.contact_sheet.empty())) {
+    throw UsageError(
+        fmt::format("--stats and --contact-sheet describe one image, but the scene makes {}; add --camera",
+                    shots.size()));
+  }
+  std::set<fs::path> taken;
+  for (auto& [view, outputs] : shots) {
+    stage(view);
+    validate(view.settings);
+    outputs = options.outputs;
+    if (outputs.empty()) outputs = named_outputs(view, active_camera(view), taken);
+    if (outputs.empty()) outputs = default_outputs(view, options.scene.files[0]);
+    check_outputs(ImageWriter(view, ocio_config()), outputs, options.contact_sheet);
+  }
   if (!options.stats.empty()) check_output(scene, options.stats);
+  return shots;
+}
+
+int shoot(Shot& shot, const RenderOptions& options, Stats stats, ShownWarnings& warnings) {
+  Scene& scene = shot.scene;
+  const Paths& outputs = shot.outputs;
+  const ImageWriter writer(scene, ocio_config());
   const Guides guides = guides_among(list_passes(scene, warnings));
   const bool denoising = scene.settings.render.denoise;
   const auto fullest =
@@ -167,6 +187,32 @@ int render(const RenderOptions& options) {
   // Ctrl-C is the user's way to say "enough". A job manager must not count a frame that it ended as done.
   const bool terminated = result.interrupted && interrupting_signal() == SIGTERM;
   return done && !terminated ? kDone : kFailed;
+}
+
+}  // namespace
+
+int render(const RenderOptions& options) {
+  check_names(options);
+  Stats stats;
+  ShownWarnings warnings;
+
+  const Stopwatch loading;
+  Scene scene = load(options.scene, warnings);
+  warnings.show();
+  std::vector<Shot> shots = plan_shots(scene, options);
+  scene = {};
+  stats.load_seconds = loading.seconds();
+
+  int status = kDone;
+  for (Shot& shot : shots) {
+    status = std::max(status, shoot(shot, options, stats, warnings));
+    stats.load_seconds = 0;
+    if (interrupting_signal() != 0 && &shot != &shots.back()) {
+      say("Interrupted: the other cameras are not rendered.");
+      return kFailed;
+    }
+  }
+  return status;
 }
 
 }  // namespace lambent::cli

@@ -93,7 +93,8 @@ void add_passes(Scene& scene, const std::vector<Pass>& passes) {
 
 void replace_environment(Scene& scene, const std::filesystem::path& map) {
   const auto surrounds = [](const Light& light) {
-    return light.kind == LightKind::kEnvironment || light.kind == LightKind::kSky;
+    return light.kind == LightKind::kEnvironment || light.kind == LightKind::kSky ||
+           light.kind == LightKind::kBackground;
   };
   // The old map is still the user's file, which no output may replace.
   for (const Light& light : scene.lights) {
@@ -112,7 +113,9 @@ Scene load(const SceneOptions& options, Warnings& warnings) {
   // A slip in an option is reported before a large scene is read.
   Settings typed;
   std::vector<Pass> passes;
+  ReadOptions reading;
   try {
+    for (const std::string& choice : options.assumptions) assume(reading, choice);
     apply(options.overrides, typed);
     passes = typed_passes(options);
     check_passes(passes);
@@ -121,8 +124,14 @@ Scene load(const SceneOptions& options, Warnings& warnings) {
   }
   limit_threads(typed.render.threads);
 
-  Scene scene = load_scene(options.files, warnings);
+  Scene scene = load_scene(options.files, warnings, reading);
   apply(options.overrides, scene.settings);
+  for (const Override& change : options.overrides) {
+    for (Camera& camera : scene.cameras) {
+      camera.settings.erase(change.key);
+      if (change.option == "--time" || change.option == "--noise") camera.settings.erase("render.spp");
+    }
+  }
   limit_threads(scene.settings.render.threads);
   if (!options.environment.empty()) replace_environment(scene, options.environment);
   add_passes(scene, passes);

@@ -31,8 +31,9 @@ struct SceneOptions {
   Paths files;
   std::vector<Override> overrides;  // In the order typed.
   std::filesystem::path environment;
-  std::vector<std::string> passes;  // NAME=EXPR or NAME.
-  std::string dialect;              // Of those expressions.
+  std::vector<std::string> passes;       // NAME=EXPR or NAME.
+  std::string dialect;                   // Of those expressions.
+  std::vector<std::string> assumptions;  // KEY=VALUE, for the readers.
 };
 
 struct RenderOptions {
@@ -70,6 +71,15 @@ struct RelightOptions {
   Paths outputs;
 };
 int relight(const RelightOptions& options);
+
+struct TonemapOptions {
+  std::filesystem::path image;
+  std::vector<Override> overrides;
+  Paths outputs;
+};
+int tonemap(const TonemapOptions& options);
+
+int trace(const SceneOptions& scene, const std::string& pixel, uint32_t sample);
 
 int contact_sheet(const std::filesystem::path& image, const std::filesystem::path& output);
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/files.h"
+#include "formats/ceng795/ceng795.h"
 #include "formats/mitsuba/mitsuba.h"
 #include "formats/mitsuba/serialized.h"
 #include "formats/native/native.h"
@@ -47,12 +48,22 @@ Scene read_all_serialized(const fs::path& file, Warnings& /*warnings*/) {
   return scene;
 }
 
+Scene read_xml(const fs::path& file, Warnings& warnings, const ReadOptions& options) {
+  return is_ceng795_xml(file) ? read_ceng795(file, warnings, options) : read_mitsuba(file, warnings);
+}
+
+template <Scene (*kRead)(const fs::path&, Warnings&)>
+Scene without_options(const fs::path& file, Warnings& warnings, const ReadOptions& /*options*/) {
+  return kRead(file, warnings);
+}
+
 struct Format {
   const char* extension;
-  Scene (*read)(const fs::path&, Warnings&);
+  Scene (*read)(const fs::path&, Warnings&, const ReadOptions&);
 };
-constexpr std::array kImportedFormats{Format{".xml", read_mitsuba}, Format{".obj", read_obj},
-                                      Format{".ply", read_ply}, Format{".serialized", read_all_serialized}};
+constexpr std::array kImportedFormats{
+    Format{".xml", read_xml}, Format{".json", read_ceng795}, Format{".obj", without_options<read_obj>},
+    Format{".ply", without_options<read_ply>}, Format{".serialized", without_options<read_all_serialized>}};
 
 const Format& imported_format(const fs::path& file, const Location& cited_at) {
   std::vector<std::string> extensions{kNativeExtension};
@@ -77,7 +88,7 @@ fs::path identity_of(const fs::path& file, const Location& cited_at) {
 
 class Loader final : public SceneFiles {
  public:
-  explicit Loader(Warnings& warnings) : warnings_(warnings) {}
+  Loader(Warnings& warnings, const ReadOptions& options) : warnings_(warnings), options_(options) {}
 
   const Scene& asset(const fs::path& file, const Location& cited_at) override {
     // Two links to one file may lie beside different textures, so only the folder is resolved.
@@ -99,7 +110,7 @@ class Loader final : public SceneFiles {
       read_native(scene, file, *this, warnings_);
       open_.pop_back();
     } else if (scene.sources.empty()) {
-      scene = imported_format(file, cited_at).read(file, warnings_);
+      scene = imported_format(file, cited_at).read(file, warnings_, options_);
       for (const fs::path& source : scene.sources) note_source(source);
     } else {
       Object& group = scene.objects.emplace_back();
@@ -131,6 +142,7 @@ class Loader final : public SceneFiles {
   }
 
   Warnings& warnings_;
+  ReadOptions options_;
   std::map<fs::path, Scene> assets_;
   std::vector<fs::path> open_;
   size_t native_files_ = 0;
@@ -142,8 +154,8 @@ class Loader final : public SceneFiles {
 
 Scene read_scene(const fs::path& file, Warnings& warnings) { return load_scene({&file, 1}, warnings); }
 
-Scene load_scene(std::span<const fs::path> files, Warnings& warnings) {
-  Loader loader(warnings);
+Scene load_scene(std::span<const fs::path> files, Warnings& warnings, const ReadOptions& options) {
+  Loader loader(warnings, options);
   Scene scene;
   for (const fs::path& file : files) loader.lay_over(scene, file, {});
   scene.sources = loader.sources();

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <span>
 
+#include "formats/read_options.h"
 #include "scene/scene.h"
 
 namespace lambent {
@@ -11,6 +12,7 @@ namespace lambent {
 Scene read_scene(const std::filesystem::path& file, Warnings& warnings);
 
 // The first file, with each further one laid over it. Throws Error.
-Scene load_scene(std::span<const std::filesystem::path> files, Warnings& warnings);
+Scene load_scene(std::span<const std::filesystem::path> files, Warnings& warnings,
+                 const ReadOptions& options = {});
 
 }  // namespace lambent

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "image/color.h"
+#include "image/tone_map.h"
 
 namespace lambent {
 
@@ -17,6 +18,10 @@ struct ViewSettings {
   // An OpenColorIO config in place of the built-in one. "standard" and "aces" never use it, so that a
   // scene that names them looks the same on every machine.
   std::filesystem::path config;
+  double white = 1;       // The linear value that shows as white. A tone map finds its own.
+  double gamma = 0;       // If set, a power of 1 / gamma stands in for the view and the display.
+  bool truncate = false;  // 8-bit values are rounded down.
+  ToneMap tone_map{};     // It needs the whole image, so it is for the caller to apply before a View.
 };
 
 struct View {

@@ -167,6 +167,13 @@ Encoding jpeg(const Image& image, const WriteOptions& options) {
   return encoding;
 }
 
+// As text (P3), which is what graphics courses read and write.
+Encoding ppm(const Image& image, const WriteOptions& options) {
+  Encoding encoding = for_display("pnm", image, options, false);
+  encoding.spec.attribute("pnm:binary", 0);
+  return encoding;
+}
+
 // Given a proxy of the type "file", the JPEG plug-in hands the stream to libjpeg, which ends the process
 // when a write fails.
 struct StreamProxy : OIIO::Filesystem::IOFile {
@@ -222,12 +229,20 @@ ImageFormat output_format(const fs::path& file) {
   if (extension == ".hdr") return ImageFormat::kHdr;
   if (extension == ".png") return ImageFormat::kPng;
   if (extension == ".jpg" || extension == ".jpeg") return ImageFormat::kJpeg;
-  throw Error("cannot write '{}': the name of an image must end in .exr, .png, .jpg or .hdr", file.string());
+  if (extension == ".ppm") return ImageFormat::kPpm;
+  throw Error("cannot write '{}': the name of an image must end in .exr, .png, .jpg, .ppm or .hdr",
+              file.string());
 }
 
 void write_image(const fs::path& file, const Image& image, const WriteOptions& options) {
-  constexpr std::array kEncodings{exr, hdr, png, jpeg};  // In the order of ImageFormat.
-  store(file, kEncodings.at(static_cast<size_t>(output_format(file)))(image, options));
+  constexpr std::array kEncodings{exr, hdr, png, jpeg, ppm};  // In the order of ImageFormat.
+  const ImageFormat format = output_format(file);
+  const auto encoding_of = kEncodings.at(static_cast<size_t>(format));
+  if (is_for_display(format) && options.color.tone_map.curve != ToneOperator::kOff) {
+    store(file, encoding_of(tone_map(image, options.color.tone_map), options));
+  } else {
+    store(file, encoding_of(image, options));
+  }
 }
 
 void write_layers(const fs::path& file, uint32_t width, uint32_t height, const WriteOptions& options) {

@@ -88,19 +88,31 @@ std::vector<Attribute> camera_attributes(const Camera& camera, const std::array<
 
 bool is_input(const Scene& scene, const fs::path& file) { return is_among(inputs_of(scene), file); }
 
+std::vector<fs::path> named_outputs(const Scene& scene, const Camera& camera, std::set<fs::path>& taken) {
+  std::vector<fs::path> files;
+  for (std::string name : camera.outputs) {
+    std::ranges::replace(name, '\\', '/');
+    const fs::path wanted = fs::path(name).filename();
+    fs::path file = wanted;
+    for (int n = 2; is_input(scene, file) || !taken.insert(file).second; ++n)
+      file = fmt::format("{}-{}{}", wanted.stem().string(), n, wanted.extension().string());
+    files.push_back(file);
+  }
+  return files;
+}
+
 void check_output(const Scene& scene, const fs::path& file) { check_output(inputs_of(scene), file); }
 
 ImageWriter::ImageWriter(const Scene& scene, const fs::path& ocio_config)
     : separate_passes_(scene.settings.film.separate_passes), inputs_(inputs_of(scene)) {
-  const Settings::ColorManagement& color = scene.settings.color;
   const Settings::Film& film = scene.settings.film;
-  options_.color = {color.space, color.view, color.display, color.exposure, ocio_config};
+  options_.color = view_of(scene.settings, ocio_config);
   make_view(options_.color);
   options_.half = film.half;
   if (film.crop) options_.crop = {{(*film.crop)[0], (*film.crop)[1]}, film.resolution};
   options_.attributes = camera_attributes(active_camera(scene), film.resolution);
   options_.attributes.push_back({"Software", "Lambent"});
-  describe_view(options_.color, options_.attributes);
+  describe_view(scene.settings, options_.attributes);
 }
 
 void ImageWriter::check(const fs::path& file) const {

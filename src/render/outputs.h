@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 #include <vector>
 
 #include "image/write.h"
@@ -13,6 +14,11 @@ bool is_input(const Scene& scene, const std::filesystem::path& file);
 
 // Throws Error unless `file` can be written and is none of the scene's inputs.
 void check_output(const Scene& scene, const std::filesystem::path& file);
+
+// The camera's own output names, less any folder, so that a scene cannot write elsewhere. A name that is an
+// input or is `taken` gets a number. Adds them to `taken`.
+std::vector<std::filesystem::path> named_outputs(const Scene& scene, const Camera& camera,
+                                                 std::set<std::filesystem::path>& taken);
 
 // Writes renders of one scene, with its colour settings, its crop window and its camera in the header.
 class ImageWriter {

@@ -8,6 +8,7 @@
 #include "image/ids.h"
 #include "image/read.h"
 #include "render/layers.h"
+#include "scene/settings_table.h"
 
 namespace lambent {
 namespace {
@@ -17,6 +18,7 @@ using nlohmann::json;
 constexpr std::array<std::string_view, 3> kKinds{"light", "data", "exact"};  // In the order of Layer::Kind.
 constexpr std::string_view kPassPrefix = "lambent:pass/";
 constexpr std::string_view kCryptomattePrefix = "cryptomatte/";
+constexpr std::string_view kSettingPrefix = "lambent:setting/";
 constexpr const char* kSets = "lambent:sets";
 constexpr const char* kView = "lambent:view";
 constexpr const char* kDisplay = "lambent:display";
@@ -69,7 +71,21 @@ void describe_sets(const RenderResult& result, std::vector<Attribute>& header) {
   if (!result.sets.empty()) header.push_back({kSets, text_of(result.sets)});
 }
 
-void describe_view(const ViewSettings& view, std::vector<Attribute>& header) {
+ViewSettings view_of(const Settings& settings, const std::filesystem::path& ocio_config) {
+  const Settings::ColorManagement& c = settings.color;
+  return {c.space, c.view,  c.display,  c.exposure,      ocio_config,
+          c.white, c.gamma, c.truncate, settings.tonemap};
+}
+
+void describe_view(const Settings& settings, std::vector<Attribute>& header) {
+  for (const Setting& setting : settings_table()) {
+    const std::string& key = setting.key;
+    const bool of_tones = key.starts_with("tonemap.") || key == "color.white" || key == "color.gamma" ||
+                          key == "color.truncate";
+    if (of_tones && setting.print(settings) != setting.print({}))
+      header.push_back({std::string(kSettingPrefix) + key, setting.print(settings)});
+  }
+  const ViewSettings view = view_of(settings);
   const ViewSettings usual;
   if (view.view != usual.view) header.push_back({kView, view.view});
   if (view.display != usual.display) header.push_back({kDisplay, view.display});
@@ -80,10 +96,10 @@ StoredRender read_render(const std::filesystem::path& file,
                          const std::function<bool(const std::string&)>& wanted) {
   LayeredImage image = read_layers(file, wanted);
   StoredRender stored;
-  auto& [result, options] = stored;
+  auto& [result, settings, options] = stored;
   result.image = std::move(image.image);
   result.layers = std::move(image.layers);
-  options.color.working_space = image.working_space;
+  settings.color.space = image.working_space;
   options.half = image.half;
   options.crop = image.crop;
 
@@ -91,7 +107,7 @@ StoredRender read_render(const std::filesystem::path& file,
   for (Attribute& attribute : image.attributes) {
     const std::string& name = attribute.name;
     if (const auto* stops = std::get_if<float>(&attribute.value); stops != nullptr && name == kExposure) {
-      options.color.exposure = *stops;
+      settings.color.exposure = *stops;
     }
     if (const auto* text = std::get_if<std::string>(&attribute.value)) texts[name] = *text;
     const bool of_cryptomatte = name.starts_with(kCryptomattePrefix);
@@ -99,8 +115,13 @@ StoredRender read_render(const std::filesystem::path& file,
     if (!of_cryptomatte && !name.starts_with(kPassPrefix) && name != kSets)
       options.attributes.push_back(std::move(attribute));
   }
-  if (texts.contains(kView)) options.color.view = texts[kView];
-  options.color.display = texts[kDisplay];
+  if (texts.contains(kView)) settings.color.view = texts[kView];
+  settings.color.display = texts[kDisplay];
+  for (const Setting& setting : settings_table()) {
+    const auto text = texts.find(std::string(kSettingPrefix) + setting.key);
+    if (text != texts.end()) set_setting(settings, setting.key, text->second, {file.string()});
+  }
+  options.color = view_of(settings);
 
   for (Layer& layer : result.layers) {
     const size_t kind = std::ranges::find(kKinds, texts[pass_key(layer.name, "kind")]) - kKinds.begin();

@@ -16,10 +16,13 @@ void describe_layers(const RenderResult& result, std::span<const Layer* const> l
 void describe_sets(const RenderResult& result, std::vector<Attribute>& header);
 
 // So that a picture made later from the EXR looks like the one made with it.
-void describe_view(const ViewSettings& view, std::vector<Attribute>& header);
+void describe_view(const Settings& settings, std::vector<Attribute>& header);
+
+ViewSettings view_of(const Settings& settings, const std::filesystem::path& ocio_config = {});
 
 struct StoredRender {
   RenderResult result;   // Its manifests have names for their passes, but no ids.
+  Settings settings;     // Those that decide how it is shown.
   WriteOptions options;  // To write it again: its view, crop window and header, without the passes.
 };
 

@@ -137,7 +137,7 @@ Picture picture_of(const RenderResult& result, const Layer& layer, const ViewSet
 void write_contact_sheet(const std::filesystem::path& file, const RenderResult& result,
                          const ViewSettings& view) {
   Sheet sheet;
-  sheet.add(result.image, make_view(view), "beauty");
+  sheet.add(tone_map(result.image, view.tone_map), make_view(view), "beauty");
   if (std::ranges::any_of(result.image.pixels, [](const Vec4f& p) { return p.w < 0.999f; })) {
     Image alpha = result.image;
     for (Vec4f& p : alpha.pixels) p = {p.w, p.w, p.w, 1};
@@ -149,8 +149,8 @@ void write_contact_sheet(const std::filesystem::path& file, const RenderResult& 
       const bool later_rank = manifest != nullptr && manifest->is_cryptomatte && !layer.name.ends_with("00");
       if (is_light_pass(layer) != light || later_rank || is_noisy_copy(result, layer)) continue;
       const Picture picture = picture_of(result, layer, view);
-      sheet.add(picture.image, make_view(picture.view), manifest != nullptr ? manifest->pass : layer.name,
-                picture.range);
+      sheet.add(tone_map(picture.image, picture.view.tone_map), make_view(picture.view),
+                manifest != nullptr ? manifest->pass : layer.name, picture.range);
     }
   }
   write_image(file, sheet.image());

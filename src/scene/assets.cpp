@@ -65,7 +65,10 @@ PlacedAsset place_asset(Scene& scene, const Scene& asset, uint32_t group, Warnin
   const size_t first_light = scene.lights.size();
   for (Light& light : append(scene.lights, asset.lights, prefix)) {
     shift(light.traits.links, first_object);
-    if (light.hidden || (light.kind != LightKind::kEnvironment && light.kind != LightKind::kSky)) continue;
+    shift(light.texture, first_texture);
+    const bool surrounds = light.kind == LightKind::kEnvironment || light.kind == LightKind::kSky ||
+                           light.kind == LightKind::kBackground;
+    if (light.hidden || !surrounds) continue;
     light.hidden = true;
     warnings.add(where, "the environment or sky of a placed asset is hidden");
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -44,10 +44,10 @@ struct Camera {
   double near_clip = 0;
   double far_clip = kHuge;
 
-  // Its own film, samples, tone mapping...: keys and values as `--set` takes them. Whoever chooses the
-  // camera applies them to Scene::settings, before the user's own; the renderer does not read them.
-  std::vector<std::pair<std::string, std::string>> settings;
-  std::filesystem::path output;  // The image that it writes if the user names none.
+  // Its own film, samples, tone mapping...: keys and values as `--set` takes them. `stage` lays those
+  // of the chosen camera over the scene's.
+  std::map<std::string, std::string> settings;
+  std::vector<std::string> outputs;  // The images that it writes if the user names none.
 };
 
 // A camera's projection on a film, in pixels from the top left corner of the image (so the first

@@ -209,6 +209,7 @@ Bounds world_bounds(const Scene& scene) {
   Bounds world;
   Hierarchy(scene).for_each_placement([&](const Placement& placement) {
     const Object& object = scene.objects[placement.object];
+    if (object.shape == Shape::kPlane) return;  // It has no bounds.
     const float depth = object.shape == Shape::kDisc || object.shape == Shape::kRectangle ? 0 : 1;
     Bounds local{{-1, -1, -depth}, {1, 1, depth}};
     if (object.shape == Shape::kMesh) {

@@ -1,6 +1,7 @@
 #include "scene/scene.h"
 
 #include "scene/names.h"
+#include "scene/settings_table.h"
 
 namespace lambent {
 
@@ -15,6 +16,12 @@ const Camera& active_camera(const Scene& scene) {
     if (known[i].empty()) known[i] = std::to_string(i + 1);
   }
   throw Error("the scene has no camera '{}'{}", wanted, hint_for_name(wanted, known));
+}
+
+Settings settings_for(const Scene& scene, const Camera& camera) {
+  Settings settings = scene.settings;
+  for (const auto& [key, value] : camera.settings) set_setting(settings, key, value, camera.location);
+  return settings;
 }
 
 }  // namespace lambent

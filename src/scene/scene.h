@@ -70,6 +70,9 @@ struct Scene {
 // The camera that `render.camera` names. Throws Error.
 const Camera& active_camera(const Scene& scene);
 
+// The scene's settings, with the camera's own laid over them. Throws Error.
+Settings settings_for(const Scene& scene, const Camera& camera);
+
 // Throws Error, naming the part and its place, for anything that cannot be rendered: an index out of
 // range, a cycle, a value that is not finite or out of its range, missing image files (all at once).
 void validate(const Scene& scene);

@@ -5,13 +5,14 @@
 #include <optional>
 #include <string>
 
+#include "image/tone_map.h"
+
 namespace lambent {
 
 enum class Filter { kBox, kTent, kGaussian, kBlackmanHarris };
 // kWhitted follows every sharp reflection and refraction, and samples every light at each hit; no other
 // light bounces. Its hits of depth max_depth - 1 are lit and spawn no rays: for N recursions, give N + 1.
 enum class Integrator { kPath, kWhitted };
-enum class ToneMap { kNone, kPhotographic, kPhotographicLocal, kFilmic, kAces };
 enum class Device { kCpu, kCuda };
 // kScalar runs the stages on `float`, as the GPU does.
 enum class Isa { kAuto, kScalar, kBaseline, kAvx2, kAvx512 };
@@ -64,18 +65,12 @@ struct Settings {
     std::string view = "standard";     // For PNG and JPEG.
     std::string display;               // An OpenColorIO display; empty: sRGB.
     double exposure = 0;               // Stops, for PNG and JPEG.
+    double white = 1;                  // The linear value that shows as white, unless there is a tone map.
+    double gamma = 0;                  // 0: the view's own curve. Otherwise values are raised to 1 / gamma.
+    bool truncate = false;             // Levels are rounded down, not to the nearest.
   } color;
 
-  // For 8-bit images alone: an EXR keeps the linear values that they were made from.
-  struct Tone {
-    ToneMap map = ToneMap::kNone;
-    double key = 0.18;
-    double burn = 0;  // The percentage of pixels that burn out to white.
-    double saturation = 1;
-    double gamma = 0;       // 0: the view's own curve. Otherwise values are raised to 1 / gamma.
-    double white = 1;       // Without a map: the linear value that is shown as white.
-    bool truncate = false;  // Levels are rounded down, in place of to the nearest.
-  } tone;
+  ToneMap tonemap;  // For 8-bit images alone: an EXR keeps the linear values that they were made from.
 };
 
 }  // namespace lambent

@@ -122,10 +122,12 @@ std::vector<Setting> declare_all() {
   const auto render = &Settings::render;
   const auto film = &Settings::film;
   const auto color = &Settings::color;
+  const auto tonemap = &Settings::tonemap;
   const OneOf<bool> flag{{"false", "true"}};
   return {
-      declare("render.integrator", render, &Render::integrator, OneOf<Integrator>{{"path"}},
-              "How light is followed."),
+      declare("render.integrator", render, &Render::integrator, OneOf<Integrator>{{"path", "whitted"}},
+              "How light is followed. `whitted` takes every sharp reflection and refraction and every light, "
+              "and no other bounce."),
       declare("render.spp", render, &Render::spp, Whole{0, 1 << 24},
               "Samples per pixel. 0 is no limit, which a file that sets `time` but not `spp` also means."),
       declare("render.time", render, &Render::time, Real{0, 1e8},
@@ -145,6 +147,15 @@ std::vector<Setting> declare_all() {
       declare("render.correct_normals", render, &Render::correct_normals, flag,
               "Keeps smooth and bumped normals from making jagged shadows, black rims and light leaks. "
               "Off, they act as in Mitsuba and pbrt."),
+      declare("render.refraction_uses_depth", render, &Render::refraction_uses_depth, flag,
+              "Off, only reflections count towards `max_depth` under `whitted`."),
+      declare("render.importance_sampling", render, &Render::importance_sampling, flag,
+              "Off, the path tracer bounces uniformly over the hemisphere, to show what sampling is worth."),
+      declare("render.next_event", render, &Render::next_event, flag,
+              "Off, the path tracer finds lights only by chance, and so never points and spots."),
+      declare("render.roulette", render, &Render::roulette, flag, "Off, paths end only at `max_depth`."),
+      declare("render.ray_offset", render, &Render::ray_offset, Real{0, 1e6},
+              "Rays start this much further off a surface than rounding needs, in scene units."),
       declare("render.seed", render, &Render::seed, Whole{0, std::numeric_limits<uint32_t>::max()},
               "Chooses the noise. Equal seeds give equal pixels."),
       declare("render.camera", render, &Render::camera, Text{},
@@ -162,6 +173,8 @@ std::vector<Setting> declare_all() {
               OneOf<Filter>{{"box", "tent", "gaussian", "blackman-harris"}}, "The pixel filter."),
       declare("film.filter_radius", film, &Film::filter_radius, Real{0, 64},
               "In pixels. 0 is the filter's usual one: box 0.5, tent 1, Gaussian 2, Blackman-Harris 1.5."),
+      declare("film.center_single_sample", film, &Film::center_single_sample, flag,
+              "With one sample, it goes through the centre of the pixel."),
       declare("film.transparent", film, &Film::transparent, flag,
               "Where the camera sees no object, alpha is 0 and no environment shows."),
       declare("film.half", film, &Film::half, flag, "EXR files hold 16-bit floats, not 32-bit ones."),
@@ -176,6 +189,21 @@ std::vector<Setting> declare_all() {
               "The OpenColorIO display for PNG and JPEG. Empty is sRGB."),
       declare("color.exposure", color, &Colors::exposure, Real{-64, 64},
               "Stops by which PNG and JPEG are brightened."),
+      declare("color.white", color, &Colors::white, Real{1e-9, 1e9},
+              "The linear value that shows as white, unless `tonemap.operator` finds its own."),
+      declare("color.gamma", color, &Colors::gamma, Real{0, 10},
+              "Unless 0, a power of 1 / gamma stands in for the view and the display. 1 is no curve."),
+      declare("color.truncate", color, &Colors::truncate, flag,
+              "8-bit values are rounded down, not to the nearest."),
+      declare("tonemap.operator", tonemap, &ToneMap::curve,
+              OneOf<ToneOperator>{{"none", "photographic", "photographic-local", "filmic", "aces"}},
+              "Scales 8-bit images by their log-average luminance and compresses them, before the view."),
+      declare("tonemap.key", tonemap, &ToneMap::key, Real{1e-6, 1e3},
+              "What the log-average luminance becomes."),
+      declare("tonemap.burn", tonemap, &ToneMap::burn, Real{0, 100},
+              "The percentage of pixels that reach white. The local operator has none."),
+      declare("tonemap.saturation", tonemap, &ToneMap::saturation, Real{0, 10},
+              "The exponent of each channel's ratio to the luminance."),
   };
 }
 

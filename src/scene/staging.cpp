@@ -164,6 +164,7 @@ void stage(Scene& scene) {
     const Vec3d three_quarter = direction_at(radians(kViewElevation), radians(180 - kViewAzimuth));
     scene.cameras.push_back(framing_camera(scene, straight ? Vec3d{0, 0, 1} : three_quarter));
   }
+  scene.settings = settings_for(scene, active_camera(scene));
   if (scene.lights.empty() && !glows) scene.lights.push_back(studio_light(scene.cameras.front()));
 }
 

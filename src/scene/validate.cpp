@@ -118,6 +118,7 @@ void check_light(const Check& check, const Light& light) {
   if (light.kind == LightKind::kSpot) {
     check.above("outer_angle", light.outer_angle, 0);
     check.within("outer_angle", light.outer_angle, 0, 180);
+    check.at_least("falloff_exponent", light.falloff_exponent, 0);
     check.within("inner_angle", light.inner_angle, 0, light.outer_angle);
   } else if (light.kind == LightKind::kDirectional) {
     check.within("angular_diameter", light.angular_diameter, 0, 180);
@@ -134,7 +135,22 @@ void check_light(const Check& check, const Light& light) {
 void check_texture(const Check& check, const Texture& texture) {
   for (const float entry : texture.uv_matrix) check.finite("matrix", entry);
   for (const Color& color : texture.checker_colors) check.at_least("colors", color, 0);
+  check.at_least("gain", texture.gain, 0);
+  check.at_least("bias", texture.bias, 0);
+  check.finite("solid_scale", texture.solid_scale);
+  check.finite("solid_offset", texture.solid_offset);
+  check.within("octaves", texture.octaves, 1, 16);
+  for (const uint32_t entry : texture.permutation) check.within("permutation", entry, 0, 15);
   if (texture.kind == TextureKind::kImage) check.image_source(texture.file, texture.pixels.get());
+}
+
+void check_classic(const Check& check, const Classic& classic) {
+  check.at_least("ambient", classic.ambient, 0);
+  check.at_least("exponent", classic.exponent, 0);
+  check.at_least("mirror", classic.mirror, 0);
+  check.at_least("blur", classic.blur, 0);
+  check.above("facet_ior", classic.facet_ior, 0);
+  check.at_least("extinction", classic.extinction, 0);
 }
 
 void check_material(const Check& check, const Material& material, const Scene& scene) {
@@ -157,6 +173,7 @@ void check_material(const Check& check, const Material& material, const Scene& s
   check.labels("diffuse_labels", material.diffuse_labels);
   check.labels("specular_labels", material.specular_labels);
   check.labels("transmission_labels", material.transmission_labels);
+  check_classic(check, material.classic);
   check.above("ior", material.ior, 0);
   check.at_least("absorption", material.absorption, 0);
   if (material.complex_ior) {
@@ -237,6 +254,7 @@ void check_objects(const Scene& scene) {
     const Object& object = scene.objects[i];
     const Check check("object", scene.objects, i);
     check.transform(object.transform);
+    for (int axis = 0; axis < 3; ++axis) check.finite("motion", object.motion[axis]);
     check.traits(object.traits, scene.objects.size());
     check.index("material", object.material, scene.materials.size());
     if (object.shape != Shape::kMesh) continue;
@@ -264,7 +282,9 @@ void check_image_files(const Scene& scene) {
     });
   }
   for (const Light& light : scene.lights) {
-    if (light.kind == LightKind::kEnvironment && !light.hidden) look_for(light);
+    if (light.hidden) continue;
+    if (light.kind == LightKind::kEnvironment) look_for(light);
+    if (light.kind == LightKind::kBackground && light.texture) look_for(scene.textures[*light.texture]);
   }
   if (missing.empty()) return;
   throw Error("{}\nPaths are relative to the file that names them; correct them, or put the images there",
@@ -274,14 +294,15 @@ void check_image_files(const Scene& scene) {
 }  // namespace
 
 void validate(const Scene& scene) {
-  validate(scene.settings);
-  if (!scene.cameras.empty()) active_camera(scene);
+  for (const Camera& camera : scene.cameras) settings_for(scene, camera);
+  validate(scene.cameras.empty() ? scene.settings : settings_for(scene, active_camera(scene)));
   const auto check_each = [](const char* noun, const auto& parts, const auto& check_one) {
     for (size_t i = 0; i < parts.size(); ++i) check_one(Check(noun, parts, i), parts[i]);
   };
   check_each("camera", scene.cameras, check_camera);
   check_each("light", scene.lights, [&](const Check& check, const Light& light) {
     check_light(check, light);
+    check.index("texture", light.texture, scene.textures.size());
     check.traits(light.traits, scene.objects.size());
   });
   check_each("pass", scene.passes, [](const Check& check, const Pass& pass) {

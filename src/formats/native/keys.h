@@ -20,11 +20,16 @@ inline constexpr std::array kWords<Projection>{"perspective", "orthographic", "p
 template <>
 inline constexpr std::array kWords<Fit>{"width", "height", "diagonal", "smaller", "larger"};
 template <>
-inline constexpr std::array kWords<LightKind>{"point", "spot", "directional", "area", "environment", "sky"};
+inline constexpr std::array kWords<LightKind>{"point",       "spot", "directional", "area",
+                                              "environment", "sky",  "ambient",     "background"};
 template <>
 inline constexpr std::array kWords<AreaShape>{"rectangle", "disc", "sphere"};
 template <>
-inline constexpr std::array kWords<TextureKind>{"image", "checker"};
+inline constexpr std::array kWords<TextureKind>{"image", "checker", "noise", "solid_checker"};
+template <>
+inline constexpr std::array kWords<TextureSpace>{"object", "world"};
+template <>
+inline constexpr std::array kWords<NoiseShape>{"patch", "vein"};
 template <>
 inline constexpr std::array kWords<TextureFilter>{"bilinear", "nearest"};
 template <>
@@ -32,13 +37,23 @@ inline constexpr std::array kWords<Wrap>{"repeat", "clamp", "mirror"};
 template <>
 inline constexpr std::array kWords<Channel>{"rgb", "red", "green", "blue", "alpha"};
 template <>
-inline constexpr std::array kWords<MaterialKind>{"diffuse", "conductor", "dielectric", "plastic", "mix"};
+inline constexpr std::array kWords<MaterialKind>{"diffuse", "conductor", "dielectric",
+                                                 "plastic", "mix",       "classic"};
+template <>
+inline constexpr std::array kWords<Brdf>{"phong",           "modified_phong",       "normalized_phong",
+                                         "blinn_phong",     "modified_blinn_phong", "normalized_blinn_phong",
+                                         "torrance_sparrow"};
+template <>
+inline constexpr std::array kWords<Sharp>{"mirror", "conductor", "glass"};
+template <>
+inline constexpr std::array kWords<NormalRule>{"metric", "texel"};
 template <>
 inline constexpr std::array kWords<Distribution>{"ggx", "beckmann"};
 template <>
 inline constexpr std::array kWords<RoughnessScale>{"perceptual", "alpha"};
 template <>
-inline constexpr std::array kWords<Shape>{"group", "instance", "mesh", "sphere", "disc", "rectangle", "cube"};
+inline constexpr std::array kWords<Shape>{"group", "instance",  "mesh", "sphere",
+                                          "disc",  "rectangle", "cube", "plane"};
 
 template <class Enum>
 const char* word_for(Enum value) {
@@ -113,9 +128,12 @@ void for_each_key(Camera& camera, Key&& key) {
   key("shift", camera.shift, angular || orthographic);
   key("distortion", camera.distortion, perspective);
   key("aperture_radius", camera.aperture_radius, true);
+  key("square_aperture", camera.square_aperture, true);
   key("focus_distance", camera.focus_distance, true);
   key("near_clip", camera.near_clip, true);
   key("far_clip", camera.far_clip, true);
+  key("outputs", camera.outputs, true);
+  key("settings", camera.settings, true);
 }
 
 template <class Key>
@@ -127,9 +145,12 @@ void for_each_key(Light& light, Key&& key) {
   key("intensity", light.intensity, true);
   key("inner_angle", light.inner_angle, is(LightKind::kSpot));
   key("outer_angle", light.outer_angle, is(LightKind::kSpot));
+  key("falloff_exponent", light.falloff_exponent, is(LightKind::kSpot));
   key("angular_diameter", light.angular_diameter, is(LightKind::kDirectional));
   key("shape", light.shape, is(LightKind::kArea));
   key("two_sided", light.two_sided, is(LightKind::kArea));
+  key("invisible", light.invisible, is(LightKind::kArea));
+  key("texture", Reference<Texture>{light.texture}, is(LightKind::kBackground));
   key("file", light.file, is(LightKind::kEnvironment));
   key("color_space", light.color_space, is(LightKind::kEnvironment));
   key("sun_elevation", light.sky.sun_elevation, is(LightKind::kSky));
@@ -144,13 +165,40 @@ template <class Key>
 void for_each_key(Texture& texture, Key&& key) {
   key("type", texture.kind, true);
   const bool image = texture.kind == TextureKind::kImage;
+  const bool noise = texture.kind == TextureKind::kNoise;
+  const bool solid = noise || texture.kind == TextureKind::kSolidChecker;
   key("file", texture.file, image);
   key("color_space", texture.color_space, image);
   key("filter", texture.filter, image);
   key("wrap", texture.wrap, image);
+  key("corner_texels", texture.corner_texels, image);
   key("channel", texture.channel, true);
-  key("colors", texture.checker_colors, !image);
+  key("colors", texture.checker_colors, !image && !noise);
+  key("gain", texture.gain, true);
+  key("bias", texture.bias, true);
+  key("space", texture.space, true);
+  key("solid_scale", texture.solid_scale, solid);
+  key("solid_offset", texture.solid_offset, solid);
+  key("noise_shape", texture.noise_shape, noise);
+  key("octaves", texture.octaves, noise);
+  key("permutation", texture.permutation, noise);
   key("matrix", texture.uv_matrix, true);
+}
+
+template <class Key>
+void for_each_key(Classic& classic, bool applies, Key&& key) {
+  key("ambient", classic.ambient, applies);
+  key("specular", classic.specular, applies);
+  key("exponent", classic.exponent, applies);
+  key("brdf", classic.brdf, applies);
+  key("sharp", classic.sharp, applies);
+  key("mirror", classic.mirror, applies && classic.sharp != Sharp::kGlass);
+  key("blur", classic.blur, applies);
+  key("schlick", classic.schlick, applies);
+  key("extinction", classic.extinction, applies);
+  key("facet_ior", classic.facet_ior, applies && classic.brdf == Brdf::kTorranceSparrow);
+  key("fresnel_diffuse", classic.fresnel_diffuse, applies && classic.brdf == Brdf::kTorranceSparrow);
+  key("turns_normal", classic.turns_normal, applies);
 }
 
 template <class Key>
@@ -161,9 +209,10 @@ void for_each_key(Material& material, Key&& key) {
   const bool dielectric = material.kind == MaterialKind::kDielectric;
   const bool plastic = material.kind == MaterialKind::kPlastic;
   const bool mix = material.kind == MaterialKind::kMix;
+  const bool classic = material.kind == MaterialKind::kClassic;
   const bool glossy = conductor || dielectric || plastic;
   key("complex_ior", material.complex_ior, conductor);
-  key("color", material.color, diffuse || plastic || (conductor && !material.complex_ior));
+  key("color", material.color, diffuse || classic || plastic || (conductor && !material.complex_ior));
   key("translucency", material.translucency, diffuse);
   key("specular_tint", material.specular_tint, glossy);
   key("transmission_tint", material.transmission_tint, dielectric);
@@ -172,7 +221,8 @@ void for_each_key(Material& material, Key&& key) {
   key("roughness_scale", material.roughness_scale, glossy);
   key("distribution", material.distribution, glossy);
   key("multiple_scattering", material.multiple_scattering, glossy);
-  key("ior", material.ior, dielectric || plastic);
+  key("ior", material.ior, dielectric || plastic || classic);
+  for_each_key(material.classic, classic, key);
   key("thin", material.thin, dielectric);
   key("nonlinear", material.nonlinear, plastic);
   key("parts", MixParts{material.parts}, mix);
@@ -182,12 +232,14 @@ void for_each_key(Material& material, Key&& key) {
   key("back", Reference<Material>{material.back}, true);
   key("bump", material.bump, true);
   key("normal_map", material.normal_map, true);
+  key("normal_rule", material.normal_rule, true);
   key("absorption", material.absorption, true);
   key("emission", material.emission, true);
   key("emission_two_sided", material.emission_two_sided, true);
+  key("unlit", material.unlit, true);
   key("labels", material.labels, true);
-  key("diffuse_labels", material.diffuse_labels, diffuse || plastic || mix);
-  key("specular_labels", material.specular_labels, glossy || mix);
+  key("diffuse_labels", material.diffuse_labels, diffuse || plastic || classic || mix);
+  key("specular_labels", material.specular_labels, glossy || classic || mix);
   key("transmission_labels", material.transmission_labels, true);
 }
 
@@ -197,6 +249,8 @@ void for_each_key(Object& object, Key&& key) {
   key("parent", Reference<Object>{object.parent}, true);
   key("hidden", object.hidden, true);
   key("flip_normals", object.flip_normals, is_shape(object));
+  key("cull_back_faces", object.cull_back_faces, is_shape(object));
+  key("motion", object.motion, is_shape(object));
   key("holdout", RoleFlag{object.traits.role, Role::kHoldout}, true);
   key("shadow_catcher", RoleFlag{object.traits.role, Role::kShadowCatcher}, true);
   for_each_key(object.traits, key);

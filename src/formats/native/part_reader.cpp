@@ -142,7 +142,7 @@ void PartReader::link(LightLinks& links, const Value& table) {
 
 template <class Part>
 uint32_t PartReader::refer(const Value& value, const std::string& owner) {
-  if constexpr (std::is_same_v<Part, Material>) {
+  if constexpr (!std::is_same_v<Part, Object>) {
     if (value.kind == Value::Kind::kTable) {
       Table table(value);
       return add_inline<Part>(table, owner);
@@ -180,10 +180,10 @@ void PartReader::refuse_untyped(const Part& part, const Table& table) {
   std::string needs;
   if constexpr (std::is_same_v<Part, Object>) {
     if (table.at_most_one_of({"shape", "file", "vertices", "instance"})) return;
-    needs = "'file', 'vertices', 'instance' or a 'shape' (sphere, cube, rectangle, disc or group)";
+    needs = "'file', 'vertices', 'instance' or a 'shape' (sphere, cube, rectangle, disc, plane or group)";
   } else if constexpr (std::is_same_v<Part, Texture>) {
     if (table.has("type") || table.has("file")) return;
-    needs = "a 'file', or type = \"checker\"";
+    needs = "a 'file', or type = \"checker\", \"noise\" or \"solid_checker\"";
   } else if constexpr (std::is_same_v<Part, Camera>) {
     const auto places = [&](const char* key) { return table.has(key); };
     if (std::ranges::any_of(std::array{"position", "matrix", "type"}, places)) return;
@@ -210,6 +210,7 @@ void PartReader::apply(Camera& camera, Table& table) {
   if (const Value* target = table.take("look_at")) {
     camera.focus_distance = length(read_vector(*target) - camera.transform.origin);
   }
+  if (table.has("outputs")) camera.outputs.clear();
   read_keys(camera, table);
   table.at_most_one_of({"aperture_radius", "f_stop"});
   if (const Value* f_stop = table.take("f_stop", camera.projection == Projection::kPerspective)) {

@@ -5,7 +5,9 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "formats/native/colors.h"
+#include "formats/native/placing.h"
 #include "scene/names.h"
+#include "scene/settings_table.h"
 
 namespace lambent::native {
 
@@ -45,6 +47,27 @@ void read_plain(const Value& value, Color& slot, const Context& context) {
 void read_plain(const Value& value, Vec2<double>& slot, const Context& /*context*/) {
   const std::vector<double> numbers = value.as_numbers({2});
   slot = {numbers[0], numbers[1]};
+}
+
+void read_plain(const Value& value, uint32_t& slot, const Context& /*context*/) { slot = value.as_whole(); }
+
+void read_plain(const Value& value, Vec3d& slot, const Context& /*context*/) { slot = read_vector(value); }
+
+void read_plain(const Value& value, std::array<uint32_t, 16>& permutation, const Context& /*context*/) {
+  value.as_numbers({16});
+  std::ranges::transform(value.items, permutation.begin(), &Value::as_whole);
+}
+
+void read_plain(const Value& value, std::map<std::string, std::string>& settings,
+                const Context& /*context*/) {
+  for (const Value& section : value.as_table()) {
+    for (const Value& item : section.as_table()) {
+      const std::string key = section.key + "." + item.key;
+      Settings checked;
+      set_setting(checked, key, item.excerpt(), item.location());
+      settings[key] = std::ranges::find(settings_table(), key, &Setting::key)->print(checked);
+    }
+  }
 }
 
 void read_plain(const Value& value, std::array<Color, 2>& slot, const Context& context) {

@@ -20,12 +20,17 @@ size_t read_word(const Value& value, std::span<const char* const> words);
 std::filesystem::path read_path(const Value& value, const std::filesystem::path& folder);
 
 void read_plain(const Value& value, bool& slot, const Context& context);
+void read_plain(const Value& value, uint32_t& slot, const Context& context);
 void read_plain(const Value& value, float& slot, const Context& context);
 void read_plain(const Value& value, double& slot, const Context& context);
 void read_plain(const Value& value, std::string& slot, const Context& context);
 void read_plain(const Value& value, std::filesystem::path& slot, const Context& context);
 void read_plain(const Value& value, Color& slot, const Context& context);
 void read_plain(const Value& value, Vec2<double>& slot, const Context& context);
+void read_plain(const Value& value, Vec3d& slot, const Context& context);
+void read_plain(const Value& value, std::array<uint32_t, 16>& permutation, const Context& context);
+// Tables as a scene's own, such as { render.spp = 4 }. Keeps what they do not name.
+void read_plain(const Value& value, std::map<std::string, std::string>& settings, const Context& context);
 void read_plain(const Value& value, std::array<Color, 2>& slot, const Context& context);
 void read_plain(const Value& value, std::array<float, 6>& uv_matrix, const Context& context);
 void read_plain(const Value& value, std::array<double, 8>& distortion, const Context& context);

@@ -62,6 +62,19 @@ std::string spell(const Pass& pass) {
 
 std::string spell(const Vec2<double>& v) { return spell(std::array{v.x, v.y}); }
 
+std::string spell(const Vec3d& v) { return spell(std::array{v.x, v.y, v.z}); }
+
+std::string spell(const std::map<std::string, std::string>& settings) {
+  std::vector<std::string> items;
+  for (const Setting& setting : settings_table()) {
+    const auto own = settings.find(setting.key);
+    if (own == settings.end()) continue;
+    items.push_back(
+        fmt::format("{} = {}", setting.key, setting.is_text ? toml_string(own->second) : own->second));
+  }
+  return fmt::format("{{ {} }}", fmt::join(items, ", "));
+}
+
 template <class T>
 std::string spell_number_or_three(const Vec3<T>& v) {
   return v.x == v.y && v.y == v.z ? spell(v.x) : spell(std::array{v.x, v.y, v.z});
@@ -213,8 +226,7 @@ class Writer {
   void write_transform(const Transform& m) {
     const Vec3d scale{m.x.x, m.y.y, m.z.z};
     if (m == translation(m.origin) * scaling(scale)) {
-      if (m.origin != kIdentity.origin)
-        line("position", spell(std::array{m.origin.x, m.origin.y, m.origin.z}));
+      if (m.origin != kIdentity.origin) line("position", spell(m.origin));
       if (scale != Vec3d{1, 1, 1}) line("scale", spell_number_or_three(scale));
       return;
     }
@@ -242,7 +254,9 @@ class Writer {
   }
   template <class Part>
   std::string text_of(const Reference<Part>& reference) const {
-    const std::vector<std::string>& keys = std::is_same_v<Part, Object> ? objects_ : materials_;
+    const std::vector<std::string>& keys = std::is_same_v<Part, Object>    ? objects_
+                                           : std::is_same_v<Part, Texture> ? textures_
+                                                                           : materials_;
     return reference.index ? toml_string(keys.at(*reference.index)) : "";
   }
   std::string text_of(const MixParts& parts) const {

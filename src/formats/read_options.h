@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string_view>
+
+#include "scene/mesh.h"
+
+namespace lambent {
+
+// What a CENG795 file leaves open. kGuess goes by the signs of its year.
+struct ReadOptions {
+  enum class Mirrors { kGuess, kUntyped, kTyped };           // Whether a mirror needs type="mirror".
+  enum class Environment { kGuess, kUntil2021, kFrom2022 };  // Which way the map faces.
+  enum class ReplaceAll { kGuess, kUnlit, kDiffuse };        // What DecalMode replace_all replaces.
+
+  Mirrors mirrors = Mirrors::kGuess;
+  Environment environment = Environment::kGuess;
+  ReplaceAll replace_all = ReplaceAll::kGuess;
+  NormalWeighting normals = NormalWeighting::kArea;
+  bool two_sided = false;  // Turns back-face culling off.
+};
+
+// `choice` is KEY=VALUE. Throws Error.
+void assume(ReadOptions& options, std::string_view choice);
+
+}  // namespace lambent
