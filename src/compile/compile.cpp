@@ -1,5 +1,7 @@
 #include "compile/compile.h"
 
+#include <algorithm>
+
 #include "compile/distant_lights.h"
 #include "compile/film.h"
 #include "compile/geometry.h"
@@ -9,16 +11,42 @@
 #include "compile/sweeps.h"
 
 namespace lambent {
+namespace {
 
-CompiledScene compile(const Scene& scene, Warnings& warnings) {
-  using namespace compiler;
+using namespace compiler;
+
+void name_parts(const Scene& scene, const Pieces& pieces, const LightSources& sources, CompiledScene& flat) {
+  const auto name_of = [](const auto& part, const char* noun, size_t index) {
+    return part.name.empty() ? fmt::format("{} {}", noun, index + 1) : part.name;
+  };
+  for_each_piece(scene, pieces, [&](uint32_t object, const Identity& identity) {
+    const Piece& piece = pieces.list[object];
+    flat.names.objects.push_back({identity.name,
+                                  name_of(pieces.materials[piece.material], "material", piece.material),
+                                  piece.mesh != nullptr});
+    const uint32_t light = flat.finishes[object].first_light;
+    if (light != kNone) flat.names.lights[flat.distant_light_count + light] = identity.name;
+  });
+  for (const auto& [index, light] : sources)
+    flat.names.lights[index] = name_of(*light, "light", light - scene.lights.data());
+}
+
+}  // namespace
+
+CompiledScene compile(const Scene& scene, Warnings& warnings, Naming naming) {
   validate(scene);
   CompiledScene flat{};
   flat.passes = list_passes(scene, warnings);
-  flat.max_depth = scene.settings.render.max_depth;
-  flat.seed = scene.settings.render.seed;
-  flat.noise = static_cast<float>(scene.settings.render.noise);
-  flat.corrects_normals = scene.settings.render.correct_normals;
+  const Settings::Render& render = scene.settings.render;
+  flat.max_depth = render.max_depth;
+  flat.seed = render.seed;
+  flat.noise = static_cast<float>(render.noise);
+  flat.corrects_normals = render.correct_normals;
+  flat.ray_offset = static_cast<float>(render.ray_offset);
+  flat.is_whitted = render.integrator == Integrator::kWhitted;
+  flat.refraction_is_free = !render.refraction_uses_depth;
+  flat.skips_next_event = !render.next_event;
+  flat.skips_roulette = !render.roulette;
   compile_film(scene, flat);
 
   const Pieces pieces = collect_pieces(scene);
@@ -26,15 +54,20 @@ CompiledScene compile(const Scene& scene, Warnings& warnings) {
 
   TextureTable textures(scene, flat);
   const LobeLabels lobe_labels = compile_materials(pieces, textures, flat);
+  if (!render.importance_sampling) sample_uniformly(flat);
   LightSources sources;
   add_distant_lights(scene, textures, flat, sources);
   add_local_lights(scene, pieces, textures, flat, sources);
   const Alphabet alphabet = compile_rules(scene, pieces, lobe_labels, sources, flat);
+  if (naming == Naming::kEverything) name_parts(scene, pieces, sources, flat);
   compile_layers(scene, pieces, textures, flat);
   textures.load(warnings);
+  if (textures.uses_object_space()) compile_object_spaces(pieces.list, flat);
 
   index_local_lights(flat);
   index_distant_lights(flat);
+  if (flat.has_motion && std::ranges::count(flat.passes.data, DataKind::kMotion, &DataPass::kind) > 0)
+    warnings.add({}, "the motion pass stays zero; an object's motion shows only as blur");
   compile_sweeps(scene, alphabet, flat, warnings);
   return flat;
 }

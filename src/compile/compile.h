@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "compile/pass_list.h"
 #include "kernel/types/scene.h"
 #include "scene/scene.h"
@@ -18,9 +20,21 @@ struct CompiledScene : kernel::FlatScene {
     std::vector<std::pair<std::string, float>> ids;
   };
   std::vector<DataSource> data_sources;
+
+  // What the user calls the kernel's objects and lights.
+  struct Names {
+    struct Object {
+      std::string name, material;
+      bool is_mesh;
+    };
+    std::vector<Object> objects;
+    std::map<uint32_t, std::string> lights;  // By the first of each one's indices among all lights.
+  } names;
 };
 
+enum class Naming { kNothing, kEverything };
+
 // Validates a scene, reads its images and lays it out as the kernel's tables. Throws Error.
-CompiledScene compile(const Scene& scene, Warnings& warnings);
+CompiledScene compile(const Scene& scene, Warnings& warnings, Naming naming = Naming::kNothing);
 
 }  // namespace lambent

@@ -23,6 +23,7 @@ kernel::Camera compile_camera(const Camera& from, const std::array<uint32_t, 2>&
   camera.distortion = {narrow(k[0]), narrow(k[1]), narrow(k[2]), narrow(k[3]),
                        narrow(k[4]), narrow(k[5]), narrow(k[6]), narrow(k[7])};
   camera.aperture_radius = narrow(from.aperture_radius);
+  camera.square_aperture = from.square_aperture;
   camera.focus_distance = narrow(from.focus_distance);
   camera.near_clip = narrow(from.near_clip);
   camera.far_clip = narrow(from.far_clip);
@@ -86,6 +87,9 @@ void compile_film(const Scene& scene, kernel::FlatScene& flat) {
   flat.window = {x0, y0, x1 - x0, y1 - y0};
   flat.filter_offsets =
       filter_offsets(film.filter, film.filter_radius > 0 ? film.filter_radius : usual_radius(film.filter));
+  if (film.center_single_sample && scene.settings.render.spp == 1)
+    std::ranges::fill(flat.filter_offsets, 0.f);
+  flat.pixel_size = {1 / to_float(film.resolution[0]), 1 / to_float(film.resolution[1])};
   flat.transparent = film.transparent;
   flat.has_backdrop |= film.transparent;
 }

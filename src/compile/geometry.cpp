@@ -2,6 +2,7 @@
 
 #include <tbb/parallel_for.h>
 
+#include <algorithm>
 #include <unordered_map>
 
 namespace lambent::compiler {
@@ -11,6 +12,10 @@ namespace {
 constexpr size_t kMostTrianglesCopiedPerMesh = 1 << 14;
 constexpr size_t kMostTrianglesCopied = 1 << 20;
 constexpr size_t kMostRows = size_t{1} << 31;
+// Planes are boxed this far out, since a hierarchy needs finite bounds.
+constexpr double kPlaneReach = 1e9;
+
+bool moves(const Piece& piece) { return piece.motion != Vec3d{}; }
 
 struct Usage {
   size_t copies = 0;
@@ -48,6 +53,7 @@ class GeometryBuilder {
  public:
   GeometryBuilder(std::span<const Piece> pieces, kernel::FlatScene& flat) : flat_(flat) {
     add_transform(kIdentity);
+    flat.has_motion = std::ranges::any_of(pieces, moves);
     for (const Piece& piece : pieces) ++usage_[piece.mesh].copies;
     for (const Piece& piece : pieces) add_body(piece);
 
@@ -89,19 +95,27 @@ class GeometryBuilder {
 
   void add_quadric(const Piece& piece, kernel::Body<float>& body) {
     const Transform& m = piece.transform;
-    const bool disc = piece.shape == Shape::kDisc;
+    const bool disc = piece.shape != Shape::kSphere;
+    const bool plane = piece.shape == Shape::kPlane;
     body.flags |= disc ? kernel::kIsDisc : kernel::kIsSphere;
     body.transform = add_transform(m);
     Affine<float> to_local = flat_.transforms.back();
     to_local.origin = as<float>(m.origin);
 
     const Vec3d squares = m.x * m.x + m.y * m.y + m.z * m.z * (disc ? 0.0 : 1.0);
-    const Vec3d reach = Vec3d{std::sqrt(squares.x), std::sqrt(squares.y), std::sqrt(squares.z)} * (1 + 1e-6) +
-                        abs(m.origin) * 1e-6;
-    flat_.quadrics.push_back({to_local,
-                              {as<float>(m.origin - reach), as<float>(m.origin + reach)},
-                              disc,
-                              static_cast<uint32_t>(flat_.bodies.size())});
+    const Vec3d reach =
+        plane ? all_three(kPlaneReach)
+              : Vec3d{std::sqrt(squares.x), std::sqrt(squares.y), std::sqrt(squares.z)} * (1 + 1e-6) +
+                    abs(m.origin) * 1e-6;
+    const Vec3f motion = as<float>(piece.motion);
+    flat_.quadrics.push_back(
+        {to_local,
+         {as<float>(m.origin - reach) + min(motion, {}), as<float>(m.origin + reach) + max(motion, {})},
+         motion,
+         plane  ? kHuge
+         : disc ? 1.f
+                : 0.f,
+         static_cast<uint32_t>(flat_.bodies.size())});
   }
 
   void add_body(const Piece& piece) {
@@ -111,20 +125,25 @@ class GeometryBuilder {
     if (piece.mesh == nullptr) {
       add_quadric(piece, body);
     } else {
+      if (piece.culled) body.flags |= kernel::kIsCulled;
       if (piece.flat) body.flags |= kernel::kIsFlat;
       if (piece.transform.determinant() < 0) body.flags |= kernel::kIsMirrored;
       Usage& usage = usage_[piece.mesh];
-      if (is_instanced(*piece.mesh, usage) && !is_singular(piece.transform)) {
+      if ((moves(piece) || is_instanced(*piece.mesh, usage)) && !is_singular(piece.transform)) {
         if (usage.shared == kNone) usage.shared = add_mesh(*piece.mesh, kIdentity);
         mesh = usage.shared;
         body.flags |= kernel::kIsInstance;
         body.transform = add_transform(piece.transform);
       } else {
         mesh = add_mesh(*piece.mesh, piece.transform);
+        // Only an instance can move.
+        if (moves(piece)) body.flags |= kernel::kIsInstance;
       }
       body.first_vertex = flat_.meshes[mesh].first_vertex;
       body.first_triangle = flat_.meshes[mesh].first_triangle;
     }
+    const Vec3f motion = as<float>(piece.motion);
+    if (flat_.has_motion) flat_.motions.push_back({motion.x, motion.y, motion.z, 0});
     flat_.bodies.push_back(body);
     flat_.body_meshes.push_back(mesh);
   }
@@ -139,6 +158,14 @@ class GeometryBuilder {
 
 void compile_geometry(std::span<const Piece> pieces, kernel::FlatScene& flat) {
   GeometryBuilder{pieces, flat};
+}
+
+void compile_object_spaces(std::span<const Piece> pieces, kernel::FlatScene& flat) {
+  for (const Piece& piece : pieces) {
+    const Transform& m = is_singular(piece.transform) ? kIdentity : piece.transform;
+    flat.object_spaces.push_back(as<float>(m));
+    flat.object_spaces.push_back(as<float>(inverse(m)));
+  }
 }
 
 }  // namespace lambent::compiler

@@ -10,4 +10,7 @@ namespace lambent::compiler {
 // Fills the geometry tables. They depend on no material, light or camera.
 void compile_geometry(std::span<const Piece> pieces, kernel::FlatScene& flat);
 
+// Adds what textures in object space need.
+void compile_object_spaces(std::span<const Piece> pieces, kernel::FlatScene& flat);
+
 }  // namespace lambent::compiler

@@ -10,7 +10,8 @@
 namespace lambent {
 
 std::string light_group_of(const Light& light) {
-  constexpr std::array kKinds{"point", "spot", "directional", "area", "environment", "sky"};
+  constexpr std::array kKinds{"point",       "spot", "directional", "area",
+                              "environment", "sky",  "ambient",     "background"};
   if (!light.traits.light_group.empty()) return light.traits.light_group;
   return light.name.empty() ? kKinds.at(static_cast<size_t>(light.kind)) : light.name;
 }

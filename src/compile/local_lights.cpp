@@ -24,6 +24,15 @@ class Emitter {
   Emitter(const Piece& piece, const Material& material, TextureTable& textures, kernel::FlatScene& flat)
       : piece_(piece), flat_(flat), emission_(material.emission.value) {
     if (material.emission_two_sided) flags_ |= kernel::kShinesBothWays;
+    if (material.unlit) flags_ |= kernel::kLightsNothing;
+    if (piece.light != nullptr && piece.light->invisible) flags_ |= kernel::kHasNoBody;
+    const bool solid = material.emission.texture && textures.is_solid(*material.emission.texture);
+    if (!material.unlit && (solid || piece.shape == Shape::kPlane || piece.motion != Vec3d{})) {
+      throw Error(material.location,
+                  "material '{}' cannot give light with a solid texture, on a plane or on a moving object; "
+                  "make it unlit",
+                  material.name);
+    }
     if (material.emission.texture) {
       flags_ |= (textures.add(*material.emission.texture, TextureUse::kColor) + 1)
                 << kernel::kLightTextureShift;
@@ -40,6 +49,7 @@ class Emitter {
         add(scales_evenly(m) ? Kind::kSphere : Kind::kEllipsoid, m, {});
         return 0;
       case Shape::kDisc:
+      case Shape::kPlane:
         add(Kind::kDisc, {m.x, m.y, normal, m.origin}, {{0.5f, 0.5f}, {0.5f, 0}, {0, 0.5f}, {}});
         return 0;
       case Shape::kRectangle:
@@ -89,8 +99,14 @@ class Emitter {
 
 kernel::Light<float> lamp(const Light& light) {
   const double fade = std::max(radians(light.outer_angle - light.inner_angle), 1e-6);
+  const double outer = std::cos(radians(light.outer_angle));
+  const Vec3d by_cosine{outer, 1 / std::max(std::cos(radians(light.inner_angle)) - outer, 1e-7),
+                        light.falloff_exponent};
   const Transform shape{
-      {radians(light.outer_angle), 1 / fade, 0}, {}, -normalize(light.transform.z), light.transform.origin};
+      light.falloff_exponent > 0 ? by_cosine : Vec3d{radians(light.outer_angle), 1 / fade, 0},
+      {},
+      -normalize(light.transform.z),
+      light.transform.origin};
   return {as<float>(shape), light.color * light.intensity,
           static_cast<uint32_t>(light.kind == LightKind::kSpot ? Kind::kSpot : Kind::kPoint)};
 }
@@ -101,7 +117,7 @@ LightBounds bounds_of(const kernel::Light<float>& light) {
   LightBounds bounds{{}, 0, {}, kPi / 2, average(light.emission), 0};
   bounds.box.grow(m.origin);
   if (kind == Kind::kSpot) {
-    bounds.normals = {m.z, m.x.x};
+    bounds.normals = {m.z, m.x.z > 0 ? std::acos(m.x.x) : m.x.x};
     bounds.emission_angle = 0;
   }
   if (kind <= Kind::kSpot) return bounds;
@@ -123,6 +139,44 @@ LightBounds bounds_of(const kernel::Light<float>& light) {
   }
   if (!solid && (light.flags & kernel::kShinesBothWays) == 0) bounds.normals = {m.z, 0};
   return bounds;
+}
+
+// The lights from `first` on are one lamp's.
+void add_lamp(size_t first, kernel::FlatScene& flat) {
+  if ((flat.lights[first].flags & kernel::kLightsNothing) != 0) return;
+  flat.lamps.push_back({static_cast<uint32_t>(first), static_cast<uint32_t>(flat.lights.size() - first)});
+  flat.lamp_count = static_cast<uint32_t>(flat.lamps.size());
+}
+
+// The ambient lights, or the backgrounds.
+kernel::LightRange add_shapeless(const Scene& scene, LightKind kind, TextureTable& textures,
+                                 kernel::FlatScene& flat, LightSources& sources) {
+  const auto first = static_cast<uint32_t>(flat.lights.size());
+  for (const Light& light : scene.lights) {
+    if (light.kind != kind || light.hidden || max_component(light.color * light.intensity) <= 0) continue;
+    uint32_t flags = static_cast<uint32_t>(kind == LightKind::kAmbient ? Kind::kAmbient : Kind::kBackground) |
+                     kernel::kLightsNothing;
+    if (light.texture) {
+      if (textures.is_solid(*light.texture))
+        throw Error(light.location, "a background cannot show a solid texture; use an image");
+      flags |= (textures.add(*light.texture, TextureUse::kColor) + 1) << kernel::kLightTextureShift;
+    }
+    sources.emplace_back(flat.distant_lights.size() + flat.lights.size(), &light);
+    flat.lights.push_back({{}, light.color * light.intensity, flags});
+  }
+  return {first, static_cast<uint32_t>(flat.lights.size()) - first};
+}
+
+void share_lamps_by_area(kernel::FlatScene& flat) {
+  flat.lamp_shares.resize(flat.lights.size());
+  for (const kernel::LightRange& lamp : flat.lamps) {
+    std::vector<double> sums;
+    double total = 0;
+    for (uint32_t i = 0; i < lamp.count; ++i)
+      sums.push_back(total += std::abs(as<double>(flat.lights[lamp.first + i].shape).determinant()));
+    for (uint32_t i = 0; i < lamp.count; ++i)
+      flat.lamp_shares[lamp.first + i] = total > 0 ? static_cast<float>(sums[i] / total) : 0;
+  }
 }
 
 }  // namespace
@@ -148,21 +202,33 @@ void add_local_lights(const Scene& scene, const Pieces& pieces, TextureTable& te
     kernel::Finish<float>& finish = flat.finishes[object];
     finish.first_light = static_cast<uint32_t>(flat.lights.size());
     finish.light_stride = Emitter(piece, pieces.materials[piece.material], textures, flat).add_lights(object);
+    add_lamp(finish.first_light, flat);
   }
   for (const Light& light : scene.lights) {
     const bool is_lamp = light.kind == LightKind::kPoint || light.kind == LightKind::kSpot;
-    if (!is_lamp || light.hidden) continue;
+    const auto piece = light.kind == LightKind::kArea && light.invisible ? piece_of(light, 0) : std::nullopt;
+    if (!(is_lamp || piece) || light.hidden) continue;
     sources.emplace_back(flat.distant_lights.size() + flat.lights.size(), &light);
-    flat.lights.push_back(lamp(light));
+    if (piece) {
+      Emitter(*piece, material_of(light), textures, flat).add_lights(kNone);
+    } else {
+      flat.lights.push_back(lamp(light));
+    }
+    add_lamp(flat.lights.size() - 1, flat);
   }
+  flat.ambient_lights = add_shapeless(scene, LightKind::kAmbient, textures, flat, sources);
+  flat.backgrounds = add_shapeless(scene, LightKind::kBackground, textures, flat, sources);
+  flat.has_backdrop |= flat.backgrounds.count > 0;
   if (!flat.light_uvs.empty()) flat.light_uvs.resize(flat.lights.size());
 }
 
 void index_local_lights(kernel::FlatScene& flat) {
+  if (flat.is_whitted) return share_lamps_by_area(flat);
   const kernel::SceneView view = flat.view();
   std::map<uint32_t, float> brightness{{0, 1.f}};
   std::vector<LightBounds> leaves;
   for (uint32_t i = 0; i < flat.lights.size(); ++i) {
+    if ((flat.lights[i].flags & kernel::kLightsNothing) != 0) continue;
     const uint32_t texture = flat.lights[i].flags >> kernel::kLightTextureShift;
     const auto [entry, is_new] = brightness.try_emplace(texture, 0.f);
     if (is_new) entry->second = std::max(mean_brightness(view, texture - 1), 1e-4f);

@@ -77,4 +77,10 @@ LobeLabels compile_materials(const Pieces& pieces, TextureTable& textures, kerne
   return labels;
 }
 
+void sample_uniformly(kernel::FlatScene& flat) {
+  for (kernel::MaterialForm& form : flat.forms) {
+    for (kernel::LobeForm& lobe : form.lobes) lobe.uniform = !lobe.is_delta() && !lobe.transmits();
+  }
+}
+
 }  // namespace lambent::compiler

@@ -12,4 +12,7 @@ using LobeLabels = std::vector<std::vector<std::vector<std::string>>>;
 // no light yet) and its visibility.
 LobeLabels compile_materials(const Pieces& pieces, TextureTable& textures, kernel::FlatScene& flat);
 
+// Has every reflection that is not sharp sampled evenly over the hemisphere.
+void sample_uniformly(kernel::FlatScene& flat);
+
 }  // namespace lambent::compiler

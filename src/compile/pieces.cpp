@@ -7,7 +7,8 @@
 namespace lambent::compiler {
 namespace {
 
-void add_piece(Piece piece, std::vector<Piece>& list) {
+// Nothing if it has no surface.
+std::optional<Piece> completed(Piece piece) {
   Transform& m = piece.transform;
   if (piece.shape == Shape::kRectangle) piece.mesh = &rectangle_mesh();
   if (piece.shape == Shape::kCube) piece.mesh = &cube_mesh();
@@ -17,13 +18,15 @@ void add_piece(Piece piece, std::vector<Piece>& list) {
     if (length(m.z) < 1e-6 * std::min(length(m.x), length(m.y))) piece.shape = Shape::kDisc;
   }
   // All that matters of a flat shape's third axis is the side that it points to.
-  if (piece.shape == Shape::kDisc || piece.shape == Shape::kRectangle) {
+  if (piece.shape == Shape::kDisc || piece.shape == Shape::kRectangle || piece.shape == Shape::kPlane) {
     const Vec3d normal = cross(m.x, m.y);
     m.z = normal * ((m.determinant() < 0 ? -1 : 1) / std::sqrt(length(normal)));
   }
   const bool has_surface = piece.mesh != nullptr ? !piece.mesh->triangles.empty() : !is_singular(m);
-  if (has_surface && is_finite(m)) list.push_back(piece);
+  return has_surface && is_finite(m) ? std::optional(piece) : std::nullopt;
 }
+
+}  // namespace
 
 Material material_of(const Light& light) {
   Material material;
@@ -35,7 +38,13 @@ Material material_of(const Light& light) {
   return material;
 }
 
-}  // namespace
+std::optional<Piece> piece_of(const Light& light, uint32_t material) {
+  const Shape shape = light.shape == AreaShape::kRectangle ? Shape::kRectangle
+                      : light.shape == AreaShape::kDisc    ? Shape::kDisc
+                                                           : Shape::kSphere;
+  // Flat shapes face +Z, and lights shine down -Z.
+  return completed({light.transform, shape, nullptr, material, shape != Shape::kSphere, true, 0, &light});
+}
 
 bool is_singular(const Transform& m) {
   const double longest = std::max({length(m.x), length(m.y), length(m.z)});
@@ -68,19 +77,15 @@ Pieces collect_pieces(const Scene& scene) {
   for (const Placement& placement : placements(scene)) {
     const Object& object = scene.objects[placement.object];
     const Mesh* mesh = object.shape == Shape::kMesh ? object.mesh.get() : nullptr;
-    add_piece({placement.transform, object.shape, mesh, placement.material.value_or(grey),
-               object.flip_normals, object.flat, index++, nullptr},
-              pieces.list);
+    const std::optional<Piece> piece = completed(
+        {placement.transform, object.shape, mesh, placement.material.value_or(grey), object.flip_normals,
+         object.flat, index++, nullptr, object.cull_back_faces, object.motion});
+    if (piece) pieces.list.push_back(*piece);
   }
   for (const Light& light : scene.lights) {
-    if (light.kind != LightKind::kArea || light.hidden) continue;
-    const Shape shape = light.shape == AreaShape::kRectangle ? Shape::kRectangle
-                        : light.shape == AreaShape::kDisc    ? Shape::kDisc
-                                                             : Shape::kSphere;
-    // Flat shapes face +Z, and lights shine down -Z.
-    add_piece({light.transform, shape, nullptr, static_cast<uint32_t>(pieces.materials.size()),
-               shape != Shape::kSphere, true, 0, &light},
-              pieces.list);
+    if (light.kind != LightKind::kArea || light.hidden || light.invisible) continue;
+    if (const auto piece = piece_of(light, static_cast<uint32_t>(pieces.materials.size())))
+      pieces.list.push_back(*piece);
     pieces.materials.push_back(material_of(light));
   }
   return pieces;

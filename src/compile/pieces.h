@@ -9,12 +9,14 @@ namespace lambent::compiler {
 struct Piece {
   Transform transform;
   Shape shape;
-  const Mesh* mesh;  // Null for a sphere or a disc.
+  const Mesh* mesh;  // Null for a sphere, a disc or a plane.
   uint32_t material;
   bool flipped;
   bool flat;
   size_t placement;  // Its index among the scene's placements, unless it is a light.
   const Light* light;
+  bool culled = false;
+  Vec3d motion{};
 };
 
 struct Pieces {
@@ -24,6 +26,10 @@ struct Pieces {
 
 // Leaves out what has no surface. The result points into `scene`.
 Pieces collect_pieces(const Scene& scene);
+
+// The shape of an area light, which is not among the pieces if it is invisible, and what it is made of.
+std::optional<Piece> piece_of(const Light& light, uint32_t material);
+Material material_of(const Light& light);
 
 // Calls visit(index, identity) for each piece in turn.
 void for_each_piece(const Scene& scene, const Pieces& pieces,

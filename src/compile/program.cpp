@@ -1,5 +1,7 @@
 #include "compile/program.h"
 
+#include "compile/classic.h"
+
 namespace lambent::compiler {
 namespace {
 
@@ -11,10 +13,6 @@ using kernel::LobeKind;
 using kernel::Operation;
 using kernel::Side;
 
-// RenderMan's lobe numbers.
-constexpr uint8_t kDiffuseLobe = 2;
-constexpr uint8_t kSpecularLobe = 2;
-constexpr uint8_t kGlassLobe = 8;
 constexpr uint32_t kMostParts = 64;
 
 // What a part of a material inherits from those around it.
@@ -23,6 +21,11 @@ struct Context {
   uint8_t frame = 0;
   bool is_back = false;  // It was named as a back face, so its own sidedness does not count.
 };
+
+bool is_glass(const Material& material) {
+  return material.kind == MaterialKind::kDielectric ||
+         (material.kind == MaterialKind::kClassic && material.classic.sharp == Sharp::kGlass);
+}
 
 class ProgramBuilder {
  public:
@@ -33,6 +36,8 @@ class ProgramBuilder {
   Program build() {
     form().frame_count = 1;
     add_material(root_, {});
+    form().fixed_normal = root_.kind == MaterialKind::kClassic && !root_.classic.turns_normal &&
+                          !is_glass(root_) && !root_.back;
     form().has_program = !program_.instructions.empty();
     for (const LobeForm& lobe : std::span(form().lobes).first(form().lobe_count)) {
       form().has_spread |= !lobe.is_delta();
@@ -210,6 +215,16 @@ class ProgramBuilder {
     form().needs_tangents |= facets.form.anisotropic;
   }
 
+  void add_classic(const Material& material, const Context& context) {
+    for (const ClassicLobe& lobe : classic_lobes(material)) {
+      if (lobe.form.side == Side::kBoth) {
+        add_lobe(lobe.form, lobe.numbers, lobe.weight, context);
+      } else if (context.side != Side::kBack) {
+        add_lobe(lobe.form, lobe.numbers, lobe.weight, {Side::kFront, context.frame, false});
+      }
+    }
+  }
+
   void add_mix(const Material& material, const Context& context) {
     for (const bool second : {false, true}) {
       if (!material.amount.texture && material.amount.value == (second ? 0.f : 1.f)) continue;
@@ -222,6 +237,8 @@ class ProgramBuilder {
   void add_scattering(const Material& material, const Context& context) {
     if (material.kind == MaterialKind::kMix) {
       add_mix(material, context);
+    } else if (material.kind == MaterialKind::kClassic) {
+      add_classic(material, context);
     } else if (material.kind == MaterialKind::kDiffuse) {
       add_diffuse(EventType::kReflect, material.color, context);
       add_diffuse(EventType::kTransmit, material.translucency, context);
@@ -254,7 +271,15 @@ class ProgramBuilder {
     for (const auto& [operation, input] : {std::pair(Operation::kNormalMap, material.normal_map),
                                            std::pair(Operation::kBump, material.bump)}) {
       if (!input.texture) continue;
-      emit(operation, parent, frame, *input.texture, TextureUse::kData, input.value);
+      const bool bump = operation == Operation::kBump;
+      if (bump && textures_.is_solid(*input.texture)) {
+        emit(Operation::kSolidBump, parent, frame, *input.texture, TextureUse::kRelief, input.value);
+      } else if (material.normal_rule == NormalRule::kTexel) {
+        emit(bump ? Operation::kTexelBump : Operation::kTexelNormalMap, parent, frame, *input.texture,
+             TextureUse::kRelief, input.value);
+      } else {
+        emit(operation, parent, frame, *input.texture, TextureUse::kData, input.value);
+      }
       parent = frame;
     }
     form().needs_tangents = true;
@@ -268,8 +293,7 @@ class ProgramBuilder {
     const uint8_t first = lobe_count();
     const FloatInput& opacity = material.opacity;
     if (opacity.value > 0) {
-      const bool one_sided =
-          !material.two_sided && !context.is_back && material.kind != MaterialKind::kDielectric;
+      const bool one_sided = !material.two_sided && !context.is_back && !is_glass(material);
       if (!material.back && !one_sided) {
         add_scattering(material, context);
       } else if (context.side != Side::kBack) {

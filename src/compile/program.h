@@ -7,6 +7,11 @@
 
 namespace lambent::compiler {
 
+// RenderMan's lobe numbers.
+inline constexpr uint8_t kDiffuseLobe = 2;
+inline constexpr uint8_t kSpecularLobe = 2;
+inline constexpr uint8_t kGlassLobe = 8;
+
 // A material as the kernel runs it: lobes with constant numbers, and steps that apply its textures.
 struct Program {
   kernel::MaterialForm form{};

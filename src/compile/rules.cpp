@@ -180,9 +180,9 @@ class RuleBuilder {
   }
 
   void add_light(uint32_t index, const Light& light) {
-    const bool distant = index < flat_.distant_lights.size();
     flat_.light_emitters[index] =
-        add_emitter(light, !distant                                ? lpe::Type::kPointLight
+        add_emitter(light, light.kind == LightKind::kArea          ? lpe::Type::kAreaLight
+                           : light.kind <= LightKind::kSpot        ? lpe::Type::kPointLight
                            : light.kind == LightKind::kDirectional ? lpe::Type::kDirectionalLight
                                                                    : lpe::Type::kEnvironmentLight);
   }

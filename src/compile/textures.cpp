@@ -22,6 +22,35 @@ std::shared_ptr<const TextureImage> checker_image(const std::array<Color, 2>& co
   return std::make_shared<const TextureImage>(std::move(image));
 }
 
+// The texels of a solid texture; see kernel::Texture.
+std::shared_ptr<const TextureImage> solid_table(const Texture& texture) {
+  // The middles of a cube's edges, and four of them again (Perlin 2002, "Improving noise").
+  constexpr std::array<Vec3f, 16> kGradients{{{1, 1, 0},
+                                              {-1, 1, 0},
+                                              {1, -1, 0},
+                                              {-1, -1, 0},
+                                              {1, 0, 1},
+                                              {-1, 0, 1},
+                                              {1, 0, -1},
+                                              {-1, 0, -1},
+                                              {0, 1, 1},
+                                              {0, -1, 1},
+                                              {0, 1, -1},
+                                              {0, -1, -1},
+                                              {1, 1, 0},
+                                              {-1, 1, 0},
+                                              {0, -1, 1},
+                                              {0, -1, -1}}};
+  Image image(16, 1);
+  for (uint32_t i = 0; i < 16; ++i) {
+    const uint32_t number = texture.permutation[i] % 16;
+    const Vec3f row =
+        texture.kind == TextureKind::kNoise ? kGradients[number] : texture.checker_colors[i % 2];
+    image.pixels[i] = {row.x, row.y, row.z, to_float(number)};
+  }
+  return std::make_shared<const TextureImage>(std::move(image));
+}
+
 // NaN becomes 0, and infinity (a sun that overflowed half floats) the greatest finite value.
 // Returns how many texels changed.
 size_t repair(std::span<Vec4f> texels, bool emits) {
@@ -75,7 +104,22 @@ uint32_t TextureTable::add(uint32_t texture, TextureUse use) {
   to.nearest = checker || from.filter == TextureFilter::kNearest;
   to.to_x = {m[0], m[1], m[2]};
   to.to_y = {-m[3], -m[4], 1 - m[5]};
-  const bool raw = use == TextureUse::kData && from.color_space == "auto";
+  to.corner_texels = from.corner_texels;
+  to.gain = from.gain;
+  to.bias = from.bias;
+  to.is_adjusted = from.gain != 1 || from.bias != Color{};
+  to.in_object_space =
+      from.space == TextureSpace::kObject && (is_solid(texture) || use == TextureUse::kRelief);
+  if (is_solid(texture)) {
+    to.kind = from.kind == TextureKind::kSolidChecker ? kernel::TextureKind::kSolidChecker
+              : from.noise_shape == NoiseShape::kVein ? kernel::TextureKind::kVeins
+                                                      : kernel::TextureKind::kPatches;
+    to.solid_scale = from.solid_scale;
+    to.solid_offset = from.solid_offset;
+    to.octaves = from.octaves;
+    return entry->second = add({{}, "raw", solid_table(from), false, from.location}, to);
+  }
+  const bool raw = use != TextureUse::kColor && from.color_space == "auto";
   return entry->second =
              add({from.file, raw ? "raw" : from.color_space,
                   checker ? checker_image(from.checker_colors) : from.pixels, false, from.location},
@@ -86,6 +130,10 @@ uint32_t TextureTable::add_environment(const Light& light, std::shared_ptr<const
   kernel::Texture texture{};
   texture.wrap_y = kernel::Wrap::kClamp;
   return add({light.file, light.color_space, std::move(pixels), true, light.location}, texture);
+}
+
+bool TextureTable::uses_object_space() const {
+  return std::ranges::any_of(flat_.textures, &kernel::Texture::in_object_space);
 }
 
 void TextureTable::load(Warnings& warnings) {
@@ -142,7 +190,7 @@ void TextureTable::load(Warnings& warnings) {
   for (size_t i = 0; i < flat_.textures.size(); ++i) {
     kernel::Texture& texture = flat_.textures[i];
     const kernel::Texture& image = stored[source_of_texture_[i]];
-    texture.kind = image.kind;
+    if (!texture.is_solid()) texture.kind = image.kind;
     texture.width = image.width;
     texture.height = image.height;
     texture.first_texel = image.first_texel;
@@ -157,7 +205,9 @@ float mean_brightness(const kernel::SceneView& view, uint32_t texture) {
   for (uint32_t y = 0; y < kSide; ++y) {
     for (uint32_t x = 0; x < kSide; ++x) {
       const Vec2f point{(to_float(x) + 0.5f) / kSide, (to_float(y) + 0.5f) / kSide};
-      sum += std::max(average(kernel::read_image(view, view.textures[texture], point)), 0.f);
+      sum += std::max(average(kernel::adjusted(view.textures[texture],
+                                               kernel::read_image(view, view.textures[texture], point))),
+                      0.f);
     }
   }
   return sum / (kSide * kSide);

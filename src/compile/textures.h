@@ -9,7 +9,8 @@
 namespace lambent::compiler {
 
 // A colour is decoded to the working space; data is read as it is stored.
-enum class TextureUse { kColor, kData };
+// Relief is data that is read in its own space even if it is an image.
+enum class TextureUse { kColor, kData, kRelief };
 
 // Hands out the kernel's texture indices, then reads each image once, however many use it.
 class TextureTable {
@@ -19,6 +20,9 @@ class TextureTable {
   // `texture` indexes Scene::textures.
   uint32_t add(uint32_t texture, TextureUse use);
   uint32_t add_environment(const Light& light, std::shared_ptr<const TextureImage> pixels);
+
+  bool is_solid(uint32_t texture) const { return scene_.textures[texture].kind >= TextureKind::kNoise; }
+  bool uses_object_space() const;
 
   // Reads the files in parallel and completes the tables. Call it once, after every `add`.
   void load(Warnings& warnings);

@@ -70,7 +70,8 @@ LM_KERNEL Ray<F> camera_ray(const Camera& camera, const Vec2<F>& point, const Ve
   }
   // So far `direction` ends on the plane at depth 1 or, for the round projections, on the unit sphere.
   if (camera.aperture_radius > 0) {
-    const Vec2<F> lens = sample_disc(u_lens) * camera.aperture_radius;
+    const Vec2<F> lens = (camera.square_aperture ? u_lens * 2.f - Vec2<F>{1.f, 1.f} : sample_disc(u_lens)) *
+                         camera.aperture_radius;
     const Vec3<F> offset = camera.projection <= Projection::kOrthographic
                                ? Vec3<F>{lens.x, lens.y, 0.f}
                                : frame_around(direction).to_world({lens.x, lens.y, 0.f});

@@ -3,8 +3,7 @@
 // Runs a material's program at a hit, which yields its lobes.
 
 #include "kernel/lobes/bsdf.h"
-#include "kernel/surface.h"
-#include "kernel/texture.h"
+#include "kernel/relief.h"
 
 namespace lambent::kernel {
 
@@ -73,13 +72,14 @@ LM_KERNEL void run_program(const SceneView& scene, uint32_t material, const Surf
   const uint32_t end = scene.materials[material + 1].first_instruction;
   for (uint32_t i = scene.materials[material].first_instruction; i < end; ++i) {
     const Instruction& step = scene.instructions[i];
-    if (step.texture != texture) texel = texture_color(scene, step.texture, surface.uv);
+    if (step.texture != texture) texel = color_at(scene, step.texture, surface);
     texture = step.texture;
-    if (step.operation == Operation::kBump || step.operation == Operation::kNormalMap) {
+    if (step.operation >= Operation::kBump) {
       const Vec3<F> from = bsdf.frames[step.first].z;
-      const Vec3<F> to = step.operation == Operation::kBump
-                             ? bumped(scene, step, surface, from, luminance(texel))
-                             : normal_mapped(scene, step, surface, from, texel);
+      const Vec3<F> to =
+          step.operation == Operation::kBump        ? bumped(scene, step, surface, from, luminance(texel))
+          : step.operation == Operation::kNormalMap ? normal_mapped(scene, step, surface, from, texel)
+                                                    : in_relief(scene, step, surface, from, texel);
       bsdf.frames[step.last].z = select(lanes, to, bsdf.frames[step.last].z);
     } else {
       for (uint32_t lobe = step.first; lobe < step.last; ++lobe)
@@ -115,9 +115,11 @@ LM_KERNEL void make_bsdf(const SceneView& scene, const MaterialForm& form, Uint<
       run_program(scene, id, surface, lanes, bsdf);
     });
   }
-  const Mask<F> front = dot(out, scene.corrects_normals ? surface.normal : bsdf.frames[0].z) > 0.f;
+  const Mask<F> front = Mask<F>(form.fixed_normal) ||
+                        dot(out, scene.corrects_normals ? surface.normal : bsdf.frames[0].z) > 0.f;
   for (uint32_t i = 0; i < form.frame_count; ++i) {
-    const Vec3<F> normal = facing(select(front, bsdf.frames[i].z, -bsdf.frames[i].z), out);
+    Vec3<F> normal = bsdf.frames[i].z;
+    if (!form.fixed_normal) normal = facing(select(front, normal, -normal), out);
     bsdf.frames[i] = form.needs_tangents ? frame_around(normal, surface.dpdu) : frame_around(normal);
   }
   bsdf.look_from(out, front);

@@ -17,8 +17,8 @@ struct alignas(kRecordAlignment<F>) Path {
   Rgb<F> throughput;
   // The last scattering event, for weighing a light that the ray finds against sampling it.
   F density;
-  Receiver<F> receiver;
-  F index_ratio;  // The product of the relative indices of refraction that it has entered.
+  Receiver<F> receiver;  // Until there is such an event, its position is the pixel's top left corner.
+  F index_ratio;         // The product of the relative indices of refraction that it has entered.
   // The ray stands for a cone: its width at the origin, and its growth per unit of distance.
   F cone_width, cone_spread;
   Uint<F> depth;      // Scattering events so far.
@@ -52,11 +52,12 @@ enum class Dimension : uint32_t {
 };
 
 // Depends only on the seed, the pixel, the sample's index, the branch, the vertex and the dimension.
+// Where a vertex needs a dimension several times, each has a `turn`.
 template <class F>
-LM_INLINE Vec4<F> random(const Path<F>& path, Dimension dimension) {
+LM_INLINE Vec4<F> random(const Path<F>& path, Dimension dimension, uint32_t turn = 0) {
   const Uint<F> vertex = path.depth + path.crossings;
   const Uint<F> use = (path.index_and_branch << 16) | (vertex << 4) | static_cast<uint32_t>(dimension);
-  return sobol<F>(path.index_and_branch & 0xffff0000u, hash(path.seed + use * 0x9e3779b9u));
+  return sobol<F>(path.index_and_branch & 0xffff0000u, hash((path.seed ^ hash(turn)) + use * 0x9e3779b9u));
 }
 
 // Veach's power heuristic, for densities up to kHuge.
@@ -68,6 +69,7 @@ LM_INLINE F mis_weight(F used, F other) {
 // The weight of a light that the path's ray finds, and that aiming at lights has the density `rival` for.
 template <class F>
 LM_INLINE F finding_weight(const SceneView& scene, const Path<F>& path, F rival) {
+  if (scene.skips_next_event) return 1.f;
   if (scene.sweep.samples_lights_only) return select(path.density == kHuge, F(1.f), F(0.f));
   return mis_weight(path.density, rival);
 }

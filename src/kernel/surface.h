@@ -14,6 +14,8 @@ struct Surface {
   Vec2<F> uv;
   F margin;      // Along the normal, clears the rounding in `position` and in the next ray's test.
   Vec3<F> lift;  // To the curved surface that the vertex normals imply.
+  Uint<F> object = 0u;
+  F time = 0.f;
 };
 
 // Roundings that a margin allows for.
@@ -126,9 +128,9 @@ LM_KERNEL void on_quadric(const SceneView& scene, const Body<F>& body, const Ray
   surface.normal = select(active, normal, surface.normal);
   surface.shading_normal = select(active, normal, surface.shading_normal);
   surface.lift = only(!active, surface.lift);
+  const F reach = max_component(extent) * max(max_component(abs(p)), 1.f);
   surface.margin =
-      select(active, kMarginScale * (dot(abs(normal), abs(to_world.origin)) + 2.f * max_component(extent)),
-             surface.margin);
+      select(active, kMarginScale * (dot(abs(normal), abs(to_world.origin)) + 2.f * reach), surface.margin);
   surface.uv =
       select(active, select(disc, Vec2<F>{p.x * 0.5f + 0.5f, p.y * 0.5f + 0.5f}, sphere_uv(p)), surface.uv);
   if (tangents) {
@@ -142,19 +144,36 @@ LM_KERNEL void on_quadric(const SceneView& scene, const Body<F>& body, const Ray
 
 }  // namespace surface_detail
 
+template <class F>
+LM_INLINE Vec3<F> distance_moved(const SceneView& scene, Uint<F> object, F time) {
+  return fetch<F>(scene.motions, object).xyz() * time;
+}
+
 // `hit.object` must be valid in every lane.
 template <class F>
-LM_INLINE Surface<F> surface_at(const SceneView& scene, const Ray<F>& ray, const Hit<F>& hit, bool tangents,
+LM_INLINE Surface<F> surface_at(const SceneView& scene, Ray<F> ray, const Hit<F>& hit, bool tangents,
                                 const Mask<F>& active) {
   using namespace surface_detail;
   const Body<F> body = fetch<F>(scene.bodies, hit.object);
   const Mask<F> quadric = has(body, kIsSphere | kIsDisc);
   Surface<F> surface{};
+  Vec3<F> moved{0.f, 0.f, 0.f};
+  if (scene.has_motion) {
+    moved = distance_moved(scene, hit.object, ray.time);
+    ray.origin = ray.origin - moved;
+  }
   if (any(active && !quadric)) on_triangle(scene, body, ray, hit, tangents, active && !quadric, surface);
   if (any(active && quadric)) on_quadric(scene, body, ray, hit, tangents, active && quadric, surface);
   const F side = select(has(body, kIsFlipped), F(-1.f), F(1.f));
   surface.normal *= side;
   surface.shading_normal *= side;
+  if (scene.has_motion) {
+    surface.position += moved;
+    surface.margin += kMarginScale * max_component(abs(moved));
+  }
+  surface.margin += scene.ray_offset;
+  surface.object = hit.object;
+  surface.time = ray.time;
   return surface;
 }
 

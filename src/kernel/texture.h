@@ -20,15 +20,16 @@ struct TexelPair {
 };
 
 template <class F>
-LM_INLINE TexelPair<F> texel_pair(F x, uint32_t count, Wrap wrap, bool nearest) {
+LM_INLINE TexelPair<F> texel_pair(F x, uint32_t count, Wrap wrap, bool nearest, bool corners) {
   if (wrap == Wrap::kRepeat) x = x - floor(x);
   if (wrap == Wrap::kMirror) x = abs(x - 2.f * floor(x * 0.5f + 0.5f));
   const float size = to_float(count);
   // The clamp also turns NaN into 0, which keeps every lane's index in range.
-  const F position = clamp(x, 0.f, 1.f) * size + (nearest ? 0.f : 0.5f);
+  const F position = clamp(x, 0.f, 1.f) * size + (nearest || corners ? 0.f : 0.5f);
   const Uint<F> after = to_uint(position);
   const Uint<F> last = count - 1;
   if (nearest) return {min(after, last), 0u, 0.f};
+  if (corners) return {min(after, last), min(after + 1u, last), position - to_float(after)};
   const bool repeats = wrap == Wrap::kRepeat;
   return {select(after == 0u, repeats ? last : 0u, after - 1u),
           select(after > last, repeats ? 0u : last, after), position - to_float(after)};
@@ -51,8 +52,10 @@ LM_INLINE Rgb<F> read_texel(const SceneView& scene, const Texture& texture, Uint
 // At image coordinates: (0, 0) is the top left corner and (1, 1) the bottom right.
 template <class F>
 LM_KERNEL Rgb<F> read_image(const SceneView& scene, const Texture& texture, const Vec2<F>& point) {
-  const TexelPair<F> x = texel_pair(point.x, texture.width, texture.wrap_x, texture.nearest);
-  const TexelPair<F> y = texel_pair(point.y, texture.height, texture.wrap_y, texture.nearest);
+  const TexelPair<F> x =
+      texel_pair(point.x, texture.width, texture.wrap_x, texture.nearest, texture.corner_texels);
+  const TexelPair<F> y =
+      texel_pair(point.y, texture.height, texture.wrap_y, texture.nearest, texture.corner_texels);
   const Uint<F> upper = y.first * texture.width;
   const Rgb<F> first = read_texel<F>(scene, texture, upper + x.first);
   if (texture.nearest) return first;
@@ -64,15 +67,27 @@ LM_KERNEL Rgb<F> read_image(const SceneView& scene, const Texture& texture, cons
 }
 
 template <class F>
+LM_INLINE Vec2<F> image_point(const Texture& texture, const Vec2<F>& uv) {
+  const Vec3<F> p{uv.x, uv.y, 1.f};
+  return {dot(as<F>(texture.to_x), p), dot(as<F>(texture.to_y), p)};
+}
+
+// Applies a texture's channel, gain and bias to a value that was read from it.
+template <class F>
+LM_INLINE Rgb<F> adjusted(const Texture& texture, Rgb<F> value) {
+  if (texture.channel != Channel::kRgb && texture.channel != Channel::kAlpha) {
+    value = all_three(texture.channel == Channel::kRed     ? value.x
+                      : texture.channel == Channel::kGreen ? value.y
+                                                           : value.z);
+  }
+  return texture.is_adjusted ? value * texture.gain + as<F>(texture.bias) : value;
+}
+
+// For a texture that is not solid.
+template <class F>
 LM_INLINE Rgb<F> texture_color(const SceneView& scene, uint32_t index, const Vec2<F>& uv) {
   const Texture& texture = scene.textures[index];
-  const Vec3<F> p{uv.x, uv.y, 1.f};
-  const Rgb<F> value =
-      read_image<F>(scene, texture, {dot(as<F>(texture.to_x), p), dot(as<F>(texture.to_y), p)});
-  if (texture.channel == Channel::kRgb || texture.channel == Channel::kAlpha) return value;
-  return all_three(texture.channel == Channel::kRed     ? value.x
-                   : texture.channel == Channel::kGreen ? value.y
-                                                        : value.z);
+  return adjusted(texture, read_image<F>(scene, texture, image_point(texture, uv)));
 }
 
 }  // namespace lambent::kernel

@@ -31,5 +31,7 @@ inline constexpr uint32_t kBlocksShadows = 16;
 inline constexpr uint32_t kDimsShadows = 32;
 // What stays when a shadow catcher is lit without the ordinary objects has its bits again, this much higher.
 inline constexpr int kWhenBareShift = 8;
+// The rays that pass through culled faces: all but those of shadows.
+inline constexpr uint32_t kRaysThatCull = kSeenByPaths | kSeenByPaths << kWhenBareShift;
 
 }  // namespace lambent

@@ -39,6 +39,9 @@ Hierarchy::Hierarchy(std::span<const MeshBuffers> meshes, std::span<const Object
                      std::span<const Quadric> quadrics, size_t longest_list)
     : device_(nullptr, rtcReleaseDevice), scene_(nullptr, rtcReleaseScene), quadrics_(quadrics) {
   for (const Quadric& quadric : quadrics) quadric_visibilities_.push_back(objects[quadric.object].visibility);
+  if (std::ranges::any_of(objects, [](const auto& object) { return object.culled_side != 0; })) {
+    for (const ObjectGeometry& object : objects) culled_sides_.push_back(object.culled_side);
+  }
   size_t triangles = 0;
   for (const MeshBuffers& mesh : meshes) triangles += mesh.triangle_count;
   const bool instanced =
@@ -53,7 +56,8 @@ Hierarchy::Hierarchy(std::span<const MeshBuffers> meshes, std::span<const Object
 HierarchyView Hierarchy::view() const {
   return {scene_.get(),
           {centre_, triangles_.data(), quadrics_.data(), quadric_visibilities_.data(),
-           static_cast<uint32_t>(triangles_.size()), static_cast<uint32_t>(quadrics_.size())}};
+           static_cast<uint32_t>(triangles_.size()), static_cast<uint32_t>(quadrics_.size())},
+          culled_sides_.empty() ? nullptr : culled_sides_.data()};
 }
 
 void Hierarchy::list_triangles(std::span<const MeshBuffers> meshes, std::span<const ObjectGeometry> objects) {
@@ -82,7 +86,8 @@ void Hierarchy::list_triangles(std::span<const MeshBuffers> meshes, std::span<co
                             static_cast<float>(dot(normal, a)),
                             id,
                             i,
-                            objects[id].visibility});
+                            objects[id].visibility,
+                            objects[id].culled_side});
     }
   }
 }
@@ -93,6 +98,10 @@ void Hierarchy::build(std::span<const MeshBuffers> meshes, std::span<const Objec
   if (!device_) throw Error("cannot start Embree: {}", rtcGetErrorString(rtcGetDeviceError(nullptr)));
   if (rtcGetDeviceProperty(device_.get(), RTC_DEVICE_PROPERTY_RAY_MASK_SUPPORTED) == 0) {
     throw Error("this Embree was built without ray masks; use one built with EMBREE_RAY_MASK");
+  }
+  if (!culled_sides_.empty() &&
+      rtcGetDeviceProperty(device_.get(), RTC_DEVICE_PROPERTY_FILTER_FUNCTION_SUPPORTED) == 0) {
+    throw Error("this Embree cannot cull back faces; use one built with EMBREE_FILTER_FUNCTION");
   }
   scene_ = new_scene(triangles);
 
@@ -113,7 +122,13 @@ void Hierarchy::build(std::span<const MeshBuffers> meshes, std::span<const Objec
     }
     RTCGeometry instance = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_INSTANCE);
     rtcSetGeometryInstancedScene(instance, prototype.get());
-    rtcSetGeometryTransform(instance, 0, RTC_FORMAT_FLOAT3X4_COLUMN_MAJOR, object.transform);
+    const uint32_t steps = object.motion == Vec3f{} ? 1 : 2;
+    rtcSetGeometryTimeStepCount(instance, steps);
+    for (uint32_t step = 0; step < steps; ++step) {
+      Affine<float> transform = *object.transform;
+      transform.origin += object.motion * to_float(step);
+      rtcSetGeometryTransform(instance, step, RTC_FORMAT_FLOAT3X4_COLUMN_MAJOR, &transform);
+    }
     attach(scene_.get(), instance, id, object.visibility);
   }
   if (!quadrics_.empty()) attach(scene_.get(), new_quadrics(), static_cast<uint32_t>(objects.size()), ~0u);
@@ -123,7 +138,9 @@ void Hierarchy::build(std::span<const MeshBuffers> meshes, std::span<const Objec
 Hierarchy::ScenePointer Hierarchy::new_scene(size_t triangles) const {
   ScenePointer scene(rtcNewScene(device_.get()), rtcReleaseScene);
   // Robust mode is watertight: no ray slips between two triangles.
-  rtcSetSceneFlags(scene.get(), RTC_SCENE_FLAG_ROBUST);
+  rtcSetSceneFlags(scene.get(), RTC_SCENE_FLAG_ROBUST |
+                                    (culled_sides_.empty() ? RTC_SCENE_FLAG_NONE
+                                                           : RTC_SCENE_FLAG_FILTER_FUNCTION_IN_ARGUMENTS));
   rtcSetSceneBuildQuality(
       scene.get(), triangles <= kMostTrianglesForSplits ? RTC_BUILD_QUALITY_HIGH : RTC_BUILD_QUALITY_MEDIUM);
   return scene;

@@ -23,12 +23,16 @@ struct ObjectGeometry {
   uint32_t mesh;                   // kNone for a quadric.
   const Affine<float>* transform;  // Makes it an instance; null if the mesh is in world space.
   uint32_t visibility;
+  Vec3f motion{};  // Of an instance, from time 0 to 1.
+  // 1 culls the triangles that a ray sees winding clockwise in the mesh's own space, -1 the others, 0 none.
+  float culled_side = 0;
 };
 
 // What a query needs of a hierarchy; see rays/query.h.
 struct HierarchyView {
   RTCScene scene;  // Null if `list` holds every shape. Otherwise that holds just the quadrics.
   ShortList list;
+  const float* culled_sides;  // By object; null if none is culled.
 };
 
 // Embree's bounding volume hierarchy over a set of objects. Hits name an object by its index.
@@ -55,6 +59,7 @@ class Hierarchy {
   ScenePointer scene_;
   std::span<const Quadric> quadrics_;
   std::vector<uint32_t> quadric_visibilities_;
+  std::vector<float> culled_sides_;
   std::vector<ListedTriangle> triangles_;
   Vec3f centre_{};
 };

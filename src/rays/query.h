@@ -8,7 +8,7 @@ namespace lambent::rays {
 
 namespace detail {
 
-// The layouts of RTCRayN and RTCRayHitN.
+// The layouts of RTCRayN, RTCHitN and RTCRayHitN.
 template <class F>
 struct alignas(kRecordAlignment<F>) RayPacket {
   Vec3<F> origin;
@@ -20,12 +20,14 @@ struct alignas(kRecordAlignment<F>) RayPacket {
 };
 
 template <class F>
-struct alignas(kRecordAlignment<F>) HitPacket {
-  RayPacket<F> ray;
+struct Candidate {
   Vec3<F> normal;
   F u, v;
   Uint<F> primitive, geometry, instance, instance_primitive;
 };
+
+template <class F>
+struct alignas(kRecordAlignment<F>) HitPacket : RayPacket<F>, Candidate<F> {};
 static_assert(RTC_MAX_INSTANCE_LEVEL_COUNT == 1 && sizeof(HitPacket<float>) == sizeof(RTCRayHit));
 
 struct Context {
@@ -45,8 +47,8 @@ LM_INLINE void meet_quadric(const Arguments* args, void* packet, Found&& found) 
   const HierarchyView& hierarchy = *reinterpret_cast<const Context*>(args->context)->hierarchy;
   const Quadric& quadric = hierarchy.list.quadrics[args->primID];
   const auto meet = [&]<class T>(HitPacket<T>* rays) {
-    const RayPacket<T>& ray = rays->ray;
-    const T distance = intersect(quadric, ray.origin, ray.direction);
+    const RayPacket<T>& ray = *rays;
+    const T distance = intersect(quadric, ray.origin, ray.direction, ray.time);
     const Mask<T> lanes = Lanes<T>::load(reinterpret_cast<const uint32_t*>(args->valid)) != 0u &&
                           (ray.mask & hierarchy.list.quadric_visibilities[args->primID]) != 0u &&
                           distance < ray.far;
@@ -63,7 +65,7 @@ template <class F>
 void intersect_quadric(const RTCIntersectFunctionNArguments* args) {
   meet_quadric<F>(args, args->rayhit,
                   [](auto& hit, const auto& distance, const auto& lanes, uint32_t object) {
-                    hit.ray.far = select(lanes, distance, hit.ray.far);
+                    hit.far = select(lanes, distance, hit.far);
                     hit.geometry = select(lanes, object, hit.geometry);
                     hit.instance = select(lanes, kNone, hit.instance);
                   });
@@ -73,8 +75,28 @@ template <class F>
 void occlude_quadric(const RTCOccludedFunctionNArguments* args) {
   meet_quadric<F>(args, args->ray,
                   [](auto& hit, const auto& /*distance*/, const auto& lanes, uint32_t /*object*/) {
-                    hit.ray.far = select(lanes, -INFINITY, hit.ray.far);
+                    hit.far = select(lanes, -INFINITY, hit.far);
                   });
+}
+
+// Within an instance, both the ray and the normal are in the mesh's own space.
+template <class F>
+void cull_faces(const RTCFilterFunctionNArguments* args) {
+  const float* sides = reinterpret_cast<const Context*>(args->context)->hierarchy->culled_sides;
+  const auto cull = [&]<class T>(const RayPacket<T>* ray) {
+    const auto& hit = *reinterpret_cast<const Candidate<T>*>(args->hit);
+    const uint32_t first =
+        lowest_bit(lane_bits(Lanes<T>::load(reinterpret_cast<const uint32_t*>(args->valid)) != 0u));
+    const uint32_t instance = lane(hit.instance, first);
+    const float side = sides[instance != kNone ? instance : lane(hit.geometry, first)];
+    for_each_lane(is_culled(dot(hit.normal, ray->direction) * side, ray->mask),
+                  [&](uint32_t i) { args->valid[i] = 0; });
+  };
+  if (args->N == 1) {
+    cull(reinterpret_cast<const RayPacket<float>*>(args->ray));
+  } else {
+    cull(reinterpret_cast<const RayPacket<F>*>(args->ray));
+  }
 }
 
 }  // namespace detail
@@ -86,7 +108,7 @@ LM_INLINE Hit<F> closest_hit(const HierarchyView& hierarchy, const Ray<F>& ray, 
                              const Mask<F>& active, bool coherent = false) {
   using namespace detail;
   if (hierarchy.scene == nullptr) return search<true>(hierarchy.list, ray, visibility);
-  HitPacket<F> packet{pack(ray, visibility), {0.f, 0.f, 0.f}, 0.f, 0.f, 0u, kNone, kNone, kNone};
+  HitPacket<F> packet{pack(ray, visibility), {{0.f, 0.f, 0.f}, 0.f, 0.f, 0u, kNone, kNone, kNone}};
   Context context{{}, &hierarchy};
   rtcInitRayQueryContext(&context.embree);
   RTCIntersectArguments args;
@@ -94,6 +116,10 @@ LM_INLINE Hit<F> closest_hit(const HierarchyView& hierarchy, const Ray<F>& ray, 
   args.context = &context.embree;
   args.intersect = intersect_quadric<F>;
   if (coherent) args.flags = RTC_RAY_QUERY_FLAG_COHERENT;
+  if (hierarchy.culled_sides != nullptr) {
+    args.filter = cull_faces<F>;
+    args.flags = static_cast<RTCRayQueryFlags>(args.flags | RTC_RAY_QUERY_FLAG_INVOKE_ARGUMENT_FILTER);
+  }
 
   const Uint<F> lanes = select(active, ~0u, 0u);
   const auto* valid = reinterpret_cast<const int*>(&lanes);
@@ -106,7 +132,7 @@ LM_INLINE Hit<F> closest_hit(const HierarchyView& hierarchy, const Ray<F>& ray, 
     rtcIntersect4(valid, hierarchy.scene, reinterpret_cast<RTCRayHit4*>(&packet), &args);
   if (kWidth == 1 && *valid != 0)
     rtcIntersect1(hierarchy.scene, reinterpret_cast<RTCRayHit*>(&packet), &args);
-  return {packet.ray.far,   packet.u,
+  return {packet.far,       packet.u,
           packet.v,         select(packet.instance != kNone, packet.instance, packet.geometry),
           packet.primitive, {0.f, 0.f, 0.f}};
 }
@@ -114,7 +140,7 @@ LM_INLINE Hit<F> closest_hit(const HierarchyView& hierarchy, const Ray<F>& ray, 
 // The active lanes that no object with a bit of `visibility` stops.
 template <class F>
 LM_INLINE Mask<F> unblocked(const HierarchyView& hierarchy, const Ray<F>& ray, uint32_t visibility,
-                            const Mask<F>& active) {
+                            const Mask<F>& active, bool coherent = false) {
   using namespace detail;
   if (hierarchy.scene == nullptr)
     return active && search<false>(hierarchy.list, ray, visibility).object == kNone;
@@ -125,6 +151,7 @@ LM_INLINE Mask<F> unblocked(const HierarchyView& hierarchy, const Ray<F>& ray, u
   rtcInitOccludedArguments(&args);
   args.context = &context.embree;
   args.occluded = occlude_quadric<F>;
+  if (coherent) args.flags = RTC_RAY_QUERY_FLAG_COHERENT;
 
   const Uint<F> lanes = select(active, ~0u, 0u);
   const auto* valid = reinterpret_cast<const int*>(&lanes);

@@ -18,6 +18,7 @@ struct ListedTriangle {
   Vec3f normal;
   float height;  // Of its plane, along the normal.
   uint32_t object, index, visibility;
+  float culled_side;  // See ObjectGeometry.
 };
 
 struct ShortList {
@@ -28,7 +29,12 @@ struct ShortList {
   uint32_t triangle_count, quadric_count;
 };
 
-// The nearest hits; `u` and `v` are set only if `Weights` is.
+template <class F>
+LM_INLINE Mask<F> is_culled(F approach, Uint<F> visibility) {
+  return approach > 0.f && (visibility & uint32_t{kRaysThatCull}) != 0u;
+}
+
+// The nearest hits. `u` and `v` are set, and faces culled, only if `Weights` is.
 template <bool Weights, class F>
 LM_KERNEL Hit<F> search(const ShortList& list, const Ray<F>& ray, Uint<F> visibility) {
   const Vec3<F> moment = cross(ray.origin - as<F>(list.centre), ray.direction);
@@ -37,14 +43,17 @@ LM_KERNEL Hit<F> search(const ShortList& list, const Ray<F>& ray, Uint<F> visibi
   for (uint32_t i = 0; i < list.triangle_count; ++i) {
     const ListedTriangle& triangle = list.triangles[i];
     const Vec3<F> normal = as<F>(triangle.normal);
-    const F distance = (triangle.height - dot(normal, ray.origin)) / dot(normal, ray.direction);
+    const F approach = dot(normal, ray.direction);
+    const F distance = (triangle.height - dot(normal, ray.origin)) / approach;
     const auto side = [&](const Edge& edge) -> F {
       return dot(as<F>(edge.along), moment) + dot(as<F>(edge.moment), ray.direction);
     };
     const F a = side(triangle.edges[0]), b = side(triangle.edges[1]), c = side(triangle.edges[2]);
     const Mask<F> inside = min(min(a, b), c) >= 0.f || max(max(a, b), c) <= 0.f;
-    const Mask<F> met =
+    Mask<F> met =
         inside && distance > 0.f && distance < hit.distance && (visibility & triangle.visibility) != 0u;
+    if (Weights && triangle.culled_side != 0)
+      met = met && !is_culled(approach * triangle.culled_side, visibility);
     hit.distance = select(met, distance, hit.distance);
     hit.object = select(met, triangle.object, hit.object);
     if constexpr (Weights) {
@@ -57,7 +66,7 @@ LM_KERNEL Hit<F> search(const ShortList& list, const Ray<F>& ray, Uint<F> visibi
   hit.u = ratio_or_zero(abs(hit.u), abs(total));
   hit.v = ratio_or_zero(abs(hit.v), abs(total));
   for (uint32_t i = 0; i < list.quadric_count; ++i) {
-    const F distance = intersect(list.quadrics[i], ray.origin, ray.direction);
+    const F distance = intersect(list.quadrics[i], ray.origin, ray.direction, ray.time);
     const Mask<F> met = distance < hit.distance && (visibility & list.quadric_visibilities[i]) != 0u;
     hit.object = select(met, list.quadrics[i].object, hit.object);
     hit.distance = select(met, distance, hit.distance);

@@ -55,7 +55,7 @@ TEST(Texture, WrapsAndFiltersAsAnEndlessGridOfTexels) {
     }
     for (const float wild : {NAN, INFINITY, -INFINITY, 1e30f, -1e-30f}) {
       for (const bool is_nearest : {false, true}) {
-        const auto pair = kernel::texel_pair(wild, 5, nearest.textures[0].wrap_x, is_nearest);
+        const auto pair = kernel::texel_pair(wild, 5, nearest.textures[0].wrap_x, is_nearest, false);
         EXPECT_LT(max(pair.first, pair.second), 5u);
       }
     }

@@ -98,15 +98,15 @@ TEST(Warp, LatitudeAndLongitudeRoundTripAndFramesAreOrthonormal) {
 }
 
 TEST(Quadric, GivesTheNearestCrossingAhead) {
-  Quadric quadric{as<float>(scaling({0.5, 0.5, 0.5})), {}, 0, 0};
-  const auto along_z = [&](float x, float z) { return intersect<float>(quadric, {x, 0, z}, {0, 0, 1}); };
+  Quadric quadric{as<float>(scaling({0.5, 0.5, 0.5})), {}, {}, 0, 0};
+  const auto along_z = [&](float x, float z) { return intersect<float>(quadric, {x, 0, z}, {0, 0, 1}, 0); };
   EXPECT_FLOAT_EQ(along_z(0, -5), 3);
   EXPECT_FLOAT_EQ(along_z(0, -1), 3);
   EXPECT_FLOAT_EQ(along_z(0, 1), 1);
   EXPECT_FLOAT_EQ(along_z(1.2f, -1e5f), 1e5f - 1.6f);
   EXPECT_EQ(along_z(2.001f, -1e5f), kHuge);
   EXPECT_EQ(along_z(0, 3), kHuge);
-  quadric.is_disc = 1;
+  quadric.disc_radius2 = 1;
   EXPECT_FLOAT_EQ(along_z(1.9f, -5), 5);
   EXPECT_EQ(along_z(2.1f, -5), kHuge);
   EXPECT_EQ(along_z(0, 1), kHuge);

@@ -1,4 +1,4 @@
-lambent_layer(cpu USES transport rays PRIVATE TBB::tbb SOURCES launcher.cpp)
+lambent_layer(cpu USES transport rays PRIVATE TBB::tbb SOURCES geometry.cpp launcher.cpp)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(all_isas scalar baseline avx2 avx512)

@@ -12,6 +12,7 @@
 #include <xmmintrin.h>
 #endif
 
+#include "backends/cpu/geometry.h"
 #include "backends/cpu/stage_table.h"
 #include "base/diagnostics.h"
 
@@ -54,26 +55,6 @@ class FlushDenormals {
   uint32_t saved_ = _mm_getcsr();
 #endif
 };
-
-constexpr size_t kListedShapesPerLane = 8;
-
-rays::Hierarchy build_hierarchy(const kernel::FlatScene& scene, uint32_t lanes) {
-  std::vector<rays::MeshBuffers> meshes;
-  meshes.reserve(scene.meshes.size());
-  for (const kernel::Mesh& mesh : scene.meshes) {
-    meshes.push_back({&scene.vertices[mesh.first_vertex], sizeof scene.vertices[0], mesh.vertex_count,
-                      &scene.triangles[mesh.first_triangle], sizeof scene.triangles[0], mesh.triangle_count});
-  }
-  std::vector<rays::ObjectGeometry> objects;
-  objects.reserve(scene.bodies.size());
-  for (size_t i = 0; i < scene.bodies.size(); ++i) {
-    const kernel::Body<float>& body = scene.bodies[i];
-    const bool instance = (body.flags & kernel::kIsInstance) != 0;
-    objects.push_back({scene.body_meshes[i], instance ? &scene.transforms[body.transform] : nullptr,
-                       scene.visibilities[i]});
-  }
-  return {meshes, objects, scene.quadrics, kListedShapesPerLane * lanes};
-}
 
 // Square tiles of some thousands of samples: enough to keep a wavefront full for most of its rounds.
 // Their size must not depend on the number of threads, since it decides which rays share a packet.
@@ -137,12 +118,16 @@ class CpuLauncher final : public transport::Launcher {
     const StageTable& stages = *module_.stages;
     if (!work.wavefront) work.wavefront.reset(stages.new_wavefront(), stages.delete_wavefront);
     work.jobs.clear();
-    for (uint32_t y = area.y; y < area.y + area.height; ++y) {
+    // Whitted's packets keep their pixels from the camera on, so they are squares.
+    const uint32_t band = scene_.is_whitted ? 4 : 1;
+    for (uint32_t top = area.y; top < area.y + area.height; top += band) {
       for (uint32_t x = area.x; x < area.x + area.width; ++x) {
-        const uint32_t index = y * scene_.window.width + x;
-        const uint32_t samples = state.pixels[index].samples;
-        if (samples >= end || state.stopped[index] != 0) continue;
-        work.jobs.push_back({scene_.window.x + x, scene_.window.y + y, index, samples});
+        for (uint32_t y = top; y < std::min(top + band, area.y + area.height); ++y) {
+          const uint32_t index = y * scene_.window.width + x;
+          const uint32_t samples = state.pixels[index].samples;
+          if (samples >= end || state.stopped[index] != 0) continue;
+          work.jobs.push_back({scene_.window.x + x, scene_.window.y + y, index, samples});
+        }
       }
     }
     const Tile tile{work.jobs.data(), static_cast<uint32_t>(work.jobs.size()), end - state.samples};

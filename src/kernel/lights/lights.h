@@ -41,4 +41,25 @@ LM_INLINE LightSample<F> sample_lights(const SceneView& scene, const Receiver<F>
   return sample;
 }
 
+// One direction towards one lamp, whose lights are chosen by `u.z` in proportion to their area.
+template <class F>
+LM_KERNEL LightSample<F> sample_lamp(const SceneView& scene, const LightRange& lamp, const Vec3<F>& from,
+                                     const Vec4<F>& u, const Mask<F>& active) {
+  Uint<F> index = lamp.first;
+  F chance = 1.f;
+  if (lamp.count > 1) {
+    for (uint32_t left = lamp.count; left > 1; left -= left / 2) {
+      const Uint<F> middle = index + left / 2;
+      index = select(gather(scene.lamp_shares, middle - 1u) <= u.z, middle, index);
+    }
+    const F before = gather(scene.lamp_shares, max(index, lamp.first + 1u) - 1u);
+    chance = gather(scene.lamp_shares, index) - select(index == lamp.first, 0.f, before);
+  }
+  const Vec3<F> zero{0.f, 0.f, 0.f};
+  LightSample<F> sample{{0.f, 0.f, 1.f}, zero, 0.f, zero, false, index + scene.distant_light_count};
+  sample_local_light<F>(scene, index, from, {u.x, u.y}, active, sample);
+  sample.weight *= ratio_or_zero(1.f, chance);
+  return sample;
+}
+
 }  // namespace lambent::kernel

@@ -3,8 +3,8 @@
 // Lights at a finite distance: a point on one, its density, and the light that leaves it.
 
 #include "kernel/lights/spherical_rectangle.h"
-#include "kernel/surface.h"
-#include "kernel/texture.h"
+#include "kernel/lobes/classic.h"
+#include "kernel/solid.h"
 
 namespace lambent::kernel {
 
@@ -12,7 +12,7 @@ template <class F>
 struct LightSample {
   Vec3<F> direction;  // From the receiver.
   Rgb<F> weight;      // What arrives, over the density; zero where there is no sample.
-  F density;          // Per unit of solid angle; kHuge for a light with no size.
+  F density;          // Per unit of solid angle; kHuge for a light that no ray can find.
   Vec3<F> end;        // Where a shadow ray stops: just clear of the light. Not set for a distant one.
   Mask<F> distant;
   Uint<F> index = 0u;  // Among all lights, the distant ones first.
@@ -141,31 +141,38 @@ LM_KERNEL LightPoint<F> on_round(LightKind kind, const Light<F>& light, const Ve
 }
 
 template <class F>
-LM_KERNEL LightSample<F> from_point(LightKind kind, const Light<F>& light, const Vec3<F>& from) {
+LM_KERNEL LightSample<F> from_point(const SceneView& scene, LightKind kind, const Light<F>& light,
+                                    const Vec3<F>& from) {
   const Vec3<F> offset = light.shape.origin - from;
   const F distance2 = max(length_squared(offset), kTiny);
   const Vec3<F> direction = offset / sqrt(distance2);
   F falloff = 1.f / distance2;
   if (kind == LightKind::kSpot) {
-    const F angle = atan2(length(cross(direction, light.shape.z)), -dot(direction, light.shape.z));
-    falloff *= clamp((light.shape.x.x - angle) * light.shape.x.y, 0.f, 1.f);
+    const Vec3<F>& fade = light.shape.x;
+    const F cosine = -dot(direction, light.shape.z);
+    F share = clamp((fade.x - atan2(length(cross(direction, light.shape.z)), cosine)) * fade.y, 0.f, 1.f);
+    if (any(fade.z > 0.f)) {
+      const F level = (cosine - fade.x) * fade.y;
+      share = select(fade.z > 0.f, select(level > 0.f, power(level, fade.z), 0.f), share);
+    }
+    falloff *= share;
   }
   // A lamp is often put exactly on a surface, which should not then shadow it.
-  const F margin = 4 * kMarginScale * max_component(abs(light.shape.origin) + abs(from));
+  const F margin = 4 * kMarginScale * max_component(abs(light.shape.origin) + abs(from)) - scene.ray_offset;
   return {direction, light.emission * falloff, kHuge, light.shape.origin - direction * margin, false};
 }
 
 }  // namespace local_detail
 
-// The radiance that leaves an area light, on its front side or its back.
-template <class F>
-LM_INLINE Rgb<F> emitted(const SceneView& scene, const Light<F>& light, const Vec2<F>& uv,
-                         const Mask<F>& front, const Mask<F>& active) {
+// The radiance that leaves an area light, on its front side or its back. read(texture) gives the colour
+// there.
+template <class F, class Read>
+LM_INLINE Rgb<F> emitted(const Light<F>& light, const Mask<F>& front, const Mask<F>& active, Read&& read) {
   const Mask<F> shines = active && (front || (light.flags & uint32_t{kShinesBothWays}) != 0u);
   Rgb<F> radiance = only(shines, light.emission);
   const Uint<F> texture = light.flags >> kLightTextureShift;
   for_each_distinct(texture, shines && texture != 0u, [&](uint32_t id, const Mask<F>& lanes) {
-    radiance = select(lanes, radiance * max(texture_color(scene, id - 1, uv), all_three(F(0.f))), radiance);
+    radiance = select(lanes, radiance * max(read(id - 1), all_three(F(0.f))), radiance);
   });
   return radiance;
 }
@@ -187,18 +194,20 @@ LM_KERNEL void sample_local_light(const SceneView& scene, Uint<F> index, const V
   const Light<F> light = fetch<F>(scene.lights, index);
   for_each_distinct(kind_of(light), active, [&](uint32_t id, const Mask<F>& lanes) {
     const auto kind = static_cast<LightKind>(id);
-    if (kind <= LightKind::kSpot) return assign(lanes, from_point(kind, light, from), sample);
+    if (kind <= LightKind::kSpot) return assign(lanes, from_point(scene, kind, light, from), sample);
     const LightPoint<F> point = kind >= LightKind::kSphere
                                     ? on_round(kind, light, from, u, lanes)
                                     : on_flat(scene, kind, index, light, from, u, lanes);
     const Vec3<F> direction = normalize_or(point.position - from, point.normal);
     const Mask<F> front = dot(direction, point.normal) < 0.f;
-    const Rgb<F> radiance = emitted(scene, light, point.uv, front, lanes);
+    const Rgb<F> radiance = emitted(
+        light, front, lanes, [&](uint32_t texture) { return texture_color(scene, texture, point.uv); });
     const F margin = 4 * kMarginScale *
                      (dot(abs(point.normal), abs(point.position) + abs(from)) +
                       max_component(abs(light.shape.x) + abs(light.shape.y)));
     assign<F>(lanes,
-              {direction, radiance * ratio_or_zero(1.f, point.density), point.density,
+              {direction, radiance * ratio_or_zero(1.f, point.density),
+               select((light.flags & uint32_t{kHasNoBody}) != 0u, kHuge, point.density),
                point.position + point.normal * select(front, margin, -margin), false},
               sample);
   });

@@ -34,12 +34,12 @@ struct Bsdf {
   std::array<LobeView<F>, kMaxLobes> views;
   F chance_scale;  // Turns a lobe's importance into its probability.
 
-  // Call once the members above `front` are set. `out` must be above every frame.
+  // Call once the members above `front` are set. `out` must be above every frame that is not fixed.
   LM_INLINE void look_from(const Vec3<F>& out, const Mask<F>& from_front) {
     front = from_front;
     for (uint32_t i = 0; i < form->frame_count; ++i) {
       outs[i] = frames[i].to_local(out);
-      outs[i].z = max(outs[i].z, 1e-7f);
+      if (!form->fixed_normal) outs[i].z = max(outs[i].z, 1e-7f);
     }
     F total = 0.f;
     for (uint32_t i = 0; i < form->lobe_count; ++i) {
@@ -106,7 +106,8 @@ struct Bsdf {
       scatter.lobe = select(chosen, i, scatter.lobe);
       if (lobe.transmits()) scatter.crosses = scatter.crosses || chosen;
       if (lobe.kind == LobeKind::kStraight) scatter.straight = scatter.straight || chosen;
-      if (lobe.kind == LobeKind::kRefraction) scatter.eta = select(chosen, views[i].eta, scatter.eta);
+      if (lobe.kind == LobeKind::kRefraction && !lobe.keeps_radiance)
+        scatter.eta = select(chosen, views[i].eta, scatter.eta);
       if (lobe.is_delta()) {
         scatter.weight =
             select(chosen, delta_weight(lobe, lobes[i], views[i], out.z) / chance, scatter.weight);
@@ -123,6 +124,22 @@ struct Bsdf {
       scatter.density = select(spread, response.density, scatter.density);
     }
     return scatter;
+  }
+
+  // The ray of one delta lobe, with its whole weight. Lanes where there is none leave `active`.
+  LM_KERNEL Scatter<F> follow(uint32_t i, const Vec2<F>& u, Mask<F>& active) const {
+    const LobeForm& lobe = form->lobes[i];
+    const Vec3<F>& out = outs[lobe.frame];
+    const Vec3<F> in = sample_lobe(lobe, lobes[i], views[i], out, u, active);
+    const bool scales = lobe.kind == LobeKind::kRefraction && !lobe.keeps_radiance;
+    return {frames[lobe.frame].to_world(in),
+            delta_weight(lobe, lobes[i], views[i], out.z),
+            kHuge,
+            scales ? views[i].eta : F(1.f),
+            0.f,
+            i,
+            lobe.transmits(),
+            lobe.kind == LobeKind::kStraight};
   }
 
   // The same surface seen from `in`. Its `evaluate` of the first view gives the reverse density.

@@ -46,6 +46,23 @@ LM_INLINE Rgb<F> fresnel_schlick(F cosine, const Rgb<F>& head_on) {
   return mix(head_on, all_three(F(1.f)), square(square(rest)) * rest);
 }
 
+// Schlick's curve for glass, at the cosine on the side of lower index.
+template <class F>
+LM_INLINE F fresnel_schlick_glass(F cosine, F eta) {
+  const F thinner = select(eta < 1.f, refracted_cosine(cosine, eta), cosine);
+  return fresnel_schlick(thinner, all_three(square((eta - 1.f) / (eta + 1.f)))).x;
+}
+
+// The limit of the conductor's term in which eta^2 + k^2 is much greater than 1.
+template <class F>
+LM_INLINE F fresnel_good_conductor(F cosine, F eta, F k) {
+  const F q = eta * eta + k * k;
+  const F cos2 = cosine * cosine;
+  const F cross_term = 2.f * eta * cosine;
+  return 0.5f * ((q - cross_term + cos2) / (q + cross_term + cos2) +
+                 (q * cos2 - cross_term + 1.f) / (q * cos2 + cross_term + 1.f));
+}
+
 // `out` and the result both point away from the surface.
 template <class F>
 LM_INLINE Vec3<F> reflect(const Vec3<F>& out, const Vec3<F>& normal) {

@@ -5,7 +5,7 @@
 // radiance; densities are per unit of solid angle.
 
 #include "kernel/lobes/albedo.h"
-#include "kernel/lobes/fresnel.h"
+#include "kernel/lobes/classic.h"
 #include "kernel/lobes/microfacet.h"
 
 namespace lambent::kernel {
@@ -43,8 +43,11 @@ LM_KERNEL Rgb<F> facet_share(const LobeForm& form, const Lobe<F>& lobe, F eta, F
             fresnel_conductor(cosine, lobe.color.y, lobe.k.y),
             fresnel_conductor(cosine, lobe.color.z, lobe.k.z)};
   }
-  const F reflected =
-      form.fresnel == Fresnel::kThinSheet ? fresnel_thin_sheet(cosine, eta) : fresnel_dielectric(cosine, eta);
+  if (form.fresnel == Fresnel::kGoodConductor)
+    return all_three(fresnel_good_conductor(abs(cosine), eta, lobe.k.x));
+  const F reflected = form.fresnel == Fresnel::kDielectric  ? fresnel_dielectric(cosine, eta)
+                      : form.fresnel == Fresnel::kThinSheet ? fresnel_thin_sheet(cosine, eta)
+                                                            : fresnel_schlick_glass(cosine, eta);
   return all_three<F>(form.transmits() ? 1.f - reflected : reflected);
 }
 
@@ -69,6 +72,18 @@ LM_INLINE Rgb<F> with_regained(const LobeForm& form, const LobeView<F>& view, co
   return share + (absorbs ? share * share : share) * view.regained;
 }
 
+template <class F>
+LM_KERNEL Response<F> evaluate_classic(const LobeForm& form, const Lobe<F>& lobe, const LobeView<F>& view,
+                                       const Vec3<F>& out, const Vec3<F>& in) {
+  if (form.kind == LobeKind::kAmbient) return {{0.f, 0.f, 0.f}, 0.f};
+  const Vec3<F> half = normalize_or(out + in, in);
+  const Highlight<F> highlight = evaluate_highlight(form, lobe.exponent, out, in, half);
+  const Rgb<F> share = facet_share(form, lobe, view.eta, dot(out, half));
+  return {view.scale * (form.kind == LobeKind::kUnderFacets ? all_three(F(1.f)) - share : share) *
+              highlight.value,
+          highlight.density};
+}
+
 }  // namespace lobe_detail
 
 template <class F>
@@ -83,6 +98,8 @@ LM_KERNEL LobeView<F> view_lobe(const Vec4f* albedos, const LobeForm& form, cons
 
   if (form.kind == LobeKind::kDiffuse) {
     view.importance = average(view.scale);
+  } else if (form.kind >= LobeKind::kAmbient) {
+    view.importance = average(view.scale) * lobe.albedo;
   } else if (form.kind == LobeKind::kCoatedDiffuse) {
     // The sum of all bounces between base and coat; radiance spreads by eta^2 as it leaves.
     const Rgb<F> one = all_three(F(1.f));
@@ -121,6 +138,8 @@ LM_KERNEL Response<F> evaluate_lobe(const Vec4f* albedos, const LobeForm& form, 
     response.density = cosine * kInvPi;
     const F passed = form.kind == LobeKind::kDiffuse ? F(1.f) : through_coat(albedos, form, lobe, in);
     response.value = view.scale * (response.density * passed);
+  } else if (form.kind >= LobeKind::kAmbient) {
+    response = evaluate_classic(form, lobe, view, out, in);
   } else {
     // Walter et al. 2007, "Microfacet models for refraction through rough surfaces".
     const bool refracts = form.kind == LobeKind::kRefraction;
@@ -141,6 +160,7 @@ LM_KERNEL Response<F> evaluate_lobe(const Vec4f* albedos, const LobeForm& form, 
     const Rgb<F> share = with_regained(form, view, facet_share(form, lobe, view.eta, facing));
     response.value = view.scale * share * (response.density * kept);
   }
+  if (form.uniform) response.density = 0.5f * kInvPi;
   return {only(valid, response.value), select(valid, response.density, 0.f)};
 }
 
@@ -150,16 +170,24 @@ LM_KERNEL Vec3<F> sample_lobe(const LobeForm& form, const Lobe<F>& lobe, const L
                               const Vec3<F>& out, const Vec2<F>& u, Mask<F>& valid) {
   using namespace lobe_detail;
   if (form.kind == LobeKind::kStraight) return -out;
+  if (form.uniform) return sample_cap(u, 1.f);
+  if (form.kind >= LobeKind::kAmbient) {
+    const Vec3<F> in = sample_highlight(form, lobe.exponent, out, u);
+    valid = valid && in.z > 0.f;
+    return in;
+  }
   if (form.kind == LobeKind::kDiffuse || form.kind == LobeKind::kCoatedDiffuse) {
     return mirrored_if(form.transmits(), sample_cosine(u));
   }
   const Vec3<F> facet = form.sharp ? Vec3<F>{0.f, 0.f, 1.f} : microfacets(form, lobe).sample_visible(out, u);
   if (form.kind == LobeKind::kRefraction) {
-    const Vec3<F> in = refract(out, facet, view.eta);
+    Vec3<F> in = refract(out, facet, view.eta);
+    if (form.blurred) in = blur(in, lobe.alpha_u, u);
     valid = valid && in.z < 0.f && refracted_cosine(dot(out, facet), view.eta) > 0.f;
     return in;
   }
-  const Vec3<F> in = reflect(out, facet);
+  Vec3<F> in = reflect(out, facet);
+  if (form.blurred) in = blur(in, lobe.alpha_u, u);
   valid = valid && in.z > 0.f;
   return mirrored_if(form.transmits(), in);
 }
@@ -168,7 +196,7 @@ LM_KERNEL Vec3<F> sample_lobe(const LobeForm& form, const Lobe<F>& lobe, const L
 template <class F>
 LM_INLINE Rgb<F> delta_weight(const LobeForm& form, const Lobe<F>& lobe, const LobeView<F>& view, F out_z) {
   const Rgb<F> weight = view.scale * lobe_detail::facet_share(form, lobe, view.eta, out_z);
-  return form.kind == LobeKind::kRefraction ? weight / square(view.eta) : weight;
+  return form.kind == LobeKind::kRefraction && !form.keeps_radiance ? weight / square(view.eta) : weight;
 }
 
 }  // namespace lambent::kernel

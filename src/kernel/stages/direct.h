@@ -13,8 +13,9 @@ LM_KERNEL void collect_emission(const SceneView& scene, const SampleSums& film, 
   const Light<F> light = fetch<F>(scene.lights, index);
   const Emitter<F> emitter = emitter_of<F>(scene, index + scene.distant_light_count);
   active = active && is_seen(scene, emitter, path.account);
-  const Rgb<F> radiance =
-      emitted(scene, light, surface.uv, dot(path.ray.direction, surface.normal) < 0.f, active);
+  active = active && ((light.flags & uint32_t{kLightsNothing}) == 0u || path.density == kHuge);
+  const Rgb<F> radiance = emitted(light, dot(path.ray.direction, surface.normal) < 0.f, active,
+                                  [&](uint32_t texture) { return color_at(scene, texture, surface); });
   const Mask<F> rivalled = active && path.density != kHuge && max_component(radiance) > 0.f;
   F rival = 0.f;
   if (scene.has_light_tree && any(rivalled)) {
@@ -23,6 +24,27 @@ LM_KERNEL void collect_emission(const SceneView& scene, const SampleSums& film, 
   }
   add_light(scene, film, path.account, emitter,
             path.throughput * radiance * finding_weight(scene, path, rival), active);
+}
+
+// `index` is that of an ambient light.
+template <class F>
+LM_KERNEL void collect_ambient(const SceneView& scene, const SampleSums& film, const Path<F>& path,
+                               const PathVertex<F>& vertex, uint32_t index, const Mask<F>& active) {
+  const MaterialForm& form = *vertex.bsdf.form;
+  const Emitter<F> emitter = emitter_of<F>(scene, index + scene.distant_light_count);
+  for (uint32_t i = 0; i < form.lobe_count; ++i) {
+    if (form.lobes[i].kind != LobeKind::kAmbient) continue;
+    Account<F> account = vertex.account;
+    if (scene.sweep.automaton_count > 0) {
+      const Uint<F> event = gather(scene.event_classes + 1 + i, vertex.rules.first_class);
+      account.states = advance<F>(scene, account.states, {event, event, event});
+    }
+    const Mask<F> seen =
+        (emitter.visibility & uint32_t{kSeenByDiffuse}) != 0u && is_linked(scene, emitter, account);
+    add_light(scene, film, account, emitter,
+              path.throughput * vertex.bsdf.views[i].scale * as<F>(scene.lights[index].emission),
+              active && seen);
+  }
 }
 
 // Gives the diffuse lobes' light the shadow ray's own history, and the glossy lobes' that of its branch.
@@ -44,12 +66,11 @@ LM_KERNEL void split_direct_light(const SceneView& scene, const PathVertex<F>& v
                          ratio_or_zero(glossy.z, sum.z)};
 }
 
-// Next-event estimation. Returns the lanes whose shadow ray carries light.
+// Makes the shadow ray to a sample of a light. Returns the lanes in which it carries light.
 template <class F>
 LM_INLINE Mask<F> aim_at_light(const SceneView& scene, const Path<F>& path, const PathVertex<F>& vertex,
-                               Mask<F> active, ShadowRay<F>& shadow) {
+                               const LightSample<F>& light, Mask<F> active, ShadowRay<F>& shadow) {
   const Bsdf<F>& bsdf = vertex.bsdf;
-  const LightSample<F> light = sample_lights(scene, vertex.receiver, random(path, Dimension::kLight), active);
   const Emitter<F> emitter = emitter_of<F>(scene, light.index);
   active = active && max_component(light.weight) > 0.f && is_linked(scene, emitter, vertex.account);
   if (!any(active)) return active;

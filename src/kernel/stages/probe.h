@@ -111,8 +111,7 @@ LM_KERNEL void probe_sample(const SceneView& scene, float* const* layers, const 
       if (probe.kind == ProbeKind::kUv) add(Vec3<F>{seen.surface.uv.x, seen.surface.uv.y, 0.f} * weight);
       if (probe.kind == ProbeKind::kOcclusion)
         add(all_three(openness(scene, path, seen, lanes, next_hit) * weight));
-      if (probe.kind == ProbeKind::kTexture)
-        add(texture_color(scene, probe.source, seen.surface.uv) * weight);
+      if (probe.kind == ProbeKind::kTexture) add(color_at(scene, probe.source, seen.surface) * weight);
       if (probe.kind == ProbeKind::kAttribute) add(attribute_at(scene, probe, seen.hit, lanes) * weight);
       if (probe.kind != ProbeKind::kCoverageById) continue;
       for_each_lane(lanes && weight > 0.f, [&](uint32_t i) {

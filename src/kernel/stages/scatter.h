@@ -4,14 +4,14 @@
 
 namespace lambent::kernel {
 
-// Russian roulette: the chance that a path goes on.
+// Russian roulette for the paths that are worth less than `full_worth`. Returns the lanes that go on.
 template <class F>
-LM_INLINE F survival_chance(const Path<F>& path) {
-  // Error per ray is least for thresholds from 1/16 to 1/4, and up to twice as great at 1.
-  constexpr float kFullWorth = 0.125f;
+LM_INLINE Mask<F> survives(Path<F>& path, float full_worth, F u) {
   // Refraction scales radiance by a factor that leaving undoes, which says nothing of the path's worth.
   const F worth = max_component(path.throughput) * square(path.index_ratio);
-  return min(worth * (1 / kFullWorth), 1.f);
+  const F chance = min(worth * (1 / full_worth), 1.f);
+  path.throughput = path.throughput / chance;
+  return u < chance && average(path.throughput) < kHuge;
 }
 
 // Enters a scattering event in the path's account. Returns the lanes whose light anything still takes.
@@ -50,19 +50,15 @@ LM_KERNEL Mask<F> record_event(const SceneView& scene, const PathVertex<F>& vert
   return !account.has(kOnHoldout) && !(Mask<F>(needs_passes) && account.states.dead());
 }
 
-// Gives the path its next ray. Returns the lanes that go on.
+// Takes the path along `next`. Returns the lanes whose light anything still takes.
 template <class F>
-LM_INLINE Mask<F> scatter(const SceneView& scene, const PathVertex<F>& vertex, F travelled, Mask<F> active,
-                          Path<F>& path) {
+LM_INLINE Mask<F> turn_path(const SceneView& scene, const PathVertex<F>& vertex, LobeParts<F>& parts,
+                            Scatter<F>& next, F travelled, Path<F>& path) {
   const Bsdf<F>& bsdf = vertex.bsdf;
-  const Vec4<F> u = random(path, Dimension::kScatter);
-  LobeParts<F> parts;
-  Scatter<F> next = bsdf.sample({u.x, u.y}, u.z, active, scene.has_rules ? &parts : nullptr);
   const Mask<F> straight = next.straight;
-  active = active && ((straight && path.crossings < uint32_t{kMaxCrossings}) ||
-                      (!straight && path.depth < scene.max_depth));
+  Mask<F> wanted = true;
   if (scene.has_rules) {
-    active = active && record_event(scene, vertex, parts, next, path.account);
+    wanted = record_event(scene, vertex, parts, next, path.account);
   } else {
     // With no rules, all that is not the camera sees alike.
     path.account.flags = select(straight, path.account.flags, uint32_t{kSeenByDiffuse});
@@ -84,10 +80,22 @@ LM_INLINE Mask<F> scatter(const SceneView& scene, const PathVertex<F>& vertex, F
                    select(straight, path.receiver.normal, vertex.receiver.normal)};
   path.crossings = select(straight, path.crossings + 1u, path.crossings);
   path.depth = select(straight, path.depth, path.depth + 1u);
+  return wanted;
+}
 
-  const F survival = survival_chance(path);
-  path.throughput = path.throughput / survival;
-  return active && u.w < survival && average(path.throughput) < kHuge;
+// Gives the path its next ray. Returns the lanes that go on.
+template <class F>
+LM_INLINE Mask<F> scatter(const SceneView& scene, const PathVertex<F>& vertex, F travelled, Mask<F> active,
+                          Path<F>& path) {
+  // Error per ray is least for thresholds from 1/16 to 1/4, and up to twice as great at 1.
+  constexpr float kFullWorth = 0.125f;
+  const Vec4<F> u = random(path, Dimension::kScatter);
+  LobeParts<F> parts;
+  Scatter<F> next = vertex.bsdf.sample({u.x, u.y}, u.z, active, scene.has_rules ? &parts : nullptr);
+  active = active && ((next.straight && path.crossings < uint32_t{kMaxCrossings}) ||
+                      (!next.straight && path.depth < scene.max_depth));
+  const Mask<F> wanted = turn_path(scene, vertex, parts, next, travelled, path);
+  return active && wanted && survives(path, scene.skips_roulette ? kTiny : kFullWorth, u.w);
 }
 
 }  // namespace lambent::kernel

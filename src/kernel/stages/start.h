@@ -17,7 +17,9 @@ LM_KERNEL Path<F> camera_path(const SceneView& scene, Uint<F> x, Uint<F> y, Uint
   const Vec4<F> u = random(path, Dimension::kFilmAndLens);
   const Vec2<F> point{to_float(x) + (0.5f + sample_filter(scene.filter_offsets, u.x)),
                       to_float(y) + (0.5f + sample_filter(scene.filter_offsets, u.y))};
-  path.ray = camera_ray<F>(scene.camera, point, {u.z, u.w}, random(path, Dimension::kTime).x, active);
+  const F time = scene.has_motion ? random(path, Dimension::kTime).x : F(0.f);
+  path.ray = camera_ray<F>(scene.camera, point, {u.z, u.w}, time, active);
+  path.receiver.position = {to_float(x), to_float(y), 0.f};
 
   path.throughput = all_three(F(1.f));
   path.density = kHuge;

@@ -15,6 +15,7 @@ struct Camera {
   Affine<float> to_world;
   Projection projection;
   bool distorts;
+  bool square_aperture;
   // A point of the image, in pixels, is (point - centre) x scale on the projection's plane, +y down.
   Vec2f centre, scale;
   Distortion distortion;

@@ -23,11 +23,12 @@ struct Mesh {
 };
 
 inline constexpr uint32_t kIsSphere = 1;
-inline constexpr uint32_t kIsDisc = 2;
+inline constexpr uint32_t kIsDisc = 2;       // Or a whole plane.
 inline constexpr uint32_t kIsInstance = 4;   // Else a mesh's vertices are already in world space.
 inline constexpr uint32_t kIsFlipped = 8;    // The front is the other side.
 inline constexpr uint32_t kIsMirrored = 16;  // Its transform turns the winding round.
 inline constexpr uint32_t kIsFlat = 32;
+inline constexpr uint32_t kIsCulled = 64;
 
 // The shape of one visible object.
 template <class F>

@@ -6,13 +6,15 @@
 namespace lambent::kernel {
 
 // How each kind reads Light::shape:
-//   point, spot     at `origin`; a spot shines along z, and x holds (outer angle, 1 / width of the fade)
+//   point, spot     at `origin`; a spot shines along z, and x holds (outer angle, 1 / width of the fade, 0),
+//                   or (its cosine, 1 / width of the fade in cosine, exponent)
 //   triangle        corner `origin`, edges x and y, unit normal z
 //   rectangle       the same, with x and y at right angles
 //   parallelogram   the same, at any angle
 //   disc            centre `origin`, half axes x and y, unit normal z
 //   sphere          the map from the unit sphere, which scales evenly
 //   ellipsoid       the same, for any map
+//   ambient, background   not at all; they are never sampled
 enum class LightKind : uint32_t {
   kPoint,
   kSpot,
@@ -22,12 +24,16 @@ enum class LightKind : uint32_t {
   kDisc,
   kSphere,
   kEllipsoid,
+  kAmbient,
+  kBackground,
 };
 
 // Light::flags holds the kind, these bits, and above them the emission's texture plus one.
 inline constexpr uint32_t kLightKindBits = 15;
 inline constexpr uint32_t kShinesBothWays = 16;
 inline constexpr uint32_t kShinesInwards = 32;
+inline constexpr uint32_t kHasNoBody = 64;       // No ray can find it.
+inline constexpr uint32_t kLightsNothing = 128;  // It is never sampled, and only sharp rays see it.
 inline constexpr int kLightTextureShift = 8;
 
 // A light at a finite distance.
@@ -42,6 +48,11 @@ struct alignas(kRecordAlignment<F>) Light {
 template <class F>
 struct alignas(kRecordAlignment<F>) LightUv {
   Vec2<F> origin, x, y, unused;
+};
+
+// Consecutive rows of the lights.
+struct LightRange {
+  uint32_t first, count;
 };
 
 inline constexpr uint32_t kLeafBit = 0x80000000u;

@@ -16,8 +16,22 @@ enum class LobeKind : uint8_t {
   kMirror,         // Microfacet reflection; as a transmission, its mirror image behind a thin sheet.
   kRefraction,
   kStraight,
+  // See kernel/lobes/classic.h.
+  kAmbient,
+  kPhong,
+  kBlinnPhong,
+  kTorranceSparrow,
+  kUnderFacets,
 };
-enum class Fresnel : uint8_t { kNone, kSchlick, kConductor, kDielectric, kThinSheet };
+enum class Fresnel : uint8_t {
+  kNone,
+  kSchlick,
+  kConductor,
+  kDielectric,
+  kThinSheet,
+  kGoodConductor,
+  kSchlickGlass
+};
 enum class Side : uint8_t { kBoth, kFront, kBack };
 
 // Which code a lobe runs. It is the same in all lanes, so it is branched on.
@@ -35,6 +49,10 @@ struct LobeForm {
   bool anisotropic;
   bool has_inside;  // Seen from behind, its index of refraction is inverted.
   bool nonlinear;
+  bool without_cosine;  // A highlight that does not dim with the light's cosine.
+  bool blurred;         // A delta whose ray is moved sideways by up to half of alpha_u.
+  bool keeps_radiance;  // A refraction that leaves out the factor 1 / eta^2.
+  bool uniform;         // It is sampled evenly over the hemisphere.
 
   LM_INLINE bool transmits() const { return event.type == EventType::kTransmit; }
   LM_INLINE bool is_delta() const { return event.mode >= EventMode::kSharp; }
@@ -51,7 +69,7 @@ struct alignas(kRecordAlignment<F>) Lobe {
   F ior;
   F inner_reflectance;  // Of a coat, for diffuse light that meets it from below.
   Uint<F> table;
-  Vec2<F> unused;
+  F exponent, albedo;  // Of a classic lobe; the albedo is an estimate, at a weight of 1.
 };
 
 // What materials must share to be shaded in one batch.
@@ -64,7 +82,8 @@ struct MaterialForm {
   bool needs_tangents;
   bool has_spread;  // Some lobe is not a delta, so lights are worth sampling.
   bool transmits;
-  bool is_sheer;  // Some lobe lets light straight through.
+  bool is_sheer;      // Some lobe lets light straight through.
+  bool fixed_normal;  // It is neither turned nor tilted towards the view.
 
   friend bool operator==(const MaterialForm&, const MaterialForm&) = default;
 };
@@ -78,6 +97,9 @@ enum class Operation : uint8_t {
   kSetAlphaV,
   kBump,
   kNormalMap,
+  kTexelBump,
+  kTexelNormalMap,
+  kSolidBump,
 };
 
 // One step of a material's program: it reads `texture` times `factor`, and changes the lobes from
@@ -98,7 +120,7 @@ struct alignas(kRecordAlignment<F>) Material {
   Uint<F> medium;             // What fills the object; 0 is empty space.
 };
 
-enum class TextureKind : uint8_t { kBytes, kSrgbBytes, kFloats };
+enum class TextureKind : uint8_t { kBytes, kSrgbBytes, kFloats, kPatches, kVeins, kSolidChecker };
 enum class Wrap : uint8_t { kRepeat, kClamp, kMirror };
 enum class Channel : uint8_t { kRgb, kRed, kGreen, kBlue, kAlpha };
 
@@ -112,6 +134,16 @@ struct Texture {
   // To image coordinates, from (0, 0) at the top left to (1, 1): two rows that act on (u, v, 1).
   Vec3f to_x, to_y;
   Vec2f step;  // In u and v, for a bump's finite differences.
+  bool corner_texels;
+  bool in_object_space;
+  bool is_adjusted;  // By `gain` and `bias`.
+  float gain;
+  Color bias;
+  // A solid texture's texels are its two colours or, for noise, 16 pairs of a gradient and an index.
+  float solid_scale, solid_offset;
+  uint32_t octaves;
+
+  LM_INLINE bool is_solid() const { return kind > TextureKind::kFloats; }
 };
 
 }  // namespace lambent::kernel

@@ -33,6 +33,15 @@ struct Constants {
   uint32_t queue_count;
   uint32_t distant_light_count;
   float distant_chance;  // Of sampling a distant light in place of the light tree.
+  uint32_t lamp_count;
+  LightRange ambient_lights, backgrounds;
+  Vec2f pixel_size;  // Over that of the whole image.
+  float ray_offset;
+  bool is_whitted;
+  bool refraction_is_free;  // It does not count towards the depth.
+  bool skips_next_event;
+  bool skips_roulette;
+  bool has_motion;
   bool corrects_normals;
   bool has_light_tree;
   bool has_sheer_objects;
@@ -47,51 +56,57 @@ struct Constants {
 
 // Every table of a compiled scene, declared once: X(element type, name). Tables refer to each other
 // by index and never by address, so that they can be copied to a device or a file as they are.
-#define LM_SCENE_TABLES(X)                                                                \
-  /* Geometry. `bodies` and `body_meshes` (kNone for a quadric) have a row per object. */ \
-  X(Vertex<float>, vertices)                                                              \
-  X(Triangle<float>, triangles)                                                           \
-  X(Mesh, meshes)                                                                         \
-  X(Quadric, quadrics)                                                                    \
-  X(Affine<float>, transforms)                                                            \
-  X(Body<float>, bodies)                                                                  \
-  X(uint32_t, body_meshes)                                                                \
-  /* Materials. `finishes` and `visibilities` have a row per object. */                   \
-  X(Finish<float>, finishes)                                                              \
-  X(uint32_t, visibilities)                                                               \
-  X(uint32_t, queue_forms)                                                                \
-  X(MaterialForm, forms)                                                                  \
-  X(Material<float>, materials)                                                           \
-  X(Lobe<float>, lobes)                                                                   \
-  X(Instruction, instructions)                                                            \
-  X(Vec4f, albedos)                                                                       \
-  X(Vec4f, absorptions)                                                                   \
-  X(Texture, textures)                                                                    \
-  X(uint32_t, byte_texels)                                                                \
-  X(Vec4f, float_texels)                                                                  \
-  /* Lights. A trail is the turns from the root to a light, first turn in the low bit. */ \
-  X(Light<float>, lights)                                                                 \
-  X(LightUv<float>, light_uvs)                                                            \
-  X(uint32_t, light_trails)                                                               \
-  X(LightNode<float>, light_nodes)                                                        \
-  X(DistantLight, distant_lights)                                                         \
-  X(Vec4f, environment_splits)                                                            \
-  X(float, environment_densities)                                                         \
-  /* Rules. `light_emitters` has a row per light, the distant ones first. */              \
-  X(Rules<float>, rules)                                                                  \
-  X(uint32_t, event_classes)                                                              \
-  X(Emitter<float>, emitters)                                                             \
-  X(uint32_t, light_emitters)                                                             \
-  X(uint32_t, links)                                                                      \
-  X(Automaton, automata)                                                                  \
-  X(uint32_t, automaton_rows)                                                             \
-  /* The constants of each sweep. Those of the first are the scene's own. */              \
-  X(Constants, sweeps)                                                                    \
-  X(Probe, probes)                                                                        \
-  X(Vec4f, attributes)                                                                    \
-  X(float, ids)                                                                           \
-  X(uint32_t, layer_channels)                                                             \
-  /* Film. */                                                                             \
+#define LM_SCENE_TABLES(X)                                                                       \
+  /* Geometry. `bodies` and `body_meshes` (kNone for a quadric) have a row per object. */        \
+  X(Vertex<float>, vertices)                                                                     \
+  X(Triangle<float>, triangles)                                                                  \
+  X(Mesh, meshes)                                                                                \
+  X(Quadric, quadrics)                                                                           \
+  X(Affine<float>, transforms)                                                                   \
+  X(Body<float>, bodies)                                                                         \
+  /* By object, if any needs them: its motion, and its maps to world space and back. */          \
+  X(Vec4f, motions)                                                                              \
+  X(Affine<float>, object_spaces)                                                                \
+  X(uint32_t, body_meshes)                                                                       \
+  /* Materials. `finishes` and `visibilities` have a row per object. */                          \
+  X(Finish<float>, finishes)                                                                     \
+  X(uint32_t, visibilities)                                                                      \
+  X(uint32_t, queue_forms)                                                                       \
+  X(MaterialForm, forms)                                                                         \
+  X(Material<float>, materials)                                                                  \
+  X(Lobe<float>, lobes)                                                                          \
+  X(Instruction, instructions)                                                                   \
+  X(Vec4f, albedos)                                                                              \
+  X(Vec4f, absorptions)                                                                          \
+  X(Texture, textures)                                                                           \
+  X(uint32_t, byte_texels)                                                                       \
+  X(Vec4f, float_texels)                                                                         \
+  /* Lights. A trail is the turns from the root to a light, first turn in the low bit. */        \
+  X(Light<float>, lights)                                                                        \
+  X(LightUv<float>, light_uvs)                                                                   \
+  X(uint32_t, light_trails)                                                                      \
+  X(LightNode<float>, light_nodes)                                                               \
+  /* The lights of each lamp or object, and by light the share of its lamp up to its own end. */ \
+  X(LightRange, lamps)                                                                           \
+  X(float, lamp_shares)                                                                          \
+  X(DistantLight, distant_lights)                                                                \
+  X(Vec4f, environment_splits)                                                                   \
+  X(float, environment_densities)                                                                \
+  /* Rules. `light_emitters` has a row per light, the distant ones first. */                     \
+  X(Rules<float>, rules)                                                                         \
+  X(uint32_t, event_classes)                                                                     \
+  X(Emitter<float>, emitters)                                                                    \
+  X(uint32_t, light_emitters)                                                                    \
+  X(uint32_t, links)                                                                             \
+  X(Automaton, automata)                                                                         \
+  X(uint32_t, automaton_rows)                                                                    \
+  /* The constants of each sweep. Those of the first are the scene's own. */                     \
+  X(Constants, sweeps)                                                                           \
+  X(Probe, probes)                                                                               \
+  X(Vec4f, attributes)                                                                           \
+  X(float, ids)                                                                                  \
+  X(uint32_t, layer_channels)                                                                    \
+  /* Film. */                                                                                    \
   X(float, filter_offsets)
 
 // NOLINTBEGIN(bugprone-macro-parentheses)

@@ -7,6 +7,7 @@
 
 #include "backends/cpu/module/probe_tile.h"
 #include "backends/cpu/module/wavefront.h"
+#include "backends/cpu/module/whitted_tile.h"
 
 #ifdef LM_ONE_LANE
 using Float = float;
@@ -20,6 +21,7 @@ extern "C" constinit const lambent::cpu::StageTable LM_STAGE_TABLE{
     []() -> void* { return new Wavefront; },
     [](void* wavefront) { delete static_cast<Wavefront*>(wavefront); },
     [](void* wavefront, const auto& scene, const auto& hierarchy, const auto& tile, const auto& film) {
+      if (scene.is_whitted) return lambent::cpu::whitted_tile<Float>(scene, hierarchy, tile, film);
       return static_cast<Wavefront*>(wavefront)->trace(scene, hierarchy, tile, film);
     },
     lambent::cpu::probe_tile<Float>,

@@ -5,12 +5,11 @@
 #include <span>
 #include <vector>
 
-#include "backends/cpu/stage_table.h"
+#include "backends/cpu/module/start_tile.h"
 #include "kernel/stages/escape.h"
 #include "kernel/stages/route.h"
 #include "kernel/stages/shade.h"
 #include "kernel/stages/shadow.h"
-#include "kernel/stages/start.h"
 #include "rays/query.h"
 
 namespace lambent::cpu {
@@ -34,7 +33,7 @@ class Wavefront {
     waiting_ = 0;
     const uint32_t total = tile.pixel_count * tile.sample_count;
     for (uint32_t next = 0; next < total || waiting_ > 0;) {
-      for (; next < total && waiting_ + kWidth <= kPaths; next += kWidth) start(tile, next, total);
+      for (; next < total && waiting_ + kWidth <= kPaths; next += kWidth) start(tile, next);
       sort();
       shade_queues();
       for (Batch& batch : batches()) trace_shadows(batch);
@@ -58,14 +57,9 @@ class Wavefront {
   std::span<Batch> batches() { return {batches_.data(), batch_count_}; }
   void count_rays(const Mask<F>& lanes) { rays_ += std::popcount(lane_bits(lanes)); }
 
-  void start(const Tile& tile, uint32_t first_slot, uint32_t total) {
-    const Uint<F> slot = Lanes<F>::lane_numbers() + first_slot;
-    Mask<F> active = slot < total;
-    // Exact, since a tile has far fewer than 2^23 samples.
-    const Uint<F> pixel = select(active, to_uint((to_float(slot) + 0.5f) / to_float(tile.sample_count)), 0u);
-    const kernel::PixelJob<F> job = fetch<F>(tile.pixels, pixel);
-    const Uint<F> sample = job.first_sample + slot - pixel * tile.sample_count;
-    const kernel::Path<F> path = kernel::start_path<F>(*scene_, film_, job.x, job.y, sample, slot, active);
+  void start(const Tile& tile, uint32_t first_slot) {
+    Mask<F> active;
+    const kernel::Path<F> path = start_samples<F>(*scene_, tile, film_, first_slot, active);
     extend(path, active, true);
   }
 
