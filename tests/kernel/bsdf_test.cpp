@@ -82,6 +82,15 @@ Scatter draw(const Bsdf& bsdf, Random& random) {
 
 bool is_spread(const Scatter& scatter) { return scatter.density != kHuge; }
 
+::testing::AssertionResult follows_its_density(const Bsdf& bsdf) {
+  return directions_follow(
+      [&](Random& random) {
+        const Scatter scatter = draw(bsdf, random);
+        return is_spread(scatter) ? std::optional(scatter.direction) : std::nullopt;
+      },
+      [&](const Vec3f& in) { return bsdf.evaluate(in).density; });
+}
+
 // The share of the light's power that is scattered. Radiance shrinks by eta^2 across an interface.
 float albedo(const Bsdf& bsdf) {
   constexpr uint32_t kSamples = 8192;
@@ -154,13 +163,23 @@ TEST_P(EveryBsdf, DrawsFromItsDensity) {
   for (const float cosine : kViewCosines) {
     const Bsdf bsdf = swatch.seen_from(view_at(cosine));
     if (cosine < 0 && !bsdf.form->transmits && !GetParam().material.back) continue;
-    EXPECT_TRUE(directions_follow(
-        [&](Random& random) {
-          const Scatter scatter = draw(bsdf, random);
-          return is_spread(scatter) ? std::optional(scatter.direction) : std::nullopt;
-        },
-        [&](const Vec3f& in) { return bsdf.evaluate(in).density; }))
-        << "seen at a cosine of " << cosine;
+    EXPECT_TRUE(follows_its_density(bsdf)) << "seen at a cosine of " << cosine;
+  }
+}
+
+TEST(ClassicBsdf, DrawsFromItsDensity) {
+  for (int brdf = 0; brdf <= static_cast<int>(Brdf::kTorranceSparrow); ++brdf) {
+    Material material = with(white(kClassic), &Material::color, {kWhite * 0.01f});
+    material.classic = {.ambient = kWhite,
+                        .specular = {kWhite},
+                        .exponent = 12,
+                        .brdf = static_cast<Brdf>(brdf),
+                        .fresnel_diffuse = true};
+    const Swatch swatch(material);
+    for (const float cosine : {1.f, 0.6f, 0.2f}) {
+      const Bsdf bsdf = swatch.seen_from(view_at(cosine));
+      EXPECT_TRUE(follows_its_density(bsdf)) << "BRDF " << brdf << " seen at a cosine of " << cosine;
+    }
   }
 }
 
