@@ -12,6 +12,7 @@
 #include "compile/pass_list.h"
 #include "render/denoise.h"
 #include "render/outputs.h"
+#include "scene/settings_table.h"
 #include "scene/staging.h"
 
 namespace lambent::cli {
