@@ -10,7 +10,6 @@ from pathlib import Path
 from statistics import geometric_mean, median
 
 import numpy as np
-
 from metrics import Pixels, agreement, relative_mse
 from renderers import Lambent, Mitsuba, Renderer, Run
 from scenes import WORK, Scene
@@ -104,7 +103,8 @@ def report(scenes: Sequence[Scene], lambent: Lambent, seconds: float) -> bool:
         agreed &= abs(match.mean_ratio - 1) < 0.01
         ratios.append(ours.efficiency(truth) / theirs.efficiency(truth))
         rows.append(
-            f"| {scene.name} | **{ratios[-1]:.1f}x** | {ours.efficiency(truth):.4g} / {theirs.efficiency(truth):.4g} "
+            f"| {scene.name} | **{ratios[-1]:.1f}x** "
+            f"| {ours.efficiency(truth):.4g} / {theirs.efficiency(truth):.4g} "
             f"| {ours.megasamples_per_second():.2f} / {theirs.megasamples_per_second():.2f} "
             f"| {ours.spp} / {theirs.spp} | {ours.start_seconds():.2f} / {theirs.start_seconds():.2f} "
             f"| {ours.megabytes():.0f} / {theirs.megabytes():.0f} | {match.mean_ratio:.3f} | {peer} |"

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 import numpy as np
-
 from metrics import BLOCK, STANDARD_ERRORS, TOLERANCE, Pixels, agreement
 from renderers import Lambent, Mitsuba
 from scenes import WORK, Scene
@@ -21,9 +20,7 @@ def _references(scene: Scene, spp: int) -> list[Pixels]:
 
 def report(scenes: Sequence[Scene], lambent: Lambent, spp: int) -> bool:
     """Prints the table. Returns whether every block agrees."""
-    print(
-        f"Means of {BLOCK}x{BLOCK} pixels at a quarter of the resolution, {len(SEEDS)} seeds of {spp} samples."
-    )
+    print(f"Means of {BLOCK}x{BLOCK} pixels at quarter resolution, {len(SEEDS)} seeds of {spp} samples.")
     print(
         f"Noise is one standard error of the difference; beyond noise is past {STANDARD_ERRORS:g} of them.\n"
     )
@@ -39,8 +36,9 @@ def report(scenes: Sequence[Scene], lambent: Lambent, spp: int) -> bool:
         np.save(WORK / f"lambent-{scene.name}.npy", np.mean(ours, axis=0))
         agreed &= match.failures == 0
         print(
-            f"| {scene.name} | {match.mean_ratio:.4f} | {match.median_difference:.2%} | {match.median_noise:.2%} "
-            f"| {match.worst_beyond_noise:.2%} | {match.failures} of {match.count} |",
+            f"| {scene.name} | {match.mean_ratio:.4f} | {match.median_difference:.2%} "
+            f"| {match.median_noise:.2%} | {match.worst_beyond_noise:.2%} "
+            f"| {match.failures} of {match.count} |",
             flush=True,
         )
     return agreed

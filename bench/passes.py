@@ -43,9 +43,7 @@ def report(scene: Scene, lambent: Lambent) -> None:
         seconds, memory = median(run.seconds for run in runs), median(run.peak_memory for run in runs)
         return f"| {name} | {seconds:.2f} | {memory / 1e6:.0f} |"
 
-    print(
-        f"{scene.name}, {scene.width}x{scene.height}, {SPP} samples per pixel, median of {RUNS} interleaved runs\n"
-    )
+    print(f"{scene.name}, {scene.width}x{scene.height}, {SPP} spp, median of {RUNS} interleaved runs\n")
     print("| Expressions | Seconds | Peak memory, MB |\n|---|---|---|")
     print(row("0", plain), row(str(len(EXPRESSIONS)), split), sep="\n")
     extra = median(b.seconds / a.seconds for a, b in zip(plain, split, strict=True)) - 1

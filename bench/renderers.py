@@ -12,7 +12,6 @@ from typing import Protocol
 
 import numpy as np
 import OpenEXR
-
 from metrics import Pixels
 from scenes import ROOT, WORK, Scene
 

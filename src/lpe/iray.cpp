@@ -134,7 +134,7 @@ class IrayParser {
 
   Tree intersection() {
     const size_t start = in_.position();
-    const Tree first = alternatives();
+    Tree first = alternatives();
     if (!iray_ || in_.peek() != '&') return first;
     std::vector<Tree> parts = {camera_first(first, start)};
     while (in_.take("&")) {
