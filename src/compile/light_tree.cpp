@@ -29,7 +29,9 @@ LightBounds merge(const std::optional<LightBounds>& a, const LightBounds& b) {
   if (!a) return b;
   LightBounds sum = *a;
   sum.box.grow(b.box);
-  const auto reach = [&](const LightBounds& part) { return length(part.box.centre() - sum.box.centre()) + part.radius; };
+  const auto reach = [&](const LightBounds& part) {
+    return length(part.box.centre() - sum.box.centre()) + part.radius;
+  };
   sum.radius = std::min(length(sum.box.size()) / 2, std::max(reach(*a), reach(b)));
   sum.normals = merge(a->normals, b.normals);
   sum.emission_angle = std::max(a->emission_angle, b.emission_angle);
@@ -43,8 +45,10 @@ float cost(const std::optional<LightBounds>& bounds) {
   if (!bounds) return 0;
   const float normals = bounds->normals.angle;
   const float whole = std::min(normals + bounds->emission_angle, kPi);
-  const float directions = 2 * kPi * (1 - std::cos(normals)) +
-                           kPi / 2 * (2 * (whole - normals) * std::sin(normals) - std::cos(normals - 2 * whole) + std::cos(normals));
+  const float directions =
+      2 * kPi * (1 - std::cos(normals)) +
+      kPi / 2 *
+          (2 * (whole - normals) * std::sin(normals) - std::cos(normals - 2 * whole) + std::cos(normals));
   return bounds->intensity * directions * length_squared(bounds->box.size());
 }
 
@@ -56,7 +60,8 @@ size_t split(std::span<LightBounds> leaves, int depth) {
   const int axis = size.x >= std::max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
   const auto place = [&](const LightBounds& leaf) { return leaf.box.centre()[axis]; };
   const auto bin_of = [&](const LightBounds& leaf) {
-    return static_cast<int>(clamp((place(leaf) - centres.lower[axis]) / size[axis] * kBins, 0.f, kBins - 1.f));
+    return static_cast<int>(
+        clamp((place(leaf) - centres.lower[axis]) / size[axis] * kBins, 0.f, kBins - 1.f));
   };
 
   const bool has_room = depth + std::bit_width(leaves.size()) < kDeepest;
@@ -72,7 +77,8 @@ size_t split(std::span<LightBounds> leaves, int depth) {
       costs[kBins - 2 - i] += cost(above);
     }
     const auto last_bin = std::ranges::min_element(costs) - costs.begin();
-    const size_t rest = std::ranges::partition(leaves, [&](const auto& leaf) { return bin_of(leaf) <= last_bin; }).size();
+    const size_t rest =
+        std::ranges::partition(leaves, [&](const auto& leaf) { return bin_of(leaf) <= last_bin; }).size();
     if (rest > 0 && rest < leaves.size()) return leaves.size() - rest;
   }
   const size_t half = leaves.size() / 2;
@@ -97,9 +103,12 @@ LightBounds build(std::span<LightBounds> leaves, const Slot& slot, kernel::FlatS
   } else {
     const auto count = static_cast<uint32_t>(split(leaves, slot.depth));
     LightBounds second{};
-    const auto build_first = [&] { bounds = build(leaves.first(count), {child, child + 2, slot.trail, slot.depth + 1}, flat); };
+    const auto build_first = [&] {
+      bounds = build(leaves.first(count), {child, child + 2, slot.trail, slot.depth + 1}, flat);
+    };
     const auto build_second = [&] {
-      second = build(leaves.subspan(count), {child + 1, child + 2 * count, slot.trail | 1u << slot.depth, slot.depth + 1}, flat);
+      second = build(leaves.subspan(count),
+                     {child + 1, child + 2 * count, slot.trail | 1u << slot.depth, slot.depth + 1}, flat);
     };
     if (leaves.size() > 4096) {
       tbb::parallel_invoke(build_first, build_second);
@@ -111,8 +120,9 @@ LightBounds build(std::span<LightBounds> leaves, const Slot& slot, kernel::FlatS
   }
   // The slack keeps rounding from shutting out a point that a light just reaches.
   const float normals = std::min(bounds.normals.angle + 1e-3f, kPi);
-  flat.light_nodes[slot.node] = {bounds.box.centre(), bounds.radius,     bounds.normals.axis,
-                                 std::cos(normals),   std::sin(normals), std::cos(bounds.emission_angle + 1e-2f),
+  flat.light_nodes[slot.node] = {bounds.box.centre(), bounds.radius,
+                                 bounds.normals.axis, std::cos(normals),
+                                 std::sin(normals),   std::cos(bounds.emission_angle + 1e-2f),
                                  bounds.intensity,    child};
   return bounds;
 }

@@ -99,6 +99,7 @@ class CpuLauncher final : public transport::Launcher {
     const uint32_t tiles = columns * ((window.height + side - 1) / side);
 
     std::vector<float*> layers;
+    layers.reserve(state.layers.size());
     for (std::vector<float>& layer : state.layers) layers.push_back(layer.data());
 
     std::atomic<uint32_t> done = 0;

@@ -30,10 +30,12 @@ struct StageTable {
 }  // namespace lambent::cpu
 
 extern "C" {
+// NOLINTBEGIN(readability-identifier-naming): exported names, which follow their libraries'.
 #pragma GCC visibility push(default)
 extern const lambent::cpu::StageTable lambent_stages_scalar;
 extern const lambent::cpu::StageTable lambent_stages_baseline;
 extern const lambent::cpu::StageTable lambent_stages_avx2;
 extern const lambent::cpu::StageTable lambent_stages_avx512;
 #pragma GCC visibility pop
+// NOLINTEND(readability-identifier-naming)
 }

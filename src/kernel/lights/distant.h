@@ -44,13 +44,15 @@ LM_KERNEL LightSample<F> from_map(const SceneView& scene, const DistantLight& li
   const Vec2<F> point{(to_float(x) + u.x) * cell, (to_float(y) + u.y) * (2 * cell)};
   const Vec3<F> local = direction_from_latlong(point);
   const Response<F> seen = map_at(scene, light, local, point, y * columns + x);
-  return {frame_of<F>(light).to_world(local), seen.value * ratio_or_zero(1.f, seen.density), seen.density, local, true};
+  return {frame_of<F>(light).to_world(local), seen.value * ratio_or_zero(1.f, seen.density), seen.density,
+          local, true};
 }
 
 }  // namespace distant_detail
 
 template <class F>
-LM_INLINE LightSample<F> sample_distant_light(const SceneView& scene, const DistantLight& light, const Vec2<F>& u) {
+LM_INLINE LightSample<F> sample_distant_light(const SceneView& scene, const DistantLight& light,
+                                              const Vec2<F>& u) {
   using namespace distant_detail;
   if (light.texture != kNone) return from_map(scene, light, u);
   const Vec3<F> direction = frame_of<F>(light).to_world(sample_cap(u, light.cap_height));

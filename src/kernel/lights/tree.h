@@ -39,9 +39,11 @@ LM_KERNEL F importance(const LightNode<F>& node, const Receiver<F>& receiver) {
   const F cos_size = select(sin_size < 1.f, sqrt(1.f - sin_size * sin_size), -1.f);
 
   const F cos_axis = dot(offset, node.axis) * inverse_distance;
-  const F leaving = cos_narrowed(cos_narrowed(cos_axis, node.cos_normals, node.sin_normals), cos_size, sin_size);
-  const F arriving = select(length_squared(receiver.normal) > 0.f,
-                            cos_narrowed(-dot(offset, receiver.normal) * inverse_distance, cos_size, sin_size), 1.f);
+  const F leaving =
+      cos_narrowed(cos_narrowed(cos_axis, node.cos_normals, node.sin_normals), cos_size, sin_size);
+  const F arriving =
+      select(length_squared(receiver.normal) > 0.f,
+             cos_narrowed(-dot(offset, receiver.normal) * inverse_distance, cos_size, sin_size), 1.f);
   const F bound = node.intensity * max(leaving, 0.f) * max(arriving, 0.f) /
                   max(distance2, 0.25f * node.radius * node.radius);
   return select(leaving >= node.cos_emission, min(bound, kHuge), 0.f);
