@@ -30,6 +30,7 @@ Progress::~Progress() {
 }
 
 void Progress::update(double fraction) {
+  if (fraction == 0) stopwatch_ = {};  // Setting up a large film says nothing of the pace.
   const double elapsed = stopwatch_.seconds();
   if (elapsed < next_update_ || !(fraction > 0)) return;
   fraction = std::min(fraction, 1.0);

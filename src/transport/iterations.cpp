@@ -23,6 +23,7 @@ bool run_iterations(Launcher& launcher, RenderState& state, const Limits& limits
   };
   const auto stopped = [&] { return limits.stop != nullptr && limits.stop->load() && state.samples > 0; };
 
+  if (on_progress) on_progress(static_cast<double>(state.samples) / limits.samples);
   double seconds_per_sample = 0;
   while (state.samples < limits.samples && !state.all_stopped && !stopped()) {
     const uint32_t first = state.samples;

@@ -107,6 +107,16 @@ TEST_F(Render, PeakMemoryIsItsOwnAndNotItsParents) {
   EXPECT_NE(result["isa"].get<std::string>(), "");
 }
 
+// A strip of an 8K frame: what it needs beyond the buffers grows with the width, not the height.
+TEST_F(Render, WideFrameWithTwentyPassesNeedsLittleMoreThanItsBuffers) {
+  Arguments arguments{"render", "sky.toml", "--resolution", "7680x720", "--spp", "1", "--threads", "2",
+                      "-o", "a.exr", "--stats", "big.json"};
+  for (int i = 0; i < 20; ++i) arguments.push_back(fmt::format("--pass=p{0}=C.{{{0}}}L", i));
+  expect(0, arguments);
+  const double raw = 7680.0 * 720 * (20 * 3 + 4) * sizeof(float);
+  EXPECT_LT(nlohmann::json::parse(read_file(folder / "big.json"))["peak_memory_bytes"], 1.4 * raw);
+}
+
 TEST_F(Render, CtrlCWritesTheImageSoFar) {
   // Once the bar shows, there are samples.
   Process process(folder.path(), endless, {"LC_ALL=not_installed.UTF-8"}, Process::kToTerminal);
