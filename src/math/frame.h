@@ -16,7 +16,9 @@ struct Frame {
 // Duff et al. 2017, "Building an orthonormal basis, revisited".
 template <class F>
 LM_INLINE Frame<F> frame_around(const Vec3<F>& n) {
-  const F sign = sign_of(n.z);
+  // Their seam is at z = 0, where walls lie. There the sign of a zero would choose the frame, and back
+  // ends would scatter the same sample in different directions.
+  const F sign = sign_of(n.z + 0.03f);
   const F a = -1.f / (sign + n.z);
   const F b = n.x * n.y * a;
   return {{1.f + sign * n.x * n.x * a, sign * b, -sign * n.x}, {b, sign + n.y * n.y * a, -n.y}, n};

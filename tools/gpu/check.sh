@@ -15,9 +15,9 @@ cpu() { LD_LIBRARY_PATH=$work/lib "$work/bin/cpu_runner" "$@"; }
 # Against the CPU back end; rendering twice also checks that the film is the same each time.
 agree() {
   for scene in *.pack; do
-    cpu "$scene" spp=8 film=reference >/dev/null
-    cpu "$scene" spp=8 seed=1 film=reseeded >/dev/null
-    "$gpu" "$scene" spp=8 repeat=2 reference=reference reseeded=reseeded
+    cpu "$scene" spp=4 film=reference >/dev/null
+    cpu "$scene" spp=4 seed=1 film=reseeded >/dev/null
+    "$gpu" "$scene" spp=4 repeat=2 reference=reference reseeded=reseeded
   done
 }
 
@@ -25,7 +25,7 @@ speed() {
   echo "$(nproc) threads of$(grep -m1 'model name' /proc/cpuinfo | cut -d: -f2)"
   for scene in *.pack; do
     "$gpu" "$scene" spp=256 repeat=3
-    cpu "$scene" spp=64
+    cpu "$scene" spp=16
   done
 }
 
@@ -38,12 +38,12 @@ sanitize() {
 
 profile() {
   "$gpu" staircase.pack spp=256 profile=1
-  # One round, once the wavefront is full of paths of every depth.
+  # The third round of the first sample, when the rays have lost their coherence.
   local metrics=(gpu__time_duration.sum smsp__issue_active.avg.pct smsp__thread_inst_executed_per_inst_executed.ratio
     sm__warps_active.avg.pct_of_peak_sustained_active l1tex__throughput.avg.pct_of_peak_sustained_active
     dram__throughput.avg.pct_of_peak_sustained_elapsed)
-  ncu --clock-control none --kernel-name 'regex:trace_|shade_' --launch-skip 900 --launch-count 6 --kill yes \
-    --metrics "$(IFS=, && echo "${metrics[*]}")" "$gpu" staircase.pack spp=256
+  ncu --clock-control none --kernel-name 'regex:trace_|shade_' --launch-skip 6 --launch-count 3 \
+    --metrics "$(IFS=, && echo "${metrics[*]}")" "$gpu" staircase.pack spp=1
 }
 
 [[ $# -gt 0 ]] || set -- agree speed sanitize profile

@@ -28,27 +28,11 @@ size_t bytes_per_pixel(const kernel::FlatScene& scene) {
          std::reduce(scene.layer_channels.begin(), scene.layer_channels.end()) * sizeof(float);
 }
 
-std::vector<Queue> empty_queues(const kernel::FlatScene& scene) {
-  std::vector<Queue> queues(scene.queue_count);
-  for (size_t i = 0; i < queues.size(); ++i) {
-    if (i == kernel::kEscapeQueue) continue;
-    const kernel::MaterialForm& form = scene.forms[scene.queue_forms[i]];
-    const uint32_t lobes = form.frame_count == 1 ? form.lobe_count : 0;
-    queues[i].shader = lobes == 1 ? Shader::kOneLobe : lobes == 2 ? Shader::kTwoLobes : Shader::kAny;
-  }
-  return queues;
-}
-
-// Leaves out the kernels that the scene never gives any work.
-std::vector<Kernel> kernels_of_a_round(const kernel::FlatScene& scene, const std::vector<Queue>& queues) {
+std::vector<Kernel> kernels_of_a_round(const kernel::Constants& scene) {
   using enum Kernel;
-  std::vector kernels{kPlanStarts, kStartPaths, kTracePaths, kRoutePaths, kPlanQueues, kSortPaths};
-  constexpr std::array<Kernel, kShaderCount> kShaders{kShadeEscapes, kShadeOneLobe, kShadeTwoLobes,
-                                                      kShadeAny};
-  for (uint32_t i = 0; i < kShaderCount; ++i) {
-    if (std::ranges::count(queues, Shader{i}, &Queue::shader) > 0) kernels.push_back(kShaders[i]);
-  }
-  kernels.insert(kernels.end(), {kTraceShadows, kDeliverShadows});
+  const Kernel shade = scene.has_rules ? kShadePaths : kShadePlainPaths;
+  std::vector kernels{kPlanStarts, kStartPaths, kTracePaths,   kRoutePaths,    kPlanQueues,
+                      kSortPaths,  shade,       kTraceShadows, kDeliverShadows};
   if (scene.has_sheer_objects) kernels.push_back(kDimShadows);
   return kernels;
 }
@@ -77,9 +61,7 @@ class Wavefront final : public transport::Launcher {
     for (const uint32_t channels : scene.layer_channels) allocate(pixels * channels, layers_.emplace_back());
     work_.layers = copy_of(layers_);
 
-    const std::vector<Queue> queues = empty_queues(scene);
-    round_ = kernels_of_a_round(scene, queues);
-    work_.queues = copy_of(queues);
+    work_.queues = copy_of(std::vector<Queue>(scene.queue_count));
     work_.capacity = static_cast<uint32_t>(paths);
     allocate(1, work_.counters);
     allocate(paths * kSlotsPerPath, work_.film.sums);
@@ -189,10 +171,11 @@ class Wavefront final : public transport::Launcher {
   bool run_sweep(const kernel::Constants& sweep, uint64_t& rays, const transport::Heartbeat& heartbeat) {
     Work work = work_;
     work.scene = work.scene.in_sweep(sweep);
+    const std::vector<Kernel> round = kernels_of_a_round(sweep);
     executor_->clear(work.counters, sizeof(Counters));
     for (;;) {
       for (int i = 0; i < kRoundsPerWait; ++i) {
-        for (const Kernel kernel : round_) executor_->launch(kernel, work);
+        for (const Kernel kernel : round) executor_->launch(kernel, work);
         std::swap(work.paths, work.next_paths);
       }
       const Counters counters = read_counters();
@@ -208,7 +191,6 @@ class Wavefront final : public transport::Launcher {
   std::vector<Memory> memory_;
   std::vector<kernel::Constants> sweeps_;
   std::vector<float*> layers_;
-  std::vector<Kernel> round_;
   Work work_{};
   bool holds_film_ = false;
 };

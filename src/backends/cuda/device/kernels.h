@@ -80,15 +80,12 @@ LM_KERNEL void plan_queues(const Work& work, const Thread& thread) {
   if (thread.index != 0) return;
   Counters& counters = *work.counters;
   uint32_t waiting = 0;
-  for (uint32_t shader = 0; shader < kShaderCount; ++shader) {
-    for (uint32_t i = 0; i < work.scene.queue_count; ++i) {
-      Queue& queue = work.queues[i];
-      if (queue.shader != Shader{shader}) continue;
-      queue.first = waiting;
-      waiting += std::exchange(queue.size, 0);
-    }
-    counters.shader_starts[shader + 1] = waiting;
+  for (uint32_t i = 0; i < work.scene.queue_count; ++i) {
+    Queue& queue = work.queues[i];
+    queue.first = waiting;
+    waiting += std::exchange(queue.size, 0);
   }
+  counters.waiting = waiting;
   counters.traced = counters.paths;
   counters.paths = 0;
 }
@@ -101,69 +98,40 @@ LM_KERNEL void sort_paths(const Work& work, const Thread& thread) {
   });
 }
 
-// Whole warps call visit(row, exists) for the paths that wait for `shader`.
-template <class Visit>
-LM_INLINE void for_each_waiting(const Work& work, const Thread& thread, Shader shader, Visit&& visit) {
-  const uint32_t* range = &work.counters->shader_starts[static_cast<uint32_t>(shader)];
-  const uint32_t* rows = work.sorted + range[0];
-  for_each_item(thread, range[1] - range[0],
-                [&](uint32_t item, bool exists) { visit(exists ? rows[item] : 0, exists); });
-}
-
-LM_KERNEL void shade_escapes(const Work& work, const Thread& thread) {
-  for_each_waiting(work, thread, Shader::kEscapes, [&](uint32_t row, bool exists) {
-    if (exists) kernel::escape(work.scene, work.film, work.paths[row], true);
-  });
-}
-
-// known(form) gives a material's form again, with what the compiler may take as constant.
-template <class Known>
-LM_INLINE void shade_hits(const Work& work, const kernel::SceneView& scene, const Thread& thread,
-                          Shader shader, Known&& known) {
-  for_each_waiting(work, thread, shader, [&](uint32_t row, bool exists) {
+LM_INLINE void shade_queues(const Work& work, const kernel::SceneView& scene, const Thread& thread) {
+  for_each_item(thread, work.counters->waiting, [&](uint32_t item, bool exists) {
     kernel::Path<float> path{};
     kernel::ShadowRay<float> shadow{};
     kernel::Shaded<float> shaded{false, false};
     if (exists) {
+      const uint32_t row = work.sorted[item];
       const Hit<float> hit = work.hits[row];
-      const auto& form = known(scene.forms[scene.queue_forms[scene.finishes[hit.object].queue]]);
       path = work.paths[row];
-      shaded = kernel::shade(scene, work.film, form, hit, true, path, shadow);
+      if (hit.object == kNone) {
+        kernel::escape(scene, work.film, path, true);
+      } else {
+#ifdef LM_COPY
+        const kernel::MaterialForm form = scene.forms[scene.queue_forms[scene.finishes[hit.object].queue]];
+#else
+        const kernel::MaterialForm& form = scene.forms[scene.queue_forms[scene.finishes[hit.object].queue]];
+#endif
+        shaded = kernel::shade(scene, work.film, form, hit, true, path, shadow);
+      }
     }
     append_if(shaded.goes_on, path, work.next_paths, work.counters->paths);
     append_if(shaded.lit, shadow, work.shadows, work.counters->shadows);
   });
 }
 
-LM_INLINE kernel::SceneView plainly(kernel::SceneView scene) {
-#ifdef LM_PLAIN
+LM_KERNEL void shade_paths(const Work& work, const Thread& thread) { shade_queues(work, work.scene, thread); }
+
+// For a scene with no rules. Told so by constants, the compiler leaves out all that passes need.
+LM_KERNEL void shade_plain_paths(const Work& work, const Thread& thread) {
+  kernel::SceneView scene = work.scene;
   scene.has_rules = scene.has_holes = scene.has_links = scene.separates_lobes = false;
-  const float clamp = scene.sweep.clamp;
-  scene.sweep = {};
-  scene.sweep.clamp = clamp;
-  scene.sweep.is_beauty = true;
-#endif
-  return scene;
-}
-
-// With constant counts the loops over lobes unroll, and the lobes leave local memory for registers.
-template <uint8_t Lobes>
-LM_INLINE void shade_few_lobes(const Work& work, const Thread& thread, Shader shader) {
-  shade_hits(work, plainly(work.scene), thread, shader,
-             [](const kernel::MaterialForm& form) -> const auto& { return form; });
-}
-
-LM_KERNEL void shade_one_lobe(const Work& work, const Thread& thread) {
-  shade_few_lobes<1>(work, thread, Shader::kOneLobe);
-}
-
-LM_KERNEL void shade_two_lobes(const Work& work, const Thread& thread) {
-  shade_few_lobes<2>(work, thread, Shader::kTwoLobes);
-}
-
-LM_KERNEL void shade_any(const Work& work, const Thread& thread) {
-  shade_hits(work, work.scene, thread, Shader::kAny,
-             [](const kernel::MaterialForm& form) -> const auto& { return form; });
+  scene.sweep.automaton_count = 0;
+  scene.sweep.collects_albedo = false;
+  shade_queues(work, scene, thread);
 }
 
 LM_INLINE uint32_t sheer_visibility(const kernel::SceneView& scene) {

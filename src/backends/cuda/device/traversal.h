@@ -214,21 +214,14 @@ LM_KERNEL Hit<float> closest_hit(const kernel::SceneView& scene, const BvhView& 
   return walk.hit();
 }
 
-#ifndef LM_REFILL
-#define LM_REFILL 8
-#endif
-#ifndef LM_PRIMS
-#define LM_PRIMS 8
-#endif
-
 // Traces `count` rays, which the warps take from `cursor` as their lanes fall idle. begin(ray, walk) starts
 // one, and end(ray, walk) is given its result.
 template <bool Nearest, class Begin, class End>
 LM_INLINE void trace_queue(const kernel::SceneView& scene, const BvhView& bvh, uint32_t& cursor,
                            uint32_t count, Begin&& begin, End&& end) {
-  // A step costs the same however few lanes take it, so they wait until this many need it.
-  constexpr uint32_t kLanesToRefill = (LM_REFILL * kWarpWidth + 31) / 32;
-  constexpr uint32_t kLanesToRepeatPrimitives = (LM_PRIMS * kWarpWidth + 31) / 32;
+  // A step costs the same however few lanes take it, so it takes this many to fetch new rays, or to
+  // hold the others up with one more primitive. From 4 to 14 of 32, speed varies by 3%.
+  constexpr uint32_t kQuorum = (kWarpWidth + 3) / 4;
   Stack stack;
   Traversal<Nearest> walk;
   uint32_t ray = kNone;
@@ -245,9 +238,9 @@ LM_INLINE void trace_queue(const kernel::SceneView& scene, const BvhView& bvh, u
       if (walk.at_node()) walk.visit_node(bvh, stack);
       do {
         if (walk.at_primitive()) walk.visit_primitive(scene, bvh, stack);
-      } while (count_bits(lanes_where(walk.at_primitive())) >= kLanesToRepeatPrimitives);
+      } while (count_bits(lanes_where(walk.at_primitive())) >= kQuorum);
       walk.resume(stack);
-    } while (count_bits(lanes_where(walk.ended())) < (drained ? kWarpWidth : kLanesToRefill));
+    } while (count_bits(lanes_where(walk.ended())) < (drained ? kWarpWidth : kQuorum));
   }
   if (ray != kNone) end(ray, walk);
 }

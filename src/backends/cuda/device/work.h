@@ -10,31 +10,26 @@ namespace lambent::cuda {
 
 inline constexpr uint32_t kBlockSize = 128;
 
-#ifndef LM_TRACE_BLOCKS
-#define LM_TRACE_BLOCKS 8
-#endif
 #ifndef LM_SHADE_BLOCKS
-#define LM_SHADE_BLOCKS 5
+#define LM_SHADE_BLOCKS 4
 #endif
 
 // X(enumerator, function, blocks that must fit on a multiprocessor, which caps the registers).
-#define LM_KERNELS(X)                                 \
-  X(kListJobs, list_jobs, 8)                          \
-  X(kPlanStarts, plan_starts, 1)                      \
-  X(kStartPaths, start_paths, 8)                      \
-  X(kTracePaths, trace_paths, LM_TRACE_BLOCKS)        \
-  X(kRoutePaths, route_paths, 8)                      \
-  X(kPlanQueues, plan_queues, 1)                      \
-  X(kSortPaths, sort_paths, 8)                        \
-  X(kShadeEscapes, shade_escapes, 8)                  \
-  X(kShadeOneLobe, shade_one_lobe, LM_SHADE_BLOCKS)   \
-  X(kShadeTwoLobes, shade_two_lobes, LM_SHADE_BLOCKS) \
-  X(kShadeAny, shade_any, LM_SHADE_BLOCKS)            \
-  X(kTraceShadows, trace_shadows, LM_TRACE_BLOCKS)    \
-  X(kDeliverShadows, deliver_shadows, 8)              \
-  X(kDimShadows, dim_shadows, 4)                      \
-  X(kProbePixels, probe_pixels, 3)                    \
-  X(kAddSamples, add_samples, 4)                      \
+#define LM_KERNELS(X)                                     \
+  X(kListJobs, list_jobs, 8)                              \
+  X(kPlanStarts, plan_starts, 1)                          \
+  X(kStartPaths, start_paths, 8)                          \
+  X(kTracePaths, trace_paths, 8)                          \
+  X(kRoutePaths, route_paths, 8)                          \
+  X(kPlanQueues, plan_queues, 1)                          \
+  X(kSortPaths, sort_paths, 8)                            \
+  X(kShadePaths, shade_paths, LM_SHADE_BLOCKS)            \
+  X(kShadePlainPaths, shade_plain_paths, LM_SHADE_BLOCKS) \
+  X(kTraceShadows, trace_shadows, 8)                      \
+  X(kDeliverShadows, deliver_shadows, 8)                  \
+  X(kDimShadows, dim_shadows, 4)                          \
+  X(kProbePixels, probe_pixels, 3)                        \
+  X(kAddSamples, add_samples, 4)                          \
   X(kStopPixels, stop_pixels, 8)
 
 #define LM_ENUMERATOR(Name, function, blocks) Name,
@@ -54,26 +49,24 @@ struct Batch {
   LM_INLINE uint32_t slots() const { return pixel_count * sample_count; }
 };
 
-// Which kernel empties a queue. Those for a known number of lobes keep them in registers.
-enum class Shader : uint32_t { kEscapes, kOneLobe, kTwoLobes, kAny };
-inline constexpr uint32_t kShaderCount = 4;
+// Atomic additions to one cache line take turns, so busy counters are kept this far apart.
+using CacheLine = std::array<uint32_t, 32>;
 
 // A batch's progress. It stays on the device, so the host can launch round after round without waiting.
 struct Counters {
   uint32_t first_start, next_start;  // The slots whose paths start in this round.
   uint32_t paths;                    // That have a ray to trace.
-  uint32_t traced, shadows, dimmed;
-  std::array<uint32_t, kShaderCount + 1> shader_starts;  // In `sorted`.
-  uint32_t pixels;                                       // That have a job, or that have not stopped.
+  uint32_t traced, waiting, dimmed;
   uint32_t path_cursor, shadow_cursor;
+  uint32_t pixels;          // That have a job, or that have not stopped.
   unsigned long long rays;  // The type that CUDA adds atomically.
+  CacheLine gap;            // Shading adds to both `paths` and `shadows`.
+  uint32_t shadows;
 };
 
-// Each has a cache line of its own, so that atomic additions to different queues overlap.
 struct Queue {
   uint32_t size, first;
-  Shader shader;
-  std::array<uint32_t, 29> unused;
+  CacheLine gap;
 };
 
 // Where a path stands in line.

@@ -1,0 +1,147 @@
+#include "backends/cuda/launcher.h"
+
+#include <gmock/gmock.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+
+#include "agreement.h"
+#include "backends/cpu/launcher.h"
+#include "backends/cuda/bvh/build.h"
+#include "backends/cuda/wavefront.h"
+#include "cuda/compiled.h"
+#include "formats/load.h"
+#include "render/harness.h"
+#include "transport/iterations.h"
+
+namespace lambent::testing {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+using transport::RenderState;
+
+kernel::FlatScene small_copy(const std::filesystem::path& file, const std::string& overlay = "") {
+  const ScratchFolder folder;
+  Warnings warnings;
+  const auto small = folder.write("small.toml", "[film]\nresolution = [48, 32]\n" + overlay);
+  return compiled(load_scene(std::array{file, small}, warnings));
+}
+
+kernel::FlatScene scene_with_passes(const std::string& overlay = "") {
+  return small_copy(source_folder() / "tools/gpu/passes.toml", overlay);
+}
+
+RenderState rendered(transport::Launcher& launcher, RenderState state, uint32_t samples) {
+  transport::run_iterations(launcher, state, {samples}, {});
+  return state;
+}
+
+RenderState on_cpu(const kernel::FlatScene& scene, uint32_t samples) {
+  return rendered(*cpu::make_launcher(scene, cpu::available_isas().front()), RenderState(scene), samples);
+}
+
+RenderState on_host(const kernel::FlatScene& scene, uint32_t samples) {
+  return rendered(*cuda::make_host_launcher(scene), RenderState(scene), samples);
+}
+
+::testing::AssertionResult agrees_with_cpu(kernel::FlatScene scene, const RenderState& state) {
+  const tools::Film reference = tools::film_of(scene, on_cpu(scene, state.samples));
+  tools::reseed(scene, scene.seed + 1);
+  const tools::Agreement found = tools::agreement(tools::film_of(scene, state), reference,
+                                                  tools::film_of(scene, on_cpu(scene, state.samples)));
+  return ::testing::AssertionResult(found.holds())
+         << "difference " << found.difference << ", bias " << found.bias;
+}
+
+TEST(HostLauncher, AgreesWithTheCpuOnEveryShapeLobeAndLight) {
+  kernel::FlatScene scene = compiled(scene_with_everything(32, 1));
+  EXPECT_TRUE(agrees_with_cpu(scene, on_host(scene, 32)));
+
+  // The comparison can tell: here the lamps are a tenth brighter.
+  kernel::FlatScene wrong = scene;
+  for (auto& light : wrong.lights) light.emission *= 1.1f;
+  for (auto& light : wrong.distant_lights) light.emission *= 1.1f;
+  EXPECT_FALSE(agrees_with_cpu(scene, on_host(wrong, 32)));
+}
+
+TEST(HostLauncher, AgreesWithTheCpuOnPassesInACropWindow) {
+  const kernel::FlatScene scene = scene_with_passes("crop = [5, 3, 40, 27]");
+  ASSERT_GT(scene.window.x, 0u);
+  ASSERT_GT(scene.sweeps.size(), 2u);
+  ASSERT_GT(scene.probe_count, 0u);
+  EXPECT_TRUE(agrees_with_cpu(scene, on_host(scene, 16)));
+}
+
+class HostLauncherCorpus : public ::testing::TestWithParam<const char*> {};
+
+TEST_P(HostLauncherCorpus, AgreesWithTheCpu) {
+  SKIP_WITHOUT_CORPUS();
+  const kernel::FlatScene scene = small_copy(corpus_folder() / "mitsuba" / GetParam() / "scene.xml",
+                                             "[passes]\nclassic = true\nalbedo = true\ndepth = true");
+  EXPECT_TRUE(agrees_with_cpu(scene, on_host(scene, 16)));
+}
+
+INSTANTIATE_TEST_SUITE_P(Scenes, HostLauncherCorpus,
+                         ::testing::Values("cornell-box", "living-room", "staircase", "staircase2",
+                                           "veach-bidir", "veach-mis"));
+
+TEST(HostLauncher, StopsThePixelsThatTheCpuStops) {
+  const kernel::FlatScene scene = scene_with_passes("[render]\nnoise = 0.1");
+  const RenderState state = on_host(scene, 128), expected = on_cpu(scene, 128);
+  const auto stopped = std::ranges::count(expected.stopped, 1);
+  ASSERT_GT(stopped, 100);
+  ASSERT_FALSE(expected.all_stopped);
+  EXPECT_FALSE(state.all_stopped);
+  int different = 0;
+  for (size_t i = 0; i < state.pixels.size(); ++i)
+    different += state.pixels[i].samples != expected.pixels[i].samples;
+  EXPECT_LT(different, stopped / 20);
+
+  const RenderState loose = on_host(scene_with_passes("[render]\nnoise = 1"), 4096);
+  EXPECT_TRUE(loose.all_stopped);
+  EXPECT_LT(loose.samples, 4096u);
+}
+
+TEST(HostLauncher, GivesTheSameFilmWithAnyThreadsAndMemoryAndAfterAStop) {
+  const kernel::FlatScene scene = scene_with_passes();
+  const RenderState whole = on_host(scene, 32);
+
+  // With so few paths, the last iteration takes two batches. It is stopped in the second.
+  const auto cramped =
+      cuda::make_wavefront(cuda::make_host_executor(1 << 28, 1), scene, cuda::build_bvh(scene));
+  RenderState state(scene);
+  tbb::task_arena(1).execute([&] { state = rendered(*cramped, state, 16); });
+  EXPECT_FALSE(cramped->advance(state, 32, [](double done) { return done < 0.8; }));
+  cramped->collect(state);
+  EXPECT_EQ(std::ranges::max(state.pixels, {}, &kernel::PixelSum::samples).samples, 32u);
+  EXPECT_EQ(std::ranges::min(state.pixels, {}, &kernel::PixelSum::samples).samples, 16u);
+
+  state = rendered(*cuda::make_host_launcher(scene), state, 32);
+  EXPECT_TRUE(tools::film_of(scene, state) == tools::film_of(scene, whole));
+  EXPECT_EQ(state.rays, whole.rays);
+}
+
+TEST(HostLauncher, FitsItselfIntoTheMemoryOrSaysWhatItNeeds) {
+  const kernel::FlatScene scene = scene_with_passes();
+  const cuda::Bvh bvh = cuda::build_bvh(scene);
+  const auto with_mebibytes = [&](size_t count) {
+    return cuda::make_wavefront(cuda::make_host_executor(count << 20, 1 << 20), scene, bvh);
+  };
+  EXPECT_EQ(rendered(*with_mebibytes(32), RenderState(scene), 2).pixels[0].samples, 2u);
+  EXPECT_THAT([&] { with_mebibytes(2); }, ThrowsMessage<Error>(HasSubstr("which has 1 MiB to spare; use")));
+}
+
+TEST(GpuLauncher, AgreesWithTheCpuOrSaysThatThereIsNoGpu) {
+  const kernel::FlatScene scene = scene_with_passes();
+  if (cuda::list_devices().empty()) {
+    EXPECT_THAT([&] { cuda::make_launcher(scene); }, ThrowsMessage<Error>(HasSubstr("Use the device 'cpu'")));
+  } else if (std::filesystem::exists(cuda::installed_kernels())) {
+    EXPECT_TRUE(agrees_with_cpu(scene, rendered(*cuda::make_launcher(scene), RenderState(scene), 16)));
+  } else {
+    GTEST_SKIP() << "there is a GPU, but there was no nvcc to build its kernels";
+  }
+}
+
+}  // namespace
+}  // namespace lambent::testing
