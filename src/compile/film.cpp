@@ -87,8 +87,7 @@ void compile_film(const Scene& scene, kernel::FlatScene& flat) {
   flat.window = {x0, y0, x1 - x0, y1 - y0};
   flat.filter_offsets =
       filter_offsets(film.filter, film.filter_radius > 0 ? film.filter_radius : usual_radius(film.filter));
-  if (film.center_single_sample && scene.settings.render.spp == 1)
-    std::ranges::fill(flat.filter_offsets, 0.f);
+  flat.centres_samples = film.center_single_sample && scene.settings.render.spp == 1;
   flat.pixel_size = {1 / to_float(film.resolution[0]), 1 / to_float(film.resolution[1])};
   flat.transparent = film.transparent;
   flat.has_backdrop |= film.transparent;

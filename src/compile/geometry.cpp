@@ -15,8 +15,6 @@ constexpr size_t kMostRows = size_t{1} << 31;
 // Planes are boxed this far out, since a hierarchy needs finite bounds.
 constexpr double kPlaneReach = 1e9;
 
-bool moves(const Piece& piece) { return piece.motion != Vec3d{}; }
-
 struct Usage {
   size_t copies = 0;
   std::optional<bool> instanced;
@@ -53,7 +51,7 @@ class GeometryBuilder {
  public:
   GeometryBuilder(std::span<const Piece> pieces, kernel::FlatScene& flat) : flat_(flat) {
     add_transform(kIdentity);
-    flat.has_motion = std::ranges::any_of(pieces, moves);
+    flat.has_motion = std::ranges::any_of(pieces, &Piece::moves);
     for (const Piece& piece : pieces) ++usage_[piece.mesh].copies;
     for (const Piece& piece : pieces) add_body(piece);
 
@@ -129,7 +127,7 @@ class GeometryBuilder {
       if (piece.flat) body.flags |= kernel::kIsFlat;
       if (piece.transform.determinant() < 0) body.flags |= kernel::kIsMirrored;
       Usage& usage = usage_[piece.mesh];
-      if ((moves(piece) || is_instanced(*piece.mesh, usage)) && !is_singular(piece.transform)) {
+      if ((piece.moves() || is_instanced(*piece.mesh, usage)) && !is_singular(piece.transform)) {
         if (usage.shared == kNone) usage.shared = add_mesh(*piece.mesh, kIdentity);
         mesh = usage.shared;
         body.flags |= kernel::kIsInstance;
@@ -137,7 +135,7 @@ class GeometryBuilder {
       } else {
         mesh = add_mesh(*piece.mesh, piece.transform);
         // Only an instance can move.
-        if (moves(piece)) body.flags |= kernel::kIsInstance;
+        if (piece.moves()) body.flags |= kernel::kIsInstance;
       }
       body.first_vertex = flat_.meshes[mesh].first_vertex;
       body.first_triangle = flat_.meshes[mesh].first_triangle;

@@ -27,7 +27,7 @@ class Emitter {
     if (material.unlit) flags_ |= kernel::kLightsNothing;
     if (piece.light != nullptr && piece.light->invisible) flags_ |= kernel::kHasNoBody;
     const bool solid = material.emission.texture && textures.is_solid(*material.emission.texture);
-    if (!material.unlit && (solid || piece.shape == Shape::kPlane || piece.motion != Vec3d{})) {
+    if (!material.unlit && (solid || piece.shape == Shape::kPlane || piece.moves())) {
       throw Error(material.location,
                   "material '{}' cannot give light with a solid texture, on a plane or on a moving object; "
                   "make it unlit",

@@ -17,6 +17,8 @@ struct Piece {
   const Light* light;
   bool culled = false;
   Vec3d motion{};
+
+  bool moves() const { return length_squared(motion) > 0; }
 };
 
 struct Pieces {

@@ -107,7 +107,7 @@ uint32_t TextureTable::add(uint32_t texture, TextureUse use) {
   to.corner_texels = from.corner_texels;
   to.gain = from.gain;
   to.bias = from.bias;
-  to.is_adjusted = from.gain != 1 || from.bias != Color{};
+  to.is_adjusted = from.gain != 1 || length_squared(from.bias) > 0;
   to.in_object_space =
       from.space == TextureSpace::kObject && (is_solid(texture) || use == TextureUse::kRelief);
   if (is_solid(texture)) {

@@ -108,7 +108,8 @@ LM_KERNEL void make_bsdf(const SceneView& scene, const MaterialForm& form, Uint<
   using namespace material_detail;
   bsdf.form = &form;
   bsdf.albedos = scene.albedos;
-  for (uint32_t i = 0; i < form.lobe_count; ++i) bsdf.lobes[i] = fetch<F>(scene.lobes, first_lobe + i);
+  for (uint32_t i = 0; i < form.lobe_count; ++i)
+    bsdf.lobes[i] = fetch<F>(scene.lobes, first_lobe + i, scene.is_whitted);
   for (uint32_t i = 0; i < form.frame_count; ++i) bsdf.frames[i].z = surface.shading_normal;
   if (form.has_program) {
     for_each_distinct(material, active, [&](uint32_t id, const Mask<F>& lanes) {

@@ -39,10 +39,13 @@ template <class F>
 LM_KERNEL void on_triangle(const SceneView& scene, const Body<F>& body, const Ray<F>& ray, const Hit<F>& hit,
                            bool tangents, const Mask<F>& active, Surface<F>& surface) {
   const Triangle<F> triangle =
-      fetch<F>(scene.triangles, select(active, body.first_triangle + hit.triangle, 0u));
-  Vertex<F> a = fetch<F>(scene.vertices, select(active, body.first_vertex + triangle.a, 0u));
-  Vertex<F> b = fetch<F>(scene.vertices, select(active, body.first_vertex + triangle.b, 0u));
-  Vertex<F> c = fetch<F>(scene.vertices, select(active, body.first_vertex + triangle.c, 0u));
+      fetch<F>(scene.triangles, select(active, body.first_triangle + hit.triangle, 0u), scene.is_whitted);
+  Vertex<F> a =
+      fetch<F>(scene.vertices, select(active, body.first_vertex + triangle.a, 0u), scene.is_whitted);
+  Vertex<F> b =
+      fetch<F>(scene.vertices, select(active, body.first_vertex + triangle.b, 0u), scene.is_whitted);
+  Vertex<F> c =
+      fetch<F>(scene.vertices, select(active, body.first_vertex + triangle.c, 0u), scene.is_whitted);
   Vec3<F> ab = b.position - a.position;
   Vec3<F> ac = c.position - a.position;
 
@@ -154,7 +157,7 @@ template <class F>
 LM_INLINE Surface<F> surface_at(const SceneView& scene, Ray<F> ray, const Hit<F>& hit, bool tangents,
                                 const Mask<F>& active) {
   using namespace surface_detail;
-  const Body<F> body = fetch<F>(scene.bodies, hit.object);
+  const Body<F> body = fetch<F>(scene.bodies, hit.object, scene.is_whitted);
   const Mask<F> quadric = has(body, kIsSphere | kIsDisc);
   Surface<F> surface{};
   Vec3<F> moved{0.f, 0.f, 0.f};
@@ -171,7 +174,6 @@ LM_INLINE Surface<F> surface_at(const SceneView& scene, Ray<F> ray, const Hit<F>
     surface.position += moved;
     surface.margin += kMarginScale * max_component(abs(moved));
   }
-  surface.margin += scene.ray_offset;
   surface.object = hit.object;
   surface.time = ray.time;
   return surface;
@@ -185,14 +187,16 @@ LM_INLINE Surface<F> surface_at(const SceneView& scene, Ray<F> ray, const Hit<F>
 template <class F>
 LM_INLINE Vec3<F> leave(const SceneView& scene, const Surface<F>& surface, const Mask<F>& front,
                         const Vec3<F>& direction) {
+  Vec3<F> start = surface.position;
+  if (scene.ray_offset > 0)
+    start += surface.shading_normal * select(front, F(scene.ray_offset), F(-scene.ray_offset));
   if (!scene.corrects_normals) {
-    return surface.position + surface.normal * copysign(surface.margin, dot(direction, surface.normal));
+    return start + surface.normal * copysign(surface.margin, dot(direction, surface.normal));
   }
   constexpr float kFadeCosine = 0.02f;
   const Vec3<F> normal = select(front, surface.normal, -surface.normal);
   const F share = clamp(1.f - dot(direction, normal) * (1 / kFadeCosine), 0.f, 1.f);
-  return surface.position + normal * surface.margin +
-         only(dot(surface.lift, normal) > 0.f, surface.lift * share);
+  return start + normal * surface.margin + only(dot(surface.lift, normal) > 0.f, surface.lift * share);
 }
 
 }  // namespace lambent::kernel

@@ -128,6 +128,14 @@ template <class F, template <class> class Record>
 LM_INLINE Record<F> fetch(const Record<float>* table, const Uint<F>& index) {
   return Lanes<F>::fetch(table, index);
 }
+// The same, and quicker where the lanes are `coherent`: likely to want one row.
+template <class F, template <class> class Record>
+LM_INLINE Record<F> fetch(const Record<float>* table, const Uint<F>& index, bool coherent) {
+  if constexpr (Lanes<F>::kWidth > 1) {
+    if (coherent && all(index == lane(index, 0))) return Lanes<F>::broadcast(table[lane(index, 0)]);
+  }
+  return Lanes<F>::fetch(table, index);
+}
 // Writes the lanes to consecutive rows.
 template <class F, template <class> class Record>
 LM_INLINE void put(Record<float>* rows, const Record<F>& record) {

@@ -3,6 +3,7 @@
 // The vocabulary of math/lanes.h for the widest vector unit that the compiler's flags allow. This is
 // the one header that names xsimd, and nvcc never sees it.
 
+#include <bit>
 #include <concepts>
 #include <xsimd/xsimd.hpp>
 
@@ -162,6 +163,15 @@ struct Lanes<WideFloat> {
     Record<WideFloat> record;
     Transpose<kWidth, sizeof(Record<float>) / 4>::load(table, rows.data(), &record);
     return record;
+  }
+  template <template <class> class Record>
+  LM_INLINE static Record<WideFloat> broadcast(const Record<float>& row) {
+    constexpr size_t kWords = sizeof row / 4;
+    const auto words = std::bit_cast<std::array<float, kWords>>(row);
+    std::array<WideFloat, kWords> wide;
+#pragma GCC unroll 32
+    for (size_t i = 0; i < kWords; ++i) wide[i] = words[i];
+    return std::bit_cast<Record<WideFloat>>(wide);
   }
   template <template <class> class Record>
   LM_INLINE static void put(Record<float>* rows, const Record<WideFloat>& record) {

@@ -107,6 +107,7 @@ void Hierarchy::build(std::span<const MeshBuffers> meshes, std::span<const Objec
 
   std::vector<ScenePointer> prototypes;
   prototypes.reserve(meshes.size());
+  prototypes.reserve(meshes.size());
   for (size_t i = 0; i < meshes.size(); ++i) prototypes.emplace_back(nullptr, rtcReleaseScene);
   for (uint32_t id = 0; id < objects.size(); ++id) {
     const ObjectGeometry& object = objects[id];

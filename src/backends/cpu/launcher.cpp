@@ -81,6 +81,7 @@ class CpuLauncher final : public transport::Launcher {
 
     std::vector<float*> layers;
     layers.reserve(state.layers.size());
+    layers.reserve(state.layers.size());
     for (std::vector<float>& layer : state.layers) layers.push_back(layer.data());
 
     std::atomic<uint32_t> done = 0;

@@ -150,7 +150,9 @@ LM_KERNEL LightSample<F> from_point(const SceneView& scene, LightKind kind, cons
   if (kind == LightKind::kSpot) {
     const Vec3<F>& fade = light.shape.x;
     const F cosine = -dot(direction, light.shape.z);
-    F share = clamp((fade.x - atan2(length(cross(direction, light.shape.z)), cosine)) * fade.y, 0.f, 1.f);
+    F share = 0.f;
+    if (any(fade.z == 0.f))
+      share = clamp((fade.x - atan2(length(cross(direction, light.shape.z)), cosine)) * fade.y, 0.f, 1.f);
     if (any(fade.z > 0.f)) {
       const F level = (cosine - fade.x) * fade.y;
       share = select(fade.z > 0.f, select(level > 0.f, power(level, fade.z), 0.f), share);
@@ -191,7 +193,7 @@ template <class F>
 LM_KERNEL void sample_local_light(const SceneView& scene, Uint<F> index, const Vec3<F>& from,
                                   const Vec2<F>& u, const Mask<F>& active, LightSample<F>& sample) {
   using namespace local_detail;
-  const Light<F> light = fetch<F>(scene.lights, index);
+  const Light<F> light = fetch<F>(scene.lights, index, scene.is_whitted);
   for_each_distinct(kind_of(light), active, [&](uint32_t id, const Mask<F>& lanes) {
     const auto kind = static_cast<LightKind>(id);
     if (kind <= LightKind::kSpot) return assign(lanes, from_point(scene, kind, light, from), sample);

@@ -90,7 +90,7 @@ LM_INLINE void open_material(const SceneView& scene, const SampleSums& film, con
                              Uint<F> index, const Path<F>& path, const Mask<F>& hole, const Mask<F>& active,
                              PathVertex<F>& vertex) {
   using namespace arrive_detail;
-  const Material<F> material = fetch<F>(scene.materials, index);
+  const Material<F> material = fetch<F>(scene.materials, index, scene.is_whitted);
   Bsdf<F>& bsdf = vertex.bsdf;
   make_bsdf(scene, form, index, material.first_lobe, vertex.surface, -path.ray.direction, active, bsdf);
   const bool one_hemisphere = !form.transmits && form.frame_count == 1;

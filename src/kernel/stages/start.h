@@ -14,9 +14,13 @@ LM_KERNEL Path<F> camera_path(const SceneView& scene, Uint<F> x, Uint<F> y, Uint
   path.seed = hash(hash((x | (y << 16)) ^ hash(scene.seed)) + (sample >> kSobolBits));
   path.index_and_branch = reverse_bits(sample & 0xffffu);
 
-  const Vec4<F> u = random(path, Dimension::kFilmAndLens);
-  const Vec2<F> point{to_float(x) + (0.5f + sample_filter(scene.filter_offsets, u.x)),
-                      to_float(y) + (0.5f + sample_filter(scene.filter_offsets, u.y))};
+  Vec2<F> point{to_float(x) + 0.5f, to_float(y) + 0.5f};
+  Vec4<F> u{0.5f, 0.5f, 0.5f, 0.5f};
+  if (!scene.centres_samples || scene.camera.aperture_radius > 0) u = random(path, Dimension::kFilmAndLens);
+  if (!scene.centres_samples) {
+    point = {to_float(x) + (0.5f + sample_filter(scene.filter_offsets, u.x)),
+             to_float(y) + (0.5f + sample_filter(scene.filter_offsets, u.y))};
+  }
   const F time = scene.has_motion ? random(path, Dimension::kTime).x : F(0.f);
   path.ray = camera_ray<F>(scene.camera, point, {u.z, u.w}, time, active);
   path.receiver.position = {to_float(x), to_float(y), 0.f};

@@ -96,7 +96,7 @@ class WhittedWalk {
   static constexpr float kFullWorth = 1.f / 4096;
 
   LM_KERNEL void shade(const Hit<F>& hit, const Mask<F>& active, Path<F>& path) {
-    const Finish<F> finish = fetch<F>(scene_.finishes, hit.object);
+    const Finish<F> finish = fetch<F>(scene_.finishes, hit.object, true);
     const Uint<F> forms = gather(scene_.queue_forms, finish.queue);
     bool tangents = false;
     for_each_distinct(forms, active, [&](uint32_t id, const Mask<F>& /*lanes*/) {

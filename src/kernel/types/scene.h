@@ -42,6 +42,7 @@ struct Constants {
   bool skips_next_event;
   bool skips_roulette;
   bool has_motion;
+  bool centres_samples;  // In their pixels.
   bool corrects_normals;
   bool has_light_tree;
   bool has_sheer_objects;
