@@ -7,7 +7,6 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
-
 import scenes
 
 CORPUS = scenes.CORPUS.parent / "ceng795"

@@ -79,7 +79,7 @@ struct TonemapOptions {
 };
 int tonemap(const TonemapOptions& options);
 
-int trace(const SceneOptions& scene, const std::string& pixel, uint32_t sample);
+int trace(const SceneOptions& options, const std::string& pixel, uint32_t sample);
 
 int contact_sheet(const std::filesystem::path& image, const std::filesystem::path& output);
 

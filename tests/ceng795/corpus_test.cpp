@@ -31,8 +31,8 @@ const std::set<std::string> kWronglyExpected{"xml2018/bump_mapping_basic.png",
 
 void expect_a_picture(const Image& image) {
   EXPECT_TRUE(std::ranges::all_of(image.pixels, [](const Vec4f& p) { return is_finite(p.xyz()); }));
-  EXPECT_TRUE(
-      std::ranges::any_of(image.pixels, [&](const Vec4f& p) { return p.xyz() != image.pixels[0].xyz(); }));
+  EXPECT_TRUE(std::ranges::any_of(
+      image.pixels, [&](const Vec4f& p) { return length(p.xyz() - image.pixels[0].xyz()) > 0; }));
 }
 
 class CourseCorpus : public ::testing::TestWithParam<const char*> {
@@ -90,6 +90,28 @@ TEST_P(CourseCorpus, ConvertsToANativeSceneThatRendersTheSame) {
 INSTANTIATE_TEST_SUITE_P(Generations, CourseCorpus,
                          ::testing::Values("ceng477", "json2025", "xml2017", "xml2018", "xml2020"),
                          [](const auto& each) { return std::string(each.param); });
+
+// Where the instructor's image is biased, the truth is what rays find by chance, with no light's density.
+TEST(CourseEllipsoidLight, AgreesWithFindingItByChance) {
+  SKIP_WITHOUT_CORPUS();
+  Warnings warnings;
+  Scene scene =
+      read_scene(course_folder() / "xml2018" / "cornellbox_jaroslav_glossy_area_ellipsoid.xml", warnings);
+  scene.settings.film.resolution = {32, 32};
+  scene.settings.film.crop = {0, 24, 32, 32};
+  scene.settings.render.spp = 4096;
+  const auto floor_light = [&] {
+    const Image image = Renderer(scene, warnings).render().image;
+    double sum = 0;
+    for (const Vec4f& p : image.pixels) sum += p.y;
+    return sum;
+  };
+  const double sampled = floor_light();
+  scene.settings.render.integrator = Integrator::kPath;
+  scene.settings.render.max_depth = 1;
+  scene.settings.render.next_event = false;
+  EXPECT_NEAR(sampled / floor_light(), 1, 0.03);
+}
 
 // The corpus lacks the dragon, but this part of the floor does not show it.
 TEST(CourseSpotLight, MatchesTheFloorOfTheInstructorsDragon) {

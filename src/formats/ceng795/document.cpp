@@ -87,7 +87,8 @@ std::vector<T> Node::list(size_t group) const {
         fast_float::from_chars(word.begin() + (word.starts_with('+') ? 1 : 0), word.end(), value);
     const bool underflows = std::is_floating_point_v<T> && value == 0;
     if (stop != word.end() || (failure != std::errc() && !underflows) || !std::isfinite(value)) {
-      const Location where{*file, line + static_cast<int>(std::count(text.data(), word.data(), '\n'))};
+      const Location where{
+          *file, line + static_cast<int>(std::count(std::string_view(text).begin(), word.begin(), '\n'))};
       throw Error(where, "'{:.40}' in {} is not a {} number{}", word, title(*this),
                   std::is_integral_v<T> ? "whole" : "finite",
                   word.find(',') == std::string_view::npos
