@@ -43,6 +43,7 @@ CompiledScene compile(const Scene& scene, Warnings& warnings, Naming naming) {
   flat.noise = static_cast<float>(render.noise);
   flat.corrects_normals = render.correct_normals;
   flat.ray_offset = static_cast<float>(render.ray_offset);
+  flat.offsets_sharp_rays = render.offset_sharp_rays;
   flat.is_whitted = render.integrator == Integrator::kWhitted;
   flat.refraction_is_free = !render.refraction_uses_depth;
   flat.skips_next_event = !render.next_event;

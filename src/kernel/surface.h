@@ -186,10 +186,12 @@ LM_INLINE Surface<F> surface_at(const SceneView& scene, Ray<F> ray, const Hit<F>
 // help, and lifting them would detach contact shadows. Uncorrected, they go through the triangle.
 template <class F>
 LM_INLINE Vec3<F> leave(const SceneView& scene, const Surface<F>& surface, const Mask<F>& front,
-                        const Vec3<F>& direction) {
+                        const Vec3<F>& direction, const Mask<F>& sharp = false) {
   Vec3<F> start = surface.position;
-  if (scene.ray_offset > 0)
-    start += surface.shading_normal * select(front, F(scene.ray_offset), F(-scene.ray_offset));
+  if (scene.ray_offset > 0) {
+    const F offset = select(sharp && Mask<F>(!scene.offsets_sharp_rays), F(0.f), F(scene.ray_offset));
+    start += surface.shading_normal * select(front, offset, -offset);
+  }
   if (!scene.corrects_normals) {
     return start + surface.normal * copysign(surface.margin, dot(direction, surface.normal));
   }

@@ -40,6 +40,7 @@ struct Settings {
     // Scene units. Rays start this much further off a surface than rounding needs, and a point light that
     // is this near a surface is behind it.
     double ray_offset = 0;
+    bool offset_sharp_rays = true;  // If not, sharp reflections and refractions go without ray_offset.
     uint32_t seed = 0;
     std::string camera;    // A name, or a number from 1; empty: the first.
     uint32_t threads = 0;  // 0: every core.

@@ -156,6 +156,8 @@ std::vector<Setting> declare_all() {
       declare("render.roulette", render, &Render::roulette, flag, "Off, paths end only at `max_depth`."),
       declare("render.ray_offset", render, &Render::ray_offset, Real{0, 1e6},
               "Rays start this much further off a surface than rounding needs, in scene units."),
+      declare("render.offset_sharp_rays", render, &Render::offset_sharp_rays, flag,
+              "Off, sharp reflections and refractions go without `ray_offset`."),
       declare("render.seed", render, &Render::seed, Whole{0, std::numeric_limits<uint32_t>::max()},
               "Chooses the noise. Equal seeds give equal pixels."),
       declare("render.camera", render, &Render::camera, Text{},

@@ -265,6 +265,17 @@ TEST(Trace, GivesTheSampleThatTheRenderTakes) {
   EXPECT_THROW(trace_pixel(scene, 24, 0, 0, warnings), Error);
 }
 
+TEST(Trace, SharpRaysTakeTheOffsetUnlessToldNotTo) {
+  Material mirror = classic(0);
+  mirror.classic.mirror = kWhite;
+  Scene scene = probe(mirror);
+  scene.settings.render.ray_offset = 0.25;
+  Warnings warnings;
+  EXPECT_NEAR(trace_pixel(scene, 0, 0, 0, warnings).rays.at(1).origin.z, 0.25, 1e-5);
+  scene.settings.render.offset_sharp_rays = false;
+  EXPECT_NEAR(trace_pixel(scene, 0, 0, 0, warnings).rays.at(1).origin.z, 0, 1e-5);
+}
+
 TEST(Trace, NamesHitsFresnelTermsAndBlockers) {
   Scene scene = probe(classic(1));
   scene.settings.render.max_depth = 2;

@@ -18,12 +18,13 @@ void set_from(Settings& settings, const char* key, const Node* node) {
   set_setting(settings, key, fmt::format("{}", node->number()), node->location());
 }
 
-Settings common_settings(const Node& root) {
+Settings common_settings(const Node& root, bool is_recent) {
   Settings settings;
   settings.render.spp = 1;
   settings.render.correct_normals = false;
   settings.render.ray_offset = kUsualRayOffset;
   set_from(settings, "render.ray_offset", root.find("ShadowRayEpsilon"));
+  settings.render.offset_sharp_rays = is_recent;
   settings.film.filter = Filter::kBox;
   settings.film.center_single_sample = true;
   settings.film.half = false;  // So that the EXR holds the very values that the PNG was made from.
@@ -164,7 +165,7 @@ std::string writable(std::string name, const Node& node, Warnings& warnings) {
 
 // One for each of its tone maps, since a camera has one set of settings.
 void read_camera(const Node& node, Context& context, std::vector<Settings>& all_settings) {
-  Settings plain = common_settings(context.root);
+  Settings plain = common_settings(context.root, context.is_recent());
   read_sampling(node, context, plain);
   read_gamma(node.find("GammaCorrection"), plain);
   const Camera view = read_view(node, plain.film.resolution, context);

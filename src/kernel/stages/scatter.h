@@ -65,7 +65,7 @@ LM_INLINE Mask<F> turn_path(const SceneView& scene, const PathVertex<F>& vertex,
   }
 
   const Vec3<F> direction = select(straight, path.ray.direction, normalize(next.direction));
-  path.ray = {leave(scene, vertex.surface, bsdf.front != next.crosses, direction),
+  path.ray = {leave(scene, vertex.surface, bsdf.front != next.crosses, direction, next.density == kHuge),
               select(straight, max(path.ray.reach - travelled, 0.f), kHuge), direction, path.ray.time};
   path.throughput *= next.weight;
   if (scene.sweep.unweighted) path.throughput = only(max_component(next.weight) > 0.f, all_three(F(1.f)));

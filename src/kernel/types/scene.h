@@ -37,6 +37,7 @@ struct Constants {
   LightRange ambient_lights, backgrounds;
   Vec2f pixel_size;  // Over that of the whole image.
   float ray_offset;
+  bool offsets_sharp_rays;
   bool is_whitted;
   bool refraction_is_free;  // It does not count towards the depth.
   bool skips_next_event;
