@@ -171,6 +171,7 @@ void share_lamps_by_area(kernel::FlatScene& flat) {
   flat.lamp_shares.resize(flat.lights.size());
   for (const kernel::LightRange& lamp : flat.lamps) {
     std::vector<double> sums;
+    sums.reserve(lamp.count);
     double total = 0;
     for (uint32_t i = 0; i < lamp.count; ++i)
       sums.push_back(total += std::abs(as<double>(flat.lights[lamp.first + i].shape).determinant()));
