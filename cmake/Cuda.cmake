@@ -2,7 +2,7 @@
 # nvcc it builds nothing. The program does not depend on it, so a render on the CPU never waits for nvcc.
 
 find_program(LAMBENT_NVCC nvcc HINTS ENV CUDA_HOME ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin
-             DOC "NVIDIA's compiler, version 12.4 or later; OFF builds no kernels")
+             DOC "NVIDIA's compiler; OFF builds no kernels")
 set(LAMBENT_CUDA_ARCHITECTURES 80 90 CACHE STRING "GPUs to compile for; the last is also kept as PTX for later ones")
 
 set(source ${PROJECT_SOURCE_DIR}/src)
@@ -30,7 +30,8 @@ endforeach()
 list(GET LAMBENT_CUDA_ARCHITECTURES -1 newest)
 list(APPEND targets -gencode arch=compute_${newest},code=compute_${newest})
 
-# Without -Werror, nvcc turns a call to a host function into a kernel that does nothing.
+# Of the options: without -Werror, nvcc turns a call to a host function into a kernel that does nothing.
+# Warning 177 calls variables unused that are not, and the host's compiler finds those that are.
 add_custom_command(
   OUTPUT ${kernels}
   COMMAND ${LAMBENT_NVCC} --options-file ${source}/backends/cuda/nvcc.options ${targets} -ccbin ${CMAKE_CXX_COMPILER}

@@ -25,7 +25,7 @@ speed() {
   echo "$(nproc) threads of$(grep -m1 'model name' /proc/cpuinfo | cut -d: -f2)"
   for scene in *.pack; do
     "$gpu" "$scene" spp=256 repeat=3
-    cpu "$scene" spp=16
+    cpu "$scene" spp=8
   done
 }
 

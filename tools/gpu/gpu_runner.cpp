@@ -1,6 +1,7 @@
 #include <chrono>
 #include <numeric>
 
+#include "backends/cuda/launcher.h"
 #include "backends/cuda/wavefront.h"
 #include "runner.h"
 
@@ -47,7 +48,10 @@ class Profiler final : public cuda::Executor {
 std::unique_ptr<transport::Launcher> make_launcher(const Pack& pack, const Options& options) {
   const std::filesystem::path kernels = options.at("kernels");
   auto gpu = cuda::make_gpu_executor(kernels.empty() ? cuda::installed_kernels() : kernels);
-  if (!options.at("profile").empty()) gpu = std::make_unique<Profiler>(std::move(gpu));
+  if (!options.at("profile").empty()) {
+    for (const std::string& device : cuda::list_devices()) fmt::println("{}", device);
+    gpu = std::make_unique<Profiler>(std::move(gpu));
+  }
   return cuda::make_wavefront(std::move(gpu), pack.scene, pack.bvh);
 }
 

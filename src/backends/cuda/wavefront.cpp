@@ -129,7 +129,8 @@ class Wavefront final : public transport::Launcher {
   Row* copy_of(const std::vector<Row>& rows) {
     Row* copy = nullptr;
     allocate(rows.size(), copy);
-    if (copy != nullptr) executor_->upload(copy, rows.data(), bytes_of(rows));
+    if (copy == nullptr) return nullptr;
+    executor_->upload(static_cast<void*>(copy), static_cast<const void*>(rows.data()), bytes_of(rows));
     return copy;
   }
 

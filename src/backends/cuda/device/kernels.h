@@ -1,6 +1,6 @@
 #pragma once
 
-// The kernels, in the order of a round. They move paths between queues and call the stages of
+// The kernels, in the order in which they run. They move paths between queues and call the stages of
 // src/kernel; they shade nothing themselves. A sample has one path and one shadow ray at a time, and
 // different kernels add their light, so its sum does not depend on where in a queue they stand.
 
@@ -110,11 +110,7 @@ LM_INLINE void shade_queues(const Work& work, const kernel::SceneView& scene, co
       if (hit.object == kNone) {
         kernel::escape(scene, work.film, path, true);
       } else {
-#ifdef LM_COPY
-        const kernel::MaterialForm form = scene.forms[scene.queue_forms[scene.finishes[hit.object].queue]];
-#else
         const kernel::MaterialForm& form = scene.forms[scene.queue_forms[scene.finishes[hit.object].queue]];
-#endif
         shaded = kernel::shade(scene, work.film, form, hit, true, path, shadow);
       }
     }
@@ -134,6 +130,7 @@ LM_KERNEL void shade_plain_paths(const Work& work, const Thread& thread) {
   shade_queues(work, scene, thread);
 }
 
+// That of sheer objects is moved by a sweep just as that of blockers is.
 LM_INLINE uint32_t sheer_visibility(const kernel::SceneView& scene) {
   return kernel::blocker_visibility(scene) / kBlocksShadows * kDimsShadows;
 }

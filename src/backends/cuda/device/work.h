@@ -10,26 +10,22 @@ namespace lambent::cuda {
 
 inline constexpr uint32_t kBlockSize = 128;
 
-#ifndef LM_SHADE_BLOCKS
-#define LM_SHADE_BLOCKS 4
-#endif
-
 // X(enumerator, function, blocks that must fit on a multiprocessor, which caps the registers).
-#define LM_KERNELS(X)                                     \
-  X(kListJobs, list_jobs, 8)                              \
-  X(kPlanStarts, plan_starts, 1)                          \
-  X(kStartPaths, start_paths, 8)                          \
-  X(kTracePaths, trace_paths, 8)                          \
-  X(kRoutePaths, route_paths, 8)                          \
-  X(kPlanQueues, plan_queues, 1)                          \
-  X(kSortPaths, sort_paths, 8)                            \
-  X(kShadePaths, shade_paths, LM_SHADE_BLOCKS)            \
-  X(kShadePlainPaths, shade_plain_paths, LM_SHADE_BLOCKS) \
-  X(kTraceShadows, trace_shadows, 8)                      \
-  X(kDeliverShadows, deliver_shadows, 8)                  \
-  X(kDimShadows, dim_shadows, 4)                          \
-  X(kProbePixels, probe_pixels, 3)                        \
-  X(kAddSamples, add_samples, 4)                          \
+#define LM_KERNELS(X)                       \
+  X(kListJobs, list_jobs, 8)                \
+  X(kPlanStarts, plan_starts, 1)            \
+  X(kStartPaths, start_paths, 8)            \
+  X(kTracePaths, trace_paths, 8)            \
+  X(kRoutePaths, route_paths, 8)            \
+  X(kPlanQueues, plan_queues, 1)            \
+  X(kSortPaths, sort_paths, 8)              \
+  X(kShadePaths, shade_paths, 4)            \
+  X(kShadePlainPaths, shade_plain_paths, 4) \
+  X(kTraceShadows, trace_shadows, 8)        \
+  X(kDeliverShadows, deliver_shadows, 8)    \
+  X(kDimShadows, dim_shadows, 4)            \
+  X(kProbePixels, probe_pixels, 3)          \
+  X(kAddSamples, add_samples, 4)            \
   X(kStopPixels, stop_pixels, 8)
 
 #define LM_ENUMERATOR(Name, function, blocks) Name,
