@@ -10,7 +10,6 @@ namespace lambent {
 // shadow catcher's sums, then those of the probes.
 struct CompiledScene : kernel::FlatScene {
   PassList passes;
-  bool has_catcher = false;
 
   // One for each of `passes.data`.
   struct DataSource {

@@ -94,7 +94,8 @@ void index_distant_lights(kernel::FlatScene& flat) {
     light.chance = ratio_or_zero(light.chance, total);
     light.sole_chance = ratio_or_zero(light.sole_chance, sole_total);
   }
-  flat.distant_chance = total == 0 ? 0 : flat.has_light_tree ? 0.5f : 1;
+  flat.distant_irradiance = square(total);
+  flat.sole_distant_irradiance = square(sole_total);
 }
 
 }  // namespace lambent::compiler

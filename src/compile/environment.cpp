@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
 
+#include "compile/grid.h"
 #include "kernel/texture.h"
 
 namespace lambent::compiler {
@@ -61,35 +61,12 @@ std::vector<double> cell_brightness(const kernel::SceneView& view, const kernel:
   return cells;
 }
 
-// From the finest level up; see kernel::distant_detail::from_map.
-void append_splits(std::vector<double> cells, uint32_t levels, std::vector<Vec4f>& splits) {
-  const auto share = [](double part, double whole) {
-    return whole > 0 ? static_cast<float>(part / whole) : 0.5f;
-  };
-  std::vector<std::vector<Vec4f>> by_level(levels);
-  for (uint32_t level = levels; level-- > 0;) {
-    const size_t columns = size_t{1} << level, rows = std::max<size_t>(columns / 2, 1);
-    cells.resize(4 * columns * rows);  // The root has no lower half.
-    std::vector<double> parents(columns * rows);
-    for (size_t i = 0; i < parents.size(); ++i) {
-      const double* upper = &cells[i / columns * 4 * columns + i % columns * 2];
-      const double* lower = upper + 2 * columns;
-      const double left = upper[0] + lower[0], right = upper[1] + lower[1];
-      parents[i] = left + right;
-      by_level[level].push_back({share(left, left + right), level == 0 ? 1 : share(upper[0], left),
-                                 level == 0 ? 1 : share(upper[1], right), 0});
-    }
-    cells = std::move(parents);
-  }
-  for (const auto& level : by_level) splits.insert(splits.end(), level.begin(), level.end());
-}
-
 }  // namespace
 
-MapSummary build_map_sampler(kernel::DistantLight& light, kernel::FlatScene& flat) {
-  light.levels =
+MapSummary build_map_sampler(const kernel::DistantLight& light, kernel::FlatScene& flat) {
+  const uint32_t levels =
       std::clamp<int>(std::bit_width(flat.textures[light.texture].width - 1), kFewestLevels, kMostLevels);
-  const uint32_t columns = 1u << light.levels, rows = columns / 2;
+  const uint32_t columns = 1u << levels, rows = columns / 2;
   std::vector<double> cells = cell_brightness(flat.view(), light, columns);
   const auto [darkest, brightest] = std::ranges::minmax(cells);
 
@@ -104,14 +81,7 @@ MapSummary build_map_sampler(kernel::DistantLight& light, kernel::FlatScene& fla
   // stands above the mean. The floor keeps a window on a dim sky from going unsampled.
   for (size_t i = 0; i < cells.size(); ++i)
     cells[i] = std::max(cells[i] - mean, cells[i] / 8) * sphere_share[i / columns];
-  const double total = std::accumulate(cells.begin(), cells.end(), 0.0);
-
-  light.first_density = static_cast<uint32_t>(flat.environment_densities.size());
-  for (const double cell : cells) {
-    flat.environment_densities.push_back(total > 0 ? static_cast<float>(cell / total * columns * rows) : 1);
-  }
-  light.first_split = static_cast<uint32_t>(flat.environment_splits.size());
-  append_splits(std::move(cells), light.levels, flat.environment_splits);
+  flat.textures[light.texture].grid = append_grid(std::move(cells), levels, flat);
   return {static_cast<float>(kPi * mean), brightest <= 1.01 * darkest};
 }
 

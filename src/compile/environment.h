@@ -9,7 +9,7 @@ struct MapSummary {
   bool is_even;
 };
 
-// Appends the tables by which an environment's map is sampled, and points `light` at them.
-MapSummary build_map_sampler(kernel::DistantLight& light, kernel::FlatScene& flat);
+// Appends the tables by which an environment's map is sampled.
+MapSummary build_map_sampler(const kernel::DistantLight& light, kernel::FlatScene& flat);
 
 }  // namespace lambent::compiler

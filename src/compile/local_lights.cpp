@@ -1,6 +1,9 @@
 #include "compile/local_lights.h"
 
+#include "compile/grid.h"
 #include "compile/light_tree.h"
+#include "kernel/texture.h"
+#include "math/warp.h"
 
 namespace lambent::compiler {
 namespace {
@@ -24,6 +27,13 @@ class Emitter {
   Emitter(const Piece& piece, const Material& material, TextureTable& textures, kernel::FlatScene& flat)
       : piece_(piece), flat_(flat), emission_(material.emission.value) {
     if (material.emission_two_sided) flags_ |= kernel::kShinesBothWays;
+    if (material.opacity.texture) {
+      flags_ |= kernel::kIsCutOut;
+      opacity_texture_ = textures.add(*material.opacity.texture, TextureUse::kData);
+      opacity_ = material.opacity.value;
+    } else {
+      emission_ *= material.opacity.value;
+    }
     if (material.emission.texture) {
       flags_ |= (textures.add(*material.emission.texture, TextureUse::kColor) + 1)
                 << kernel::kLightTextureShift;
@@ -40,11 +50,13 @@ class Emitter {
         add(scales_evenly(m) ? Kind::kSphere : Kind::kEllipsoid, m, {});
         return 0;
       case Shape::kDisc:
-        add(Kind::kDisc, {m.x, m.y, normal, m.origin}, {{0.5f, 0.5f}, {0.5f, 0}, {0, 0.5f}, {}});
+        add(Kind::kDisc, {m.x, m.y, normal, m.origin}, {{{0.5f, 0.5f}, {0.5f, 0}, {0, 0.5f}}});
         return 0;
       case Shape::kRectangle:
-        add(at_right_angles(m.x, m.y) ? Kind::kRectangle : Kind::kParallelogram,
-            {m.x * 2, m.y * 2, normal, m.point({-1, -1, 0})}, {{0, 0}, {1, 0}, {0, 1}, {}});
+        add(is_pictured()               ? Kind::kPicture
+            : at_right_angles(m.x, m.y) ? Kind::kRectangle
+                                        : Kind::kParallelogram,
+            {m.x * 2, m.y * 2, normal, m.point({-1, -1, 0})}, {{{0, 0}, {1, 0}, {0, 1}}});
         return 0;
       default:
         add_triangles(object);
@@ -53,11 +65,13 @@ class Emitter {
   }
 
  private:
-  void add(Kind kind, const Transform& shape, const kernel::LightUv<float>& uv) {
+  bool is_pictured() const { return flags_ >> kernel::kLightTextureShift != 0; }
+
+  void add(Kind kind, const Transform& shape, const std::array<Vec2f, 3>& uv) {
     flat_.lights.push_back({as<float>(shape), emission_, flags_ | static_cast<uint32_t>(kind)});
-    if (flags_ >> kernel::kLightTextureShift == 0) return;
+    if (!is_pictured() && (flags_ & kernel::kIsCutOut) == 0) return;
     flat_.light_uvs.resize(flat_.lights.size());
-    flat_.light_uvs.back() = uv;
+    flat_.light_uvs.back() = {uv[0], uv[1], uv[2], opacity_texture_, opacity_};
   }
 
   // From the compiled vertices, so that each light lies exactly on its triangle.
@@ -77,14 +91,15 @@ class Emitter {
       const double agreement = piece_.flat ? 0 : dot(normal, shading);
       const bool turned = agreement != 0 ? agreement < 0 : (body.flags & kernel::kIsMirrored) != 0;
       add(Kind::kTriangle, {x, y, turned != piece_.flipped ? -normal : normal, corner},
-          {vertices[a].uv, vertices[b].uv - vertices[a].uv, vertices[c].uv - vertices[a].uv, {}});
+          {vertices[a].uv, vertices[b].uv - vertices[a].uv, vertices[c].uv - vertices[a].uv});
     }
   }
 
   const Piece& piece_;
   kernel::FlatScene& flat_;
   Color emission_;
-  uint32_t flags_ = 0;
+  uint32_t flags_ = 0, opacity_texture_ = 0;
+  float opacity_ = 1;
 };
 
 kernel::Light<float> lamp(const Light& light) {
@@ -125,6 +140,43 @@ LightBounds bounds_of(const kernel::Light<float>& light) {
   return bounds;
 }
 
+float brightness_at(const kernel::SceneView& view, uint32_t texture, const Vec2f& uv) {
+  return std::max(average(kernel::texture_color(view, texture, uv)), 0.f);
+}
+
+// Gives a picture light's texture its grid, and returns its mean. Cells are judged by a few points, so all
+// keep some weight.
+float add_picture_grid(uint32_t texture, kernel::FlatScene& flat) {
+  constexpr uint32_t kLevels = 7, kColumns = 1 << kLevels, kSide = 4 * kColumns;
+  const kernel::SceneView view = flat.view();
+  std::vector<double> cells(kColumns * kColumns / 2);
+  double mean = 0;
+  for (uint32_t y = 0; y < kSide; ++y) {
+    for (uint32_t x = 0; x < kSide; ++x) {
+      const double value =
+          brightness_at(view, texture, Vec2f{to_float(x) + 0.5f, to_float(y) + 0.5f} * (1.f / kSide));
+      cells[y / 8 * kColumns + x / 4] += value / 32;
+      mean += value / (kSide * kSide);
+    }
+  }
+  for (double& cell : cells) cell += mean / 50;
+  flat.textures[texture].grid = append_grid(std::move(cells), kLevels, flat);
+  return static_cast<float>(mean);
+}
+
+// Of the part of its texture that a triangle shows.
+float triangle_brightness(const kernel::SceneView& view, uint32_t texture,
+                          const kernel::LightUv<float>& map) {
+  constexpr uint32_t kSide = 4;
+  float sum = 0;
+  for (uint32_t i = 0; i < kSide * kSide; ++i) {
+    const Vec2f at =
+        sample_triangle(Vec2f{to_float(i % kSide) + 0.5f, to_float(i / kSide) + 0.5f} * (1.f / kSide));
+    sum += brightness_at(view, texture, map.origin + map.x * at.x + map.y * at.y);
+  }
+  return sum / (kSide * kSide);
+}
+
 }  // namespace
 
 void add_local_lights(const Scene& scene, const Pieces& pieces, TextureTable& textures,
@@ -160,14 +212,22 @@ void add_local_lights(const Scene& scene, const Pieces& pieces, TextureTable& te
 
 void index_local_lights(kernel::FlatScene& flat) {
   const kernel::SceneView view = flat.view();
-  std::map<uint32_t, float> brightness{{0, 1.f}};
+  std::map<std::pair<uint32_t, bool>, float> means;
+  const auto brightness = [&](uint32_t light) {
+    const uint32_t texture = (flat.lights[light].flags >> kernel::kLightTextureShift) - 1;
+    if (texture == kNone) return 1.f;
+    const auto kind = static_cast<Kind>(flat.lights[light].flags & kernel::kLightKindBits);
+    const auto [mean, is_new] = means.try_emplace({texture, kind == Kind::kPicture}, 0.f);
+    if (is_new)
+      mean->second = max(
+          kind == Kind::kPicture ? add_picture_grid(texture, flat) : mean_brightness(view, texture), 1e-4f);
+    if (kind != Kind::kTriangle) return mean->second;
+    return triangle_brightness(view, texture, flat.light_uvs[light]) + mean->second / 10;
+  };
   std::vector<LightBounds> leaves;
   for (uint32_t i = 0; i < flat.lights.size(); ++i) {
-    const uint32_t texture = flat.lights[i].flags >> kernel::kLightTextureShift;
-    const auto [entry, is_new] = brightness.try_emplace(texture, 0.f);
-    if (is_new) entry->second = std::max(mean_brightness(view, texture - 1), 1e-4f);
     LightBounds bounds = bounds_of(flat.lights[i]);
-    bounds.intensity *= entry->second;
+    bounds.intensity *= brightness(i);
     bounds.light = i;
     if (bounds.intensity > 0 && bounds.intensity < kHuge) leaves.push_back(bounds);
   }

@@ -77,4 +77,46 @@ LobeLabels compile_materials(const Pieces& pieces, TextureTable& textures, kerne
   return labels;
 }
 
+void warn_of_slips(const Pieces& pieces, Warnings& warnings) {
+  std::vector<bool> seen(pieces.materials.size());
+  for (const Piece& piece : pieces.list) {
+    if (seen[piece.material]) continue;
+    seen[piece.material] = true;
+    const Material& material = pieces.materials[piece.material];
+    std::vector<uint32_t> parts;
+    if (material.kind == MaterialKind::kMix) parts.assign(material.parts.begin(), material.parts.end());
+    if (material.back) parts.push_back(*material.back);
+    for (const uint32_t index : parts) {
+      const Material& part = pieces.materials[index];
+      if (max_component(part.emission.value + part.absorption) <= 0) continue;
+      warnings.add(
+          material.location,
+          "the emission and absorption of '{}' do not count as a part of '{}'; give them to '{}' itself",
+          part.name, material.name, material.name);
+    }
+
+    if (material.kind != MaterialKind::kDiffuse && material.kind != MaterialKind::kPlastic &&
+        material.kind != MaterialKind::kConductor)
+      continue;
+    const auto constant = [](const ColorInput& input) {
+      return input.texture ? Color{0, 0, 0} : input.value;
+    };
+    const float albedo =
+        max_component(constant(material.color) +
+                      only<float>(material.kind == MaterialKind::kDiffuse, constant(material.translucency)));
+    if (albedo > 8) {
+      throw Error(
+          material.location,
+          "the colour of '{}' reaches {}, but colours go from 0 to 1; write one from 0 to 255 as \"#rrggbb\"",
+          material.name, albedo);
+    }
+    if (albedo > 1.01f) {
+      warnings.add(material.location,
+                   "'{}' scatters {:.3g} times the light that it gets; keep its colour and translucency "
+                   "together within 1",
+                   material.name, albedo);
+    }
+  }
+}
+
 }  // namespace lambent::compiler

@@ -12,4 +12,7 @@ using LobeLabels = std::vector<std::vector<std::vector<std::string>>>;
 // no light yet) and its visibility.
 LobeLabels compile_materials(const Pieces& pieces, TextureTable& textures, kernel::FlatScene& flat);
 
+// Of materials in use that will not look as they were meant to. Throws Error for a colour from 0 to 255.
+void warn_of_slips(const Pieces& pieces, Warnings& warnings);
+
 }  // namespace lambent::compiler

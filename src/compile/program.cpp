@@ -36,6 +36,7 @@ class ProgramBuilder {
     form().has_program = !program_.instructions.empty();
     for (const LobeForm& lobe : std::span(form().lobes).first(form().lobe_count)) {
       form().has_spread |= !lobe.is_delta();
+      form().is_glossy |= lobe.kind == LobeKind::kMirror || lobe.kind == LobeKind::kRefraction;
       form().is_sheer |= lobe.kind == LobeKind::kStraight;
       if (!lobe.transmits() || lobe.is_delta()) continue;
       form().transmits = true;
@@ -165,6 +166,8 @@ class ProgramBuilder {
     lobe.fresnel = material.thin ? Fresnel::kThinSheet : Fresnel::kDielectric;
     lobe.has_inside = !material.thin;
     lobe.event.lobe = kGlassLobe;
+    lobe.is_paired = !material.thin && !lobe.sharp && max_component(material.specular_tint.value) > 0 &&
+                     max_component(material.transmission_tint.value) > 0;
     add_lobe(lobe, facets.numbers, material.specular_tint, context);
     if (material.thin && lobe.sharp) {
       add_straight(lobe.fresnel, material.ior, material.transmission_tint, context);
@@ -257,7 +260,7 @@ class ProgramBuilder {
       emit(operation, parent, frame, *input.texture, TextureUse::kData, input.value);
       parent = frame;
     }
-    form().needs_tangents = true;
+    form().needs_tangents = form().is_bumped = true;
     return frame;
   }
 

@@ -45,6 +45,11 @@ class RuleBuilder {
     };
     std::ranges::for_each(scene.objects, note_links);
     std::ranges::for_each(scene.lights, note_links);
+    for (const Light& light : scene.lights) groups_.insert(light_group_of(light));
+    for (const Object& object : scene.objects) groups_.insert(object.traits.light_group);
+    for (const Material& material : scene.materials) {
+      if (max_component(material.emission.value) > 0) groups_.insert(light_group_of({}, material));
+    }
   }
 
   Alphabet build(const LightSources& sources) {
@@ -118,13 +123,19 @@ class RuleBuilder {
     return column;
   }
 
-  void note_visibility(const Visibility& seen) {
+  // A light's lobes need only be told apart; the rest makes shadow rays and scattered rays disagree.
+  void note_visibility(const Visibility& seen, bool of_light) {
     flat_.separates_lobes |= !seen.diffuse || !seen.specular || !seen.transmission || !seen.shadow;
+    if (!seen.shadow || (!of_light && !seen.diffuse)) flat_.sweep.aims_only = kSeenByDiffuse;
   }
 
   uint32_t add_emitter(lpe::Event event, const Traits& traits, const std::string& group, uint32_t flags) {
     alphabet_.has_backdrop |= event.type == lpe::Type::kBackground;
-    event.labels = that_matter(traits.labels, that_matter({group}));
+    // An emitter that carried the name of another's light group would be in two groups.
+    Labels labels = traits.labels;
+    std::erase_if(labels, [&](const std::string& label) { return groups_.contains(label); });
+    labels.push_back(group);
+    event.labels = that_matter(labels);
     const uint32_t row = number(link_rows_, traits.links).first;
     flat_.emitters.push_back(
         {symbol(std::move(event)), also_when_bare(visibility_bits(traits.visibility, false)), row, flags});
@@ -134,7 +145,7 @@ class RuleBuilder {
   uint32_t add_emitter(const Light& light, lpe::Type type) {
     const bool distant = type == lpe::Type::kEnvironmentLight || type == lpe::Type::kDirectionalLight;
     if (!light.traits.is_light) type = distant ? lpe::Type::kBackground : lpe::Type::kObject;
-    note_visibility(light.traits.visibility);
+    note_visibility(light.traits.visibility, true);
     return add_emitter(
         {.type = type, .mode = light.kind == LightKind::kSpot ? lpe::Mode::kGlossy : lpe::Mode::kDiffuse},
         light.traits, light_group_of(light), light.traits.visibility.shadow ? 0 : kernel::kCastsNoShadows);
@@ -146,37 +157,32 @@ class RuleBuilder {
     const kernel::Finish<float>& finish = flat_.finishes[object];
     const Role role = piece.light != nullptr ? Role::kOrdinary : traits.role;
     // Lamps belong to the real place that a catcher stands for, and ordinary objects do not.
-    const bool real = piece.light != nullptr || role != Role::kOrdinary;
+    const bool real =
+        piece.light != nullptr || (finish.first_light != kNone && traits.is_light) || role != Role::kOrdinary;
     const uint32_t bits =
         visibility_bits(traits.visibility, (flat_.visibilities[object] & kDimsShadows) != 0);
     flat_.visibilities[object] = real ? also_when_bare(bits) : bits;
-    note_visibility(traits.visibility);
+    note_visibility(traits.visibility, false);
     flat_.has_holes |= role != Role::kOrdinary;
     flat_.has_catcher |= role == Role::kShadowCatcher;
     static_assert(static_cast<int>(Role::kShadowCatcher) == static_cast<int>(kernel::Role::kCatcher));
+    const kernel::MaterialForm& form = flat_.forms[flat_.materials[finish.material].form];
+    const bool glass =
+        std::ranges::count(form.lobes, kernel::LobeKind::kRefraction, &kernel::LobeForm::kind) > 0;
+    const uint32_t flags = (real ? 0 : kernel::kIsOrdinaryObject) |
+                           (glass && !traits.visibility.shadow ? kernel::kCastsNoShadows : 0);
     flat_.rules.push_back(
-        {add_classes(finish.material, traits), static_cast<uint32_t>(role), link_column(identity), 0});
+        {add_classes(finish.material, traits), static_cast<uint32_t>(role), link_column(identity), flags});
 
     if (finish.first_light == kNone) return;
     const uint32_t emitter =
         piece.light != nullptr
             ? add_emitter(*piece.light, lpe::Type::kAreaLight)
-            : add_emitter({.type = traits.is_light ? lpe::Type::kAreaLight : lpe::Type::kObject},
-                          without_names(identity), light_group_of(traits, pieces_.materials[piece.material]),
+            : add_emitter({.type = traits.is_light ? lpe::Type::kAreaLight : lpe::Type::kObject}, traits,
+                          light_group_of(traits, pieces_.materials[piece.material]),
                           real ? 0 : kernel::kIsOrdinaryObject);
     const size_t count = finish.light_stride == 0 ? 1 : piece.mesh->triangles.size();
     std::fill_n(&flat_.light_emitters[flat_.distant_lights.size() + finish.first_light], count, emitter);
-  }
-
-  // An emitter that carried the name of another's light group would be in two groups.
-  Traits without_names(const Identity& identity) const {
-    Traits traits = identity.traits;
-    traits.labels.clear();
-    for (const uint32_t object : identity.objects) {
-      const Labels& labels = scene_.objects[object].traits.labels;
-      traits.labels.insert(traits.labels.end(), labels.begin(), labels.end());
-    }
-    return traits;
   }
 
   void add_light(uint32_t index, const Light& light) {
@@ -206,7 +212,7 @@ class RuleBuilder {
   const LobeLabels& lobe_labels_;
   CompiledScene& flat_;
   Alphabet alphabet_{};
-  std::set<std::string> mentioned_, all_labels_;
+  std::set<std::string> mentioned_, all_labels_, groups_;
   std::set<uint32_t> linked_;
   std::map<std::tuple<lpe::Type, lpe::Mode, int, bool, Labels>, uint32_t> symbols_;
   std::map<std::tuple<uint32_t, bool, Labels>, uint32_t> class_rows_;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
+#include <utility>
 
 #include "lpe/automaton.h"
 #include "lpe/explain.h"
@@ -34,21 +34,28 @@ std::vector<Terms> terms_of(const lpe::Prefixes& prefixes, const CompiledScene& 
   return {terms, occluded};
 }
 
-kernel::Constants under(const Terms& terms, kernel::Constants constants, bool has_distant_lights) {
+kernel::Constants under(const Terms& terms, kernel::Constants constants) {
   kernel::Sweep& sweep = constants.sweep;
   sweep.is_beauty = false;
   if (terms.unclamped) sweep.clamp = kHuge;
-  sweep.samples_lights_only |= terms.lights_only;
+  if (terms.lights_only) sweep.aims_only = kSeenByPaths;
+  constants.separates_lobes |= terms.lights_only;
   sweep.unoccluded = terms.unoccluded;
   sweep.unweighted = terms.unweighted;
   sweep.unit_backdrop = terms.unit_backdrop;
   sweep.shows_holdouts = terms.shows_holdouts;
   sweep.sign = terms.subtracted ? -1 : 1;
   constants.has_backdrop |= terms.unit_backdrop;
-  if (sweep.samples_lights_only && has_distant_lights)
-    constants.distant_chance = constants.has_light_tree ? 0.5f : 1;
+  if (sweep.aims_only != 0) constants.distant_irradiance = constants.sole_distant_irradiance;
   return constants;
 }
+
+// The gap in a cut-out is an event in OSL alone. Other renderers, and the built-in passes, look through it.
+bool sees_gaps(const LightPass& pass) {
+  return !pass.built_in && pass.expression.dialect == lpe::Dialect::kOsl;
+}
+
+bool is_gap(const lpe::Event& event) { return event.mode == lpe::Mode::kStraight && event.lobe == 1; }
 
 // Events that no automaton tells apart share a class. Scatter and terminal classes are numbered apart.
 struct Classes {
@@ -58,6 +65,7 @@ struct Classes {
 
 struct Group {
   Terms terms;
+  bool sees_gaps;
   std::vector<uint32_t> passes;
   lpe::Automata automata;
 };
@@ -67,7 +75,8 @@ Classes common_classes(const Alphabet& alphabet, const std::vector<Group>& group
   std::array<std::map<std::vector<uint32_t>, uint32_t>, 2> known;
   for (uint32_t event = 0; event < alphabet.events.size(); ++event) {
     std::vector<uint32_t> key;
-    key.reserve(groups.size());
+    key.reserve(groups.size() + 1);
+    key.push_back(is_gap(alphabet.events[event]) ? 1 : 0);
     for (const Group& group : groups) key.push_back(group.automata.class_of[event]);
     const size_t kind = lpe::is_terminal(alphabet.events[event].type) ? 1 : 0;
     const auto [entry, is_new] = known[kind].try_emplace(key, static_cast<uint32_t>(known[kind].size()));
@@ -77,8 +86,8 @@ Classes common_classes(const Alphabet& alphabet, const std::vector<Group>& group
   return classes;
 }
 
-kernel::Automaton append_automaton(const lpe::Automaton& from, const Group& group, const Classes& classes,
-                                   std::vector<uint32_t>& rows) {
+kernel::Automaton append_automaton(const lpe::Automaton& from, const Group& group, const Alphabet& alphabet,
+                                   const Classes& classes, std::vector<uint32_t>& rows) {
   const auto end = [&] { return static_cast<uint32_t>(rows.size()); };
   kernel::Automaton to{};
   to.mask = std::bit_ceil(static_cast<uint32_t>(from.states)) - 1;
@@ -86,8 +95,10 @@ kernel::Automaton append_automaton(const lpe::Automaton& from, const Group& grou
   to.terminal_classes = static_cast<uint32_t>(classes.examples[1].size());
   to.first_next = end();
   for (size_t state = 0; state < from.states; ++state) {
-    for (const uint32_t event : classes.examples[0])
-      rows.push_back(from.after(state, group.automata.class_of[event]));
+    for (const uint32_t event : classes.examples[0]) {
+      const bool unseen = !group.sees_gaps && is_gap(alphabet.events[event]);
+      rows.push_back(unseen ? state : from.after(state, group.automata.class_of[event]));
+    }
   }
   to.first_accept = end();
   for (size_t state = 0; state < from.states; ++state) {
@@ -129,16 +140,16 @@ void warn_of(const LightPass& pass, const Alphabet& alphabet, Warnings& warnings
 }
 
 std::vector<Group> compile_groups(const Alphabet& alphabet, const CompiledScene& flat) {
-  std::map<Terms, std::vector<uint32_t>> members;
+  std::map<std::pair<Terms, bool>, std::vector<uint32_t>> members;
   for (uint32_t pass = 0; pass < flat.passes.light.size(); ++pass) {
     for (const Terms& terms : terms_of(flat.passes.light[pass].expression.prefixes, flat))
-      members[terms].push_back(pass);
+      members[{terms, sees_gaps(flat.passes.light[pass])}].push_back(pass);
   }
   std::vector<Group> groups;
-  for (const auto& [terms, passes] : members) {
+  for (const auto& [key, passes] : members) {
     std::vector<lpe::Expression> expressions;
     for (const uint32_t pass : passes) expressions.push_back(flat.passes.light[pass].expression);
-    groups.push_back({terms, passes, lpe::compile(expressions, alphabet.events)});
+    groups.push_back({key.first, key.second, passes, lpe::compile(expressions, alphabet.events)});
   }
   return groups;
 }
@@ -148,7 +159,6 @@ std::vector<Group> compile_groups(const Alphabet& alphabet, const CompiledScene&
 void compile_sweeps(const Scene& scene, const Alphabet& alphabet, CompiledScene& flat, Warnings& warnings) {
   const double clamp = scene.settings.render.clamp;
   flat.sweep.clamp = clamp > 0 ? static_cast<float>(clamp) : kHuge;
-  flat.sweep.samples_lights_only = flat.separates_lobes;
   flat.transparent |= flat.has_catcher;  // The photograph is the backdrop.
   flat.has_backdrop |= flat.transparent;
 
@@ -164,16 +174,20 @@ void compile_sweeps(const Scene& scene, const Alphabet& alphabet, CompiledScene&
   }
 
   const auto add_sweep = [&](const Terms& terms) -> kernel::Sweep& {
-    flat.sweeps.push_back(under(terms, flat, !flat.distant_lights.empty()));
+    flat.sweeps.push_back(under(terms, flat));
     flat.sweeps.back().sweep.first_automaton = static_cast<uint32_t>(flat.automata.size());
     return flat.sweeps.back().sweep;
   };
   add_sweep({}).is_beauty = true;
+  Terms open_terms;
+  uint32_t used_bits = 0;
   for (const Group& group : groups) {
-    if (group.terms != Terms{}) add_sweep(group.terms);
-    uint32_t used_bits = 0;
+    if (std::exchange(open_terms, group.terms) != group.terms) {
+      add_sweep(group.terms);
+      used_bits = 0;
+    }
     for (const lpe::Automaton& automaton : group.automata.automata) {
-      kernel::Automaton compiled = append_automaton(automaton, group, classes, flat.automaton_rows);
+      kernel::Automaton compiled = append_automaton(automaton, group, alphabet, classes, flat.automaton_rows);
       if (compiled.mask == 0) continue;  // It matches nothing.
       const auto bits = static_cast<uint32_t>(std::popcount(compiled.mask));
       if (used_bits + bits > 32) {

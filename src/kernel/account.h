@@ -35,8 +35,8 @@ struct Account {
 
 // The visibility bit of the rays that a lobe scatters.
 LM_INLINE uint32_t visibility_of(const LobeForm& lobe) {
-  if (lobe.transmits()) return kSeenByTransmission;
-  return lobe.event.mode == EventMode::kDiffuse ? kSeenByDiffuse : kSeenBySpecular;
+  if (lobe.event.mode == EventMode::kDiffuse) return kSeenByDiffuse;
+  return lobe.transmits() ? kSeenByTransmission : kSeenBySpecular;
 }
 
 // The states after one event per channel, given by its scatter class.

@@ -98,6 +98,30 @@ LM_INLINE Vec3<F> facing(const Vec3<F>& normal, const Vec3<F>& out) {
   return select(hidden, normalize_or(normal + out * (kLeastCosine - cosine), out), normal);
 }
 
+// A glossy surface whose mirror direction points into itself is black. Tilts `normal` until that direction
+// just clears the plane of `below` (Keller et al. 2017, "The Iray light transport simulation and rendering
+// system").
+template <class F>
+LM_INLINE Vec3<F> reflecting(const Vec3<F>& normal, const Vec3<F>& out, const Vec3<F>& below) {
+  const Vec3<F> mirrored = reflect(out, normal);
+  const F lack = min(0.9f * dot(out, below), 0.01f) - dot(mirrored, below);
+  if (!any(lack > 0.f)) return normal;
+  return select(lack > 0.f, normalize_or(out + normalize(mirrored + below * lack), below), normal);
+}
+
+// `plain` is the normal without bumps, and `geometric` the triangle's; all are on the side that is seen.
+template <class F>
+LM_INLINE Vec3<F> visible_normal(const SceneView& scene, const MaterialForm& form, const Vec3<F>& bumped,
+                                 const Vec3<F>& plain, const Vec3<F>& geometric, const Vec3<F>& out) {
+  if (!scene.corrects_normals) {
+    // Mitsuba leans a bump that faces away the other way.
+    return form.is_bumped ? facing(select(dot(bumped, out) > 0.f, bumped, reflect(bumped, plain)), out)
+                          : plain;
+  }
+  const Vec3<F> normal = facing(bumped, out);
+  return form.is_glossy ? reflecting(normal, out, select(dot(plain, out) > 0.05f, plain, geometric)) : normal;
+}
+
 }  // namespace material_detail
 
 // Every lane's material, active or not, must have the form `form`.
@@ -115,9 +139,13 @@ LM_KERNEL void make_bsdf(const SceneView& scene, const MaterialForm& form, Uint<
       run_program(scene, id, surface, lanes, bsdf);
     });
   }
-  const Mask<F> front = dot(out, scene.corrects_normals ? surface.normal : bsdf.frames[0].z) > 0.f;
+  const Mask<F> front = dot(out, scene.corrects_normals ? surface.normal : surface.shading_normal) > 0.f;
+  const F side = select(front, F(1.f), F(-1.f));
+  bsdf.plain_normal = surface.shading_normal * side;
+  bsdf.shades_bumps = form.is_bumped && !scene.corrects_normals;
   for (uint32_t i = 0; i < form.frame_count; ++i) {
-    const Vec3<F> normal = facing(select(front, bsdf.frames[i].z, -bsdf.frames[i].z), out);
+    const Vec3<F> normal =
+        visible_normal(scene, form, bsdf.frames[i].z * side, bsdf.plain_normal, surface.normal * side, out);
     bsdf.frames[i] = form.needs_tangents ? frame_around(normal, surface.dpdu) : frame_around(normal);
   }
   bsdf.look_from(out, front);

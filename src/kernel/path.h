@@ -68,8 +68,8 @@ LM_INLINE F mis_weight(F used, F other) {
 // The weight of a light that the path's ray finds, and that aiming at lights has the density `rival` for.
 template <class F>
 LM_INLINE F finding_weight(const SceneView& scene, const Path<F>& path, F rival) {
-  if (scene.sweep.samples_lights_only) return select(path.density == kHuge, F(1.f), F(0.f));
-  return mis_weight(path.density, rival);
+  const uint32_t aims_only = scene.sweep.aims_only | scene.sweep.aims_only << kWhenBareShift;
+  return select(path.account.has(aims_only) && path.density != kHuge, 0.f, mis_weight(path.density, rival));
 }
 
 }  // namespace lambent::kernel

@@ -65,8 +65,10 @@ LM_INLINE bool is_clean(const SceneView& scene, const PixelSum* pixels, uint32_t
     for (uint32_t column = max(x, 1u) - 1; column < min(x + 2, window.width); ++column) {
       const PixelSum& pixel = pixels[size_t{row} * window.width + column];
       if (pixel.samples < kFewestAdaptiveSamples) return false;
+      // The light on a catcher is not in the beauty, so its noise is not known.
+      if (scene.has_catcher && pixel.transparency > 0) return false;
       const auto mean = static_cast<float>(luminance(pixel.light) / pixel.samples);
-      if (variance_of(pixel) > square(scene.noise) * (mean * mean + 0.01f)) return false;
+      if (variance_of(pixel) > square(scene.noise) * (mean * mean + square(scene.dark_level))) return false;
     }
   }
   return true;

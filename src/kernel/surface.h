@@ -126,9 +126,14 @@ LM_KERNEL void on_quadric(const SceneView& scene, const Body<F>& body, const Ray
   surface.normal = select(active, normal, surface.normal);
   surface.shading_normal = select(active, normal, surface.shading_normal);
   surface.lift = only(!active, surface.lift);
-  surface.margin =
-      select(active, kMarginScale * (dot(abs(normal), abs(to_world.origin)) + 2.f * max_component(extent)),
-             surface.margin);
+  surface.margin = select(
+      active,
+      kMarginScale *
+              (dot(abs(normal), abs(to_world.origin)) +
+               2.f * select(disc, dot(abs(normal), extent) + 0.0625f * max_component(abs(surface.position)),
+                            max_component(extent))) +
+          kTiny,
+      surface.margin);
   surface.uv =
       select(active, select(disc, Vec2<F>{p.x * 0.5f + 0.5f, p.y * 0.5f + 0.5f}, sphere_uv(p)), surface.uv);
   if (tangents) {

@@ -58,6 +58,17 @@ class Checker {
     return false;
   }
 
+  // For when nothing has given a more exact reason.
+  void check_present(std::span<const Event> alphabet) {
+    if (warned_ || shortest(expression_, expression_.paths, alphabet)) return;
+    const bool needs_background =
+        matches(expression_, parse_path("C B")) || matches(expression_, parse_path("C RD B"));
+    warn(fmt::format("matches nothing in this scene, so its pass is black{}",
+                     needs_background ? "; an environment is L unless it has is_light = false, and the pass "
+                                        "'background' takes it either way"
+                                      : ""));
+  }
+
   // The textbook L(D|S)*E dates from before G.
   void check_glossy(std::span<const Event> alphabet) {
     const auto takes = [&](const char* path) { return matches(expression_, parse_path(path)); };
@@ -71,17 +82,20 @@ class Checker {
 
   void check_readings(std::span<const Event> alphabet) {
     if (!expression_.ambiguous) return;
-    Tree other;
-    try {
-      other = parse(expression_.text, Dialect::kRenderMan).paths;
-    } catch (const Error&) {
-      return;  // so it has one reading
-    }
-    const Tree& ours = expression_.paths;
-    if (const auto path = shortest(
-            expression_, join(Kind::kChoice, {without(ours, other), without(other, ours)}), alphabet)) {
-      warn(fmt::format("could also be renderman, which {} the path {}; name the dialect",
-                       matches(expression_, *path) ? "leaves" : "takes", to_string(*path)));
+    for (const Dialect dialect : {Dialect::kRenderMan, Dialect::kArnold}) {
+      Tree other;
+      try {
+        other = parse(expression_.text, dialect).paths;
+      } catch (const Error&) {
+        continue;  // so it is not in that dialect
+      }
+      const Tree& ours = expression_.paths;
+      if (const auto path = shortest(
+              expression_, join(Kind::kChoice, {without(ours, other), without(other, ours)}), alphabet)) {
+        warn(fmt::format("could also be {}, which {} the path {}; name the dialect", to_string(dialect),
+                         matches(expression_, *path) ? "leaves" : "takes", to_string(*path)));
+        return;
+      }
     }
   }
 
@@ -112,6 +126,7 @@ class Checker {
 
  private:
   void warn(std::string_view text) {
+    warned_ = true;
     warnings_.add(where_, "the light path expression \"{}\", read as {}, {}", expression_.text,
                   to_string(expression_.dialect), text);
   }
@@ -119,6 +134,7 @@ class Checker {
   const Expression& expression_;
   const Location& where_;
   Warnings& warnings_;
+  bool warned_ = false;
 };
 
 }  // namespace
@@ -164,6 +180,7 @@ void check(const Expression& expression, std::span<const Event> alphabet, const 
   checker.check_glossy(alphabet);
   checker.check_readings(alphabet);
   checker.check_labels(alphabet);
+  checker.check_present(alphabet);
 }
 
 }  // namespace lambent::lpe

@@ -57,6 +57,7 @@ std::vector<Pass> all_passes() {
     passes.push_back({name, first + ".*"});
     passes.push_back({name + "_direct", first + "[LOB]"});
     passes.push_back({name + "_indirect", first + "[RTV].*"});
+    passes.push_back({name + "_albedo", first + "A"});
   }
   return passes;
 }

@@ -43,7 +43,7 @@ Hierarchy::Hierarchy(std::span<const MeshBuffers> meshes, std::span<const Object
   for (const MeshBuffers& mesh : meshes) triangles += mesh.triangle_count;
   const bool instanced =
       std::ranges::any_of(objects, [](const auto& object) { return object.transform != nullptr; });
-  if (instanced || triangles + quadrics.size() > longest_list) {
+  if (instanced || triangles + quadrics.size() > longest_list || !find_centre(meshes)) {
     build(meshes, objects, triangles);
   } else {
     list_triangles(meshes, objects);
@@ -56,15 +56,19 @@ HierarchyView Hierarchy::view() const {
            static_cast<uint32_t>(triangles_.size()), static_cast<uint32_t>(quadrics_.size())}};
 }
 
-void Hierarchy::list_triangles(std::span<const MeshBuffers> meshes, std::span<const ObjectGeometry> objects) {
-  // Precision matters most at the smallest mesh.
-  float smallest = kHuge;
-  for (const MeshBuffers& mesh : meshes) {
-    Bounds box;
-    for (size_t i = 0; i < mesh.position_count; ++i) box.grow(position_of(mesh, i));
-    if (length(box.size()) < smallest) centre_ = box.centre();
-    smallest = std::min(smallest, length(box.size()));
+// A list's precision falls with the distance from its centre, which must therefore be near every mesh.
+bool Hierarchy::find_centre(std::span<const MeshBuffers> meshes) {
+  std::vector<Bounds> boxes(meshes.size());
+  for (size_t m = 0; m < meshes.size(); ++m) {
+    for (size_t i = 0; i < meshes[m].position_count; ++i) boxes[m].grow(position_of(meshes[m], i));
   }
+  const auto size = [](const Bounds& box) { return length(box.size()); };
+  if (!boxes.empty()) centre_ = std::ranges::min(boxes, {}, size).centre();
+  return std::ranges::all_of(
+      boxes, [&](const Bounds& box) { return length(box.centre() - centre_) <= 16 * size(box); });
+}
+
+void Hierarchy::list_triangles(std::span<const MeshBuffers> meshes, std::span<const ObjectGeometry> objects) {
   const auto edge = [&](const Vec3d& from, const Vec3d& to) {
     return Edge{as<float>(to - from), as<float>(cross(from - as<double>(centre_), to - as<double>(centre_)))};
   };

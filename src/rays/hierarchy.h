@@ -44,6 +44,7 @@ class Hierarchy {
  private:
   using ScenePointer = std::unique_ptr<RTCSceneTy, void (*)(RTCScene)>;
 
+  bool find_centre(std::span<const MeshBuffers> meshes);
   void list_triangles(std::span<const MeshBuffers> meshes, std::span<const ObjectGeometry> objects);
   void build(std::span<const MeshBuffers> meshes, std::span<const ObjectGeometry> objects, size_t triangles);
   ScenePointer new_scene(size_t triangles) const;

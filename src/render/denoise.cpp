@@ -101,17 +101,22 @@ Layer layer_of(const Image& beauty) {
 
 Layer denoised(Denoiser& denoiser, const Layer& noisy, const Image& beauty) {
   Layer layer = noisy;
-  if (layer.name == kCatcherShadow) {
-    // The network keeps 0 more nearly than 1, and where there is no shadow the plate must not change.
-    for (float& value : layer.values) value = std::max(1 - value, 0.f);
+  if (is_catcher(layer)) {
+    // It is filtered as it will be seen, under the foreground, so that its edges are those of the guides. A
+    // shadow is filtered as the light lost: the network keeps 0 more nearly than 1.
+    const bool is_shadow = layer.name == kCatcherShadow;
+    const auto uncovered = [&](size_t i) { return 1 - beauty.pixels[i / 3].w; };
+    for (size_t i = 0; i < layer.values.size(); ++i) {
+      layer.values[i] = (is_shadow ? std::max(1 - layer.values[i], 0.f) : layer.values[i]) * uncovered(i);
+    }
     denoiser.filter(layer.values);
     for (size_t i = 0; i < layer.values.size(); ++i) {
-      layer.values[i] = std::max(std::max(noisy.values[i], 1.f) - layer.values[i], 0.f);
+      const float value = ratio_or_zero(layer.values[i], uncovered(i));
+      layer.values[i] = is_shadow ? std::max(1 - value, 0.f) : value;
     }
     return layer;
   }
   denoiser.filter(layer.values);
-  if (is_catcher(layer)) return layer;
   // Light that bled into empty pixels would glow over the plate.
   for (size_t i = 0; i < layer.values.size(); ++i) {
     if (beauty.pixels[i / 3].w == 0) layer.values[i] = noisy.values[i];

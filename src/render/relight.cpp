@@ -39,14 +39,13 @@ void warn_of_overlap(const RenderResult& result, const std::map<std::string, Col
     return std::ranges::count(set, name) > 0;
   };
   for (const auto& [name, factor] : factors) {
-    const bool in_a_set = std::ranges::any_of(result.sets, [&](const auto& set) { return has(set, name); });
-    if (in_a_set && max_component(abs(factor - Color{1, 1, 1})) > 0) changed.push_back(name);
+    if (max_component(abs(factor - Color{1, 1, 1})) > 0) changed.push_back(name);
   }
   const auto has_all = [&](const auto& set) {
     return std::ranges::all_of(changed, [&](const std::string& name) { return has(set, name); });
   };
-  if (changed.empty() || std::ranges::any_of(result.sets, has_all)) return;
-  warnings.add({}, "{} are not of one set, so light that is in two of them is changed twice",
+  if (changed.size() < 2 || std::ranges::any_of(result.sets, has_all)) return;
+  warnings.add({}, "{} are not of one set, so any light that is in two of them is changed twice",
                fmt::join(changed, ", "));
 }
 

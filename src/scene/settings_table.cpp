@@ -144,7 +144,7 @@ std::vector<Setting> declare_all() {
               "Scattering events on a path: 0 shows emitters only, 1 is direct light."),
       declare("render.correct_normals", render, &Render::correct_normals, flag,
               "Keeps smooth and bumped normals from making jagged shadows, black rims and light leaks. "
-              "Off, they act as in Mitsuba and pbrt."),
+              "Off, they act as in Mitsuba."),
       declare("render.seed", render, &Render::seed, Whole{0, std::numeric_limits<uint32_t>::max()},
               "Chooses the noise. Equal seeds give equal pixels."),
       declare("render.camera", render, &Render::camera, Text{},

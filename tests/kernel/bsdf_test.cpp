@@ -209,6 +209,7 @@ TEST_P(EveryBsdf, AdjointSwapsTheDirectionsAndMakesUpForShadingNormals) {
       const Scatter scatter = draw(bsdf, random);
       const Vec3f& in = scatter.direction;
       if (!is_spread(scatter) || in.z * dot(in, tilted) < 1e-2f) continue;
+      if (std::abs(dot(in, tilted)) <= 0.05f) continue;  // Seen from there, the normal is bent.
       const Color expected = swatch.seen_from(in, 0.7f, tilted).evaluate(out).value * std::abs(in.z / out.z);
       ASSERT_TRUE(is_close(bsdf.evaluate_adjoint(in, kUp).value, expected, 1e-3f));
       ASSERT_TRUE(is_close(bsdf.adjoint_weight(scatter, kUp), expected / scatter.density, 1e-3f));

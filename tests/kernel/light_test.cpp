@@ -97,9 +97,9 @@ TEST_P(EveryAreaLight, DrawsFromItsDensity) {
     const bool hidden = c.kind == kernel::LightKind::kSphere &&
                         length(to_local.point(as<double>(from))) > 1 &&
                         dot(offset, point - to_world.origin) < 0;
-    return {
-        kernel::local_light_density(flat.lights[0], from, as<float>(point), as<float>(normalize(area)), true),
-        hidden ? 0 : std::abs(dot(area, normalize(offset))) / length_squared(offset)};
+    return {kernel::local_light_density(flat.view(), flat.lights[0], from, as<float>(point),
+                                        as<float>(normalize(area)), true),
+            hidden ? 0 : std::abs(dot(area, normalize(offset))) / length_squared(offset)};
   };
   const auto place = [&](const LightSample& s) {
     return place_of(c.shape, to_local.point(as<double>(s.end)));

@@ -135,7 +135,8 @@ TEST(LpeLanguage, WarnsOfLikelyMistakes) {
   EXPECT_THAT(warnings_of("C.*L", "C RD O"), ElementsAre(HasSubstr("emissive objects")));
   EXPECT_THAT(warnings_of("CSL", "C RG La"), ElementsAre(HasSubstr("takes the path C RG La")));
   EXPECT_THAT(warnings_of("L(D|S)*E", "C RG La"), ElementsAre(HasSubstr("glossy")));
-  for (const char* text : {"CDL", "Lp.*E", "L.*E"}) EXPECT_THAT(warnings_of(text, "C RD RG La"), IsEmpty());
+  for (const char* text : {"CDL", "La.*E", "L.*E"}) EXPECT_THAT(warnings_of(text, "C RD RG La"), IsEmpty());
+  EXPECT_THAT(warnings_of("Lp.*E", "C RD RG La"), ElementsAre(HasSubstr("nothing in this scene")));
 }
 
 TEST(LpeLanguage, ExplainsWithExamples) {

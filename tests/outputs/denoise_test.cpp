@@ -92,6 +92,7 @@ TEST_F(Denoise, CleansTheBeautyAndThePassesWhichStillAddUp) {
 TEST_F(Denoise, LeavesThePlateAloneWhereNothingIsAndNoShadowFalls) {
   result.sets.clear();
   result.layers.erase(result.layers.begin(), result.layers.end() - 2);
+  for (Vec4f& pixel : result.image.pixels) pixel.w = 0;  // A catcher is a hole.
   result.image.at(5, 5) = {0, 0, 0, 0};
   add_layer(result, kCatcherShadow, "RGB", kData,
             [&](uint32_t x, uint32_t, size_t) { return x < 16 ? uniform() : 1; });

@@ -221,5 +221,72 @@ sheet = {{ type = "dielectric", thin = true, roughness = {0} }}
   }
 }
 
+// The worst pixel's error, relative to the mean.
+float spread_of(const Image& image) {
+  const Color middle = mean(image);
+  return largest_difference(image, Image(image.width, image.height, {middle.x, middle.y, middle.z, 1})) /
+         middle.x;
+}
+
+TEST(Noise, RoughGlassHasNoFireflies) {
+  const Image image =
+      render(parse("[camera]\nposition = [2, 3, 4]\nlook_at = [0, 0, 0]\n[lights.a]\ntype = 'environment'\n"
+                   "[objects.a]\nshape = 'cube'\nmaterial = { type = 'dielectric', roughness = 0.32 }",
+                   48, 64));
+  EXPECT_LT(spread_of(image), 0.2f);
+}
+
+TEST(Noise, PictureLightIsSampledWhereItIsBright) {
+  Scene scene = parse(kFloorProbe +
+                      "[objects.a]\nshape = 'rectangle'\nposition = [0, 1, 0]\nrotate = [90, 0, 0]\n"
+                      "material = { type = 'diffuse', color = 0, emission = { type = 'checker' } }");
+  Image picture(32, 32);
+  picture.at(16, 15) = {1000, 1000, 1000, 1};
+  Texture& texture = scene.textures[0];
+  texture.kind = TextureKind::kImage;
+  texture.filter = TextureFilter::kNearest;
+  texture.pixels = std::make_shared<const TextureImage>(picture);
+  const Image image = render(scene);
+  EXPECT_TRUE(near(mean(image), kFloorAlbedo * 1000 * corner_form_factor(1 / 16.0, 1 / 16.0, 1), 3e-3f));
+  EXPECT_LT(spread_of(image), 0.05f);
+}
+
+TEST(Noise, FaintSunTakesNoSamplesFromALamp) {
+  const std::string lamp = kFloorProbe + "[lights.a]\ntype = 'point'\nposition = [0, 1, 0]\n";
+  const Image image = render(
+      parse(lamp + "[lights.b]\ntype = 'directional'\ndirection = [0, -1, 0]\nintensity = 1e-9", 8, 1));
+  EXPECT_LT(spread_of(image), 1e-3f);
+}
+
+TEST(ClosedForm, CutOutPartsOfALightAreDark) {
+  const std::string sign =
+      "[objects.a]\nshape = 'rectangle'\nposition = [0, 1, 0]\nrotate = [90, 0, 0]\n"
+      "material = { type = 'diffuse', color = 0, emission = 1, opacity = ";
+  const double whole = kFloorAlbedo * 4 * corner_form_factor(1, 1, 1);
+  EXPECT_TRUE(near(floor_under(sign + "0.25 }"), whole / 4, 3e-3f));
+  EXPECT_TRUE(near(floor_under(sign + "{ type = 'checker', colors = [1, 0] } }"), whole / 2, 3e-3f));
+}
+
+TEST(ClosedForm, CameraInsideAMediumSeesThroughIt) {
+  for (const char* shape : {"sphere", "cube"}) {
+    const Image image = render(parse(fmt::format(
+        "[camera]\nposition = [0, 0, 0]\nfov = 0.5\n[lights.a]\ntype = 'environment'\n[objects.a]\n"
+        "shape = '{}'\nmaterial = {{ type = 'dielectric', ior = 1, absorption = 1 }}",
+        shape)));
+    EXPECT_TRUE(near(mean(image), std::exp(-1.0), 1e-4f)) << shape;
+  }
+}
+
+TEST(Materials, SlipsAreNamed) {
+  EXPECT_THROW(render(parse(kFloorProbe + "[change.materials.'*']\ncolor = [255, 128, 0]")), Error);
+  for (const char* slip : {"translucency = 0.7", "back = { type = 'diffuse', emission = 1 }"}) {
+    Warnings warnings;
+    const Renderer renderer(
+        parse(kFloorProbe + "[lights.a]\ntype = 'environment'\n[change.materials.'floor/*']\n" + slip),
+        warnings);
+    EXPECT_EQ(warnings.messages().size(), 1) << slip;
+  }
+}
+
 }  // namespace
 }  // namespace lambent::testing

@@ -57,11 +57,14 @@ TEST(Catcher, WithNothingOnItLeavesThePlateExactlyAlone) {
   EXPECT_TRUE(near(mean(layer(result, kCatcherLight)), 0, 0));
 }
 
-TEST(Catcher, GlowingObjectAddsLight) {
+TEST(Catcher, GlowingObjectAddsLightUnlessItIsALamp) {
   Scene scene = parse(kFloorProbe +
                       "[objects.orb]\nshape = 'sphere'\nposition = [0, 2, 0]\nmaterial = { type = 'diffuse', "
                       "color = 0, emission = 8 }");
   scene.objects[0].traits.role = Role::kShadowCatcher;
+  EXPECT_TRUE(
+      near(mean(layer(render_passes(scene, {}), kCatcherLight)), 0, 0));  // It is a lamp of the real place.
+  scene.objects[1].traits.is_light = false;
   const RenderResult result = render_passes(scene, {});
   EXPECT_TRUE(near(mean(layer(result, kCatcherLight)), 0.5 * 8 / 4, 5e-3f));
   EXPECT_TRUE(near(mean(layer(result, kCatcherShadow)), 1, 0));
@@ -111,14 +114,15 @@ type = "environment")",
   return scene;
 }
 
-TEST(Visibility, ShadowlessObjectLetsAllDirectLightThrough) {
+TEST(Visibility, ShadowlessObjectLetsAllDirectLightReachMatteSurfaces) {
   Scene scene = under_roof();
   EXPECT_TRUE(near(mean(render(scene)), 0, 0));
   scene.objects[1].traits.visibility.shadow = false;
-  EXPECT_TRUE(near(mean(render(scene)), {0.5f, 0.5f, 0}, 0.02f));
+  EXPECT_NEAR(mean(render(scene)).x, 0.5f, 0.005f);
+  EXPECT_LT(mean(render(scene)).y, 0.1f);  // The mirror still shows the roof.
   scene.objects[1].traits.visibility.shadow = true;
   scene.lights[0].traits.visibility.shadow = false;
-  EXPECT_TRUE(near(mean(render(scene)), {0.5f, 0.5f, 0}, 0.02f));
+  EXPECT_NEAR(mean(render(scene)).x, 0.5f, 0.005f);
 }
 
 TEST(Visibility, EachKindOfLobeSeesOnlyWhatItMay) {
@@ -165,6 +169,35 @@ TEST(LightLinks, ReachGroupsAndBothWaysOfFindingALight) {
   EXPECT_TRUE(near(mean(render(scene)), {0, 0, both.z}, 1e-5f));
   std::swap(scene.lights[0].traits, scene.lights[1].traits);
   EXPECT_TRUE(near(mean(render(scene)), {both.x, 0, 0}, 1e-5f));
+}
+
+TEST(Visibility, FlagsElsewhereLeavePolishedMetalClean) {
+  Scene scene =
+      parse(kFloorProbe +
+            "[lights.sky]\ntype = 'environment'\n[objects.speck]\nshape = 'sphere'\nposition = [0, -3, 0]\n"
+            "visibility = { shadow = false, diffuse = false }\n"
+            "[change.objects.floor]\nmaterial = { type = 'conductor', color = 1, roughness = 0.05 }");
+  EXPECT_LT(largest_difference(render(scene), Image(16, 16, {1, 1, 1, 1})), 0.05f);
+}
+
+TEST(Visibility, ShadowlessGlassPassesLightOnce) {
+  for (const char* roughness : {"0", "0.3"}) {
+    const Image image = render(parse(
+        kFloorProbe +
+            "[lights.sky]\ntype = 'environment'\n[objects.pane]\nshape = 'cube'\nscale = [20, 0.1, 20]\n"
+            "position = [0, 1, 0]\nvisibility.shadow = false\n[objects.pane.material]\ntype = 'dielectric'\n"
+            "specular_tint = 0\nroughness = " +
+            roughness,
+        16, 256));
+    EXPECT_TRUE(near(mean(image), 0.5, 0.01f)) << roughness;
+  }
+}
+
+TEST(Catcher, IsNotStoppedEarlyForItsBlackBeauty) {
+  Scene scene = ball_on_floor(128);
+  scene.objects[0].traits.role = Role::kShadowCatcher;
+  scene.settings.render.noise = 0.01;
+  EXPECT_EQ(layer(render_passes(scene, {"samples"}), "samples").at(2, 28).x, 128);
 }
 
 }  // namespace

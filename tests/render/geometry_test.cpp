@@ -204,10 +204,36 @@ material = "glow")");
 }
 
 TEST(Geometry, EmptySceneIsItsSky) {
-  EXPECT_TRUE(near(mean(render(parse("[camera]\nposition = [0, 0, 1]"))), 0, 0));
+  Warnings warnings;
+  EXPECT_TRUE(near(mean(Renderer(parse("[camera]\nposition = [0, 0, 1]"), warnings).render().image), 0, 0));
+  EXPECT_EQ(warnings.messages().size(), 1);
   EXPECT_TRUE(
       near(mean(render(parse("[camera]\nposition = [0, 0, 1]\n[lights.a]\ntype = 'environment'\ncolor = 2"))),
            2, 1e-6f));
+}
+
+TEST(Geometry, HugeDiscKeepsItsContactShadows) {
+  Scene scene =
+      parse(kFloorProbe +
+            "[lights.a]\ntype = 'directional'\ndirection = [0, -1, 0]\n[objects.coin]\nshape = 'disc'\n"
+            "position = [0, 0.0005, 0]\nrotate = [-90, 0, 0]\nvisibility.camera = false");
+  scene.objects[0].shape = Shape::kDisc;
+  scene.objects[0].transform = scaling({200, 200, 200}) * scene.objects[0].transform;
+  EXPECT_TRUE(near(mean(render(scene)), 0, 0));
+}
+
+TEST(Geometry, SmallFarMeshLeavesTheNearOnesWhole) {
+  const std::string near_cube =
+      "[camera]\nposition = [2, 3, 4]\nlook_at = [0, 0, 0]\n[lights.a]\ntype = 'directional'\n"
+      "direction = [-1, -2, -3]\n[objects.a]\nshape = 'cube'\n";
+  const Image with_speck = render(
+      parse(near_cube + "[objects.b]\nshape = 'cube'\nscale = 0.5\nposition = [1e6, 1e6, -1e6]", 64, 1));
+  EXPECT_LT(mean_difference(with_speck, render(parse(near_cube, 64, 1))), 1e-4f);
+}
+
+TEST(Geometry, ScalesPastSinglePrecisionAreRefused) {
+  for (const double scale : {1e-13, 1e13})
+    EXPECT_THROW(render(moved(parse(kFloorProbe), scale, {0, 0, 0})), Error);
 }
 
 }  // namespace

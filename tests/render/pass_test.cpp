@@ -109,9 +109,12 @@ std::string roof(const char* material) {
 TEST(Passes, ShadowRaysRecordWhatTheyGoStraightThrough) {
   const RenderResult result =
       render_passes(parse(kFloorProbe + kSun + roof("{ type = 'diffuse', color = 0, opacity = 0.25 }")),
-                    {"open=CDL", "through=CD<Ts'roof'>L"});
+                    {"open=CDL", "through=CD<Ts'roof'>L", "diffuse_direct", "iray=LDE"});
   EXPECT_TRUE(near(mean(layer(result, "open")), 0, 0));
   EXPECT_TRUE(near(mean(layer(result, "through")), 0.5 * 0.75, 1e-4f));
+  // Only in OSL is the gap in a cut-out an event.
+  for (const char* name : {"diffuse_direct", "iray"})
+    EXPECT_TRUE(near(mean(layer(result, name)), 0.5 * 0.75, 1e-4f));
 }
 
 TEST(Passes, LabelsComeFromObjectsGroupsMaterialsLobesAndLights) {
@@ -229,6 +232,39 @@ type = "environment")",
   }
   EXPECT_LT(std::sqrt(error), 0.02);
   expect_sum_is_beauty(result, result.sets.at(0));
+}
+
+TEST(Passes, RedAndBlueGroupsStayPureUnderAClamp) {
+  Scene scene = parse(kFloorProbe +
+                      "[lights.red]\ntype = 'point'\nposition = [1, 1, 0]\ncolor = [90, 0, 0]\n"
+                      "[objects.blue]\nshape = 'sphere'\nposition = [-2, 2, 0]\nlight_group = 'blue'\n"
+                      "material = { type = 'diffuse', emission = [0, 0, 30] }\n[render]\nclamp = 0.5");
+  const RenderResult result = render_passes(scene, {"lightgroups"});
+  expect_sum_is_beauty(result, result.sets.at(0));
+  EXPECT_TRUE(near(mean(layer(result, "light_red")), {mean(result.image).x, 0, 0}, 1e-5f));
+  EXPECT_TRUE(near(mean(layer(result, "light_blue")), {0, 0, mean(result.image).z}, 1e-5f));
+}
+
+TEST(Passes, PastedTextThatWouldBeBlackIsWarnedOf) {
+  for (const auto& [text, hint] :
+       {std::pair{"CB", "'background'"}, {"lpe:CD1L", "matches nothing"}, {"C<RS>.*", "arnold"}}) {
+    Scene scene = parse(kFloorProbe + kSun + roof("{ type = 'plastic', roughness = 0.3 }"));
+    scene.passes = {{"a", {}, text, ""}};
+    Warnings warnings;
+    compile(scene, warnings);
+    EXPECT_THAT(warnings.messages(), ::testing::Contains(::testing::HasSubstr(hint))) << text;
+  }
+}
+
+TEST(Adaptive, FollowsTheExposure) {
+  Scene scene = parse(kFloorProbe + "[lights.sky]\ntype = 'environment'\n" + roof("{ type = 'diffuse' }") +
+                          "[render]\nnoise = 0.05",
+                      8, 1024);
+  const Image bright = layer(render_passes(scene, {"samples"}), "samples");
+  scene.lights[0].intensity = 1.f / 128;
+  scene.settings.color.exposure = 7;
+  EXPECT_GT(mean(bright).x, 100);
+  EXPECT_EQ(largest_difference(layer(render_passes(scene, {"samples"}), "samples"), bright), 0);
 }
 
 }  // namespace

@@ -79,5 +79,36 @@ TEST(Texture, BumpTiltsTheNormalByItsSlope) {
   }
 }
 
+// The map leans the normal 10 degrees along v, and the camera looks that way from 8 degrees above the floor.
+Scene leaning_floor(const ScratchFolder& folder, const std::string& material, const std::string& light) {
+  return parse(fmt::format(
+      "[camera]\nposition = [0, 0.14, 1]\nlook_at = [0, 0, 0]\nfov = 1\n[lights.a]\n{}\n[objects.floor]\n"
+      "shape = 'rectangle'\nscale = 50\nrotate = [-90, 0, 0]\nmaterial = {{ {}, normal_map = {{ file = '{}' "
+      "}} }}",
+      light, material, picture(folder, 1, 1, {128, 150, 253})));
+}
+
+TEST(Texture, NormalThatFacesAwayLeavesNoBlack) {
+  const ScratchFolder folder;
+  for (const char* material :
+       {"type = 'conductor', color = 1", "type = 'conductor', color = 1, roughness = 0.3",
+        "type = 'plastic', color = 1", "type = 'dielectric', thin = true", "type = 'diffuse', color = 1"}) {
+    EXPECT_TRUE(near(mean(render(leaning_floor(folder, material, "type = 'environment'"))), 1, 0.01f))
+        << material;
+  }
+}
+
+TEST(Texture, NormalMapLetsNoLightThroughAWall) {
+  const ScratchFolder folder;
+  for (const bool corrected : {false, true}) {
+    for (const char* direction : {"[0, 0.05, 1]", "[0, 0.05, -1]", "[0, 1, 0]"}) {
+      Scene scene = leaning_floor(folder, "type = 'diffuse'",
+                                  std::string("type = 'directional'\ndirection = ") + direction);
+      scene.settings.render.correct_normals = corrected;
+      EXPECT_TRUE(near(mean(render(scene)), 0, 0)) << corrected << direction;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace lambent::testing

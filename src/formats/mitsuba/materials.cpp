@@ -25,6 +25,12 @@ std::string id_of(const Plugin& bsdf) {
   return inner.size() == 1 && inner[0]->references == 0 ? id_of(*inner[0]) : "";
 }
 
+void warn_of_plain_bumps(const Plugin& bsdf, Warnings& warnings) {
+  for (const char* name : {"flip_invalid_normals", "use_shadowing_function"}) {
+    if (!bsdf.flag(name, true)) warnings.add(bsdf.where(name), "'{}' cannot be turned off", name);
+  }
+}
+
 template <class Test>
 bool any_part(const Scene& scene, uint32_t index, Test test) {
   const Material& material = scene.materials[index];
@@ -52,6 +58,13 @@ uint32_t Materials::of_shape(const Plugin& shape, const std::string& shape_name)
   Material material = bsdf    ? convert(*bsdf, {})
                       : clear ? clear_material()
                               : diffuse_material({all_three(emitter ? 0.f : 0.5f)});
+  // Our opacity cuts emission out too. Mitsuba's does not, so the emitter wraps the masked material.
+  if (emitter && (material.opacity.texture || material.opacity.value < 1)) {
+    const uint32_t masked = add_part(std::exchange(material, {}));
+    material.kind = MaterialKind::kMix;
+    material.parts = {masked, masked};
+    material.amount = {0};
+  }
   material.name = current_.name;
   material.location = current_.location;
   if (absorption) material.absorption = *absorption;
@@ -147,13 +160,13 @@ Material Materials::convert_adapter(const Plugin& bsdf, Adapters adapters) {
     adapters.opacity.value *= opacity.value;
     if (opacity.texture) adapters.opacity.texture = opacity.texture;
   } else if (bsdf.type == "normalmap") {
+    warn_of_plain_bumps(bsdf, context_.warnings);
     replace(adapters.normal_map, textures_.nested(bsdf));
-    bsdf.ignore({"flip_invalid_normals", "use_shadowing_function"});
   } else if (bsdf.is({"bumpmap", "bump"})) {
+    warn_of_plain_bumps(bsdf, context_.warnings);
     FloatInput height = textures_.nested(bsdf);
     height.value *= static_cast<float>(bsdf.number("scale", 1));
     replace(adapters.bump, height);
-    bsdf.ignore({"flip_invalid_normals", "use_shadowing_function"});
   } else {
     context_.substitute(bsdf, "what it coats is rendered bare");
   }

@@ -14,36 +14,20 @@ LM_INLINE Frame<F> frame_of(const DistantLight& light) {
   return {as<F>(light.frame.x), as<F>(light.frame.y), as<F>(light.frame.z)};
 }
 
-// `local` is the direction in the map's frame, and `point` its place in the map.
+// `local` is the direction in the map's frame, and `at` its place in the map.
 template <class F>
 LM_INLINE Response<F> map_at(const SceneView& scene, const DistantLight& light, const Vec3<F>& local,
-                             const Vec2<F>& point, Uint<F> cell) {
+                             const GridPoint<F>& at) {
   const F sine = sqrt(max(local.x * local.x + local.z * local.z, 1e-14f));
-  return {read_image(scene, scene.textures[light.texture], point) * as<F>(light.emission),
-          gather(scene.environment_densities + light.first_density, cell) / (2 * kPi * kPi * sine)};
+  return {read_image(scene, scene.textures[light.texture], at.point) * as<F>(light.emission),
+          at.density / (2 * kPi * kPi * sine)};
 }
 
-// Halves a cell each way until it is one of the finest, stretching `u` as it goes, which keeps the
-// samples stratified (Clarberg et al. 2005, "Wavelet importance sampling"). A split holds the chance
-// of the left half, then those of the upper quarter within the left half and within the right.
 template <class F>
-LM_KERNEL LightSample<F> from_map(const SceneView& scene, const DistantLight& light, Vec2<F> u) {
-  Uint<F> x = 0u, y = 0u;
-  const Vec4f* splits = scene.environment_splits + light.first_split;
-  for (uint32_t level = 0; level < light.levels; ++level) {
-    const uint32_t columns = 1u << level;
-    const Vec4<F> split = fetch<F>(splits, y * columns + x);
-    const Mask<F> left = choose_first(split.x, u.x);
-    const Mask<F> upper = choose_first(select(left, split.y, split.z), u.y);
-    x = select(left, x + x, x + x + 1u);
-    y = select(upper, y + y, y + y + 1u);
-    splits += max(columns * columns / 2, 1u);
-  }
-  const uint32_t columns = 1u << light.levels;
-  const float cell = 1 / to_float(columns);
-  const Vec2<F> point{(to_float(x) + u.x) * cell, (to_float(y) + u.y) * (2 * cell)};
-  const Vec3<F> local = direction_from_latlong(point);
-  const Response<F> seen = map_at(scene, light, local, point, y * columns + x);
+LM_KERNEL LightSample<F> from_map(const SceneView& scene, const DistantLight& light, const Vec2<F>& u) {
+  const GridPoint<F> at = sample_grid(scene, scene.textures[light.texture].grid, u);
+  const Vec3<F> local = direction_from_latlong(at.point);
+  const Response<F> seen = map_at(scene, light, local, at);
   return {frame_of<F>(light).to_world(local), seen.value * ratio_or_zero(1.f, seen.density), seen.density,
           local, true};
 }
@@ -72,10 +56,8 @@ LM_KERNEL Response<F> look_at_distant_light(const SceneView& scene, const Distan
   }
   const Vec3<F> local = frame_of<F>(light).to_local(direction);
   const Vec2<F> point = latlong_from_direction(local);
-  const uint32_t columns = 1u << light.levels;
-  const Uint<F> x = to_uint(clamp(point.x, 0.f, kBelowOne) * to_float(columns));
-  const Uint<F> y = to_uint(clamp(point.y, 0.f, kBelowOne) * to_float(columns / 2));
-  return map_at(scene, light, local, point, y * columns + x);
+  return map_at<F>(scene, light, local,
+                   {point, grid_density(scene, scene.textures[light.texture].grid, point)});
 }
 
 }  // namespace lambent::kernel

@@ -5,8 +5,20 @@
 
 namespace lambent::kernel {
 
+// The chance of sampling a distant light in place of the light tree. It leaves the lamps a good share,
+// since nothing here knows whether the point is indoors.
+template <class F>
+LM_INLINE F distant_chance(const SceneView& scene, const Receiver<F>& receiver) {
+  if (scene.distant_irradiance == 0) return 0.f;
+  if (!scene.has_light_tree) return 1.f;
+  const LightNode<float>& root = scene.light_nodes[0];
+  const F distance2 =
+      max(length_squared(receiver.position - as<F>(root.centre)), max(root.radius * root.radius, kTiny));
+  return clamp(1.f / (1.f + sqrt(root.intensity / (distance2 * scene.distant_irradiance))), 1e-4f, 0.625f);
+}
+
 LM_INLINE float chance_of(const SceneView& scene, const DistantLight& light) {
-  return scene.sweep.samples_lights_only ? light.sole_chance : light.chance;
+  return scene.sweep.aims_only != 0 ? light.sole_chance : light.chance;
 }
 
 // One direction towards one of all the lights. `u.x` and `u.y` place it; `u.z` and `u.w` choose the light.
@@ -17,10 +29,11 @@ LM_INLINE LightSample<F> sample_lights(const SceneView& scene, const Receiver<F>
   LightSample<F> sample{{0.f, 0.f, 1.f}, zero, 0.f, zero, false};
   F chance = 0.f;
   F u_choice = u.z;
-  const Mask<F> distant = choose_first(F(scene.distant_chance), u_choice);
+  const F far = distant_chance(scene, receiver);
+  const Mask<F> distant = choose_first(far, u_choice);
   if (scene.has_light_tree && any(active && !distant)) {
     const LightChoice<F> choice = choose_light(scene, receiver, u_choice, u.w, active && !distant);
-    chance = choice.chance * (1 - scene.distant_chance);
+    chance = choice.chance * (1.f - far);
     sample_local_light<F>(scene, choice.light, receiver.position, {u.x, u.y}, chance > 0.f, sample);
     sample.index = choice.light + scene.distant_light_count;
   }
@@ -33,7 +46,7 @@ LM_INLINE LightSample<F> sample_lights(const SceneView& scene, const Receiver<F>
     waiting = waiting && !chosen;
     if (!any(chosen)) continue;
     assign(chosen, sample_distant_light<F>(scene, light, {u.x, u.y}), sample);
-    chance = select(chosen, share * scene.distant_chance, chance);
+    chance = select(chosen, share * far, chance);
     sample.index = select(chosen, i, sample.index);
   }
   sample.weight *= ratio_or_zero(1.f, chance);

@@ -2,6 +2,7 @@
 
 // Lights at a finite distance: a point on one, its density, and the light that leaves it.
 
+#include "kernel/lights/grid.h"
 #include "kernel/lights/spherical_rectangle.h"
 #include "kernel/surface.h"
 #include "kernel/texture.h"
@@ -23,6 +24,19 @@ namespace local_detail {
 template <class F>
 LM_INLINE Uint<F> kind_of(const Light<F>& light) {
   return light.flags & uint32_t{kLightKindBits};
+}
+
+template <class F>
+LM_INLINE Mask<F> is_textured(const Light<F>& light) {
+  return (light.flags >> kLightTextureShift) != 0u || (light.flags & uint32_t{kIsCutOut}) != 0u;
+}
+
+template <class F, class Visit>
+LM_INLINE void for_each_picture(const SceneView& scene, LightKind kind, const Light<F>& light,
+                                const Mask<F>& active, Visit&& visit) {
+  if (kind != LightKind::kPicture) return;
+  for_each_distinct(light.flags >> kLightTextureShift, active,
+                    [&](uint32_t id, const Mask<F>& lanes) { visit(scene.textures[id - 1].grid, lanes); });
 }
 
 // Solid-angle sampling costs more, and pays only near a rectangle. It also fails in single precision
@@ -88,12 +102,17 @@ LM_KERNEL LightPoint<F> on_flat(const SceneView& scene, LightKind kind, Uint<F> 
     });
     at = select(angular, warped, at);
   }
+  F area = flat_area(kind, light.shape);
+  for_each_picture(scene, kind, light, active, [&](const Grid& grid, const Mask<F>& lanes) {
+    const GridPoint<F> bright = sample_grid(scene, grid, u);
+    at = select(lanes, bright.point, at);
+    area = select(lanes, area / bright.density, area);
+  });
   LightPoint<F> point{light.shape.origin + light.shape.x * at.x + light.shape.y * at.y, light.shape.z, at,
                       0.f};
   point.density =
-      select(angular, 1.f / solid_angle,
-             density_from_area(flat_area(kind, light.shape), point.position - from, point.normal));
-  if (any(active && (light.flags >> kLightTextureShift) != 0u)) {
+      select(angular, 1.f / solid_angle, density_from_area(area, point.position - from, point.normal));
+  if (any(active && is_textured(light))) {
     const LightUv<F> map = fetch<F>(scene.light_uvs, index);
     point.uv = map.origin + map.x * at.x + map.y * at.y;
   }
@@ -136,7 +155,7 @@ LM_KERNEL LightPoint<F> on_round(LightKind kind, const Light<F>& light, const Ve
     local = select(outside, shape.transposed(normal) / radius, local);
   }
   point.normal = select((light.flags & uint32_t{kShinesInwards}) != 0u, -point.normal, point.normal);
-  if (any(active && (light.flags >> kLightTextureShift) != 0u)) point.uv = sphere_uv(local);
+  if (any(active && is_textured(light))) point.uv = sphere_uv(local);
   return point;
 }
 
@@ -159,13 +178,19 @@ LM_KERNEL LightSample<F> from_point(LightKind kind, const Light<F>& light, const
 
 // The radiance that leaves an area light, on its front side or its back.
 template <class F>
-LM_INLINE Rgb<F> emitted(const SceneView& scene, const Light<F>& light, const Vec2<F>& uv,
+LM_INLINE Rgb<F> emitted(const SceneView& scene, Uint<F> index, const Light<F>& light, const Vec2<F>& uv,
                          const Mask<F>& front, const Mask<F>& active) {
   const Mask<F> shines = active && (front || (light.flags & uint32_t{kShinesBothWays}) != 0u);
   Rgb<F> radiance = only(shines, light.emission);
   const Uint<F> texture = light.flags >> kLightTextureShift;
   for_each_distinct(texture, shines && texture != 0u, [&](uint32_t id, const Mask<F>& lanes) {
     radiance = select(lanes, radiance * max(texture_color(scene, id - 1, uv), all_three(F(0.f))), radiance);
+  });
+  const Mask<F> cut_out = shines && (light.flags & uint32_t{kIsCutOut}) != 0u;
+  if (!any(cut_out)) return radiance;
+  const LightUv<F> map = fetch<F>(scene.light_uvs, index);
+  for_each_distinct(map.opacity_texture, cut_out, [&](uint32_t id, const Mask<F>& lanes) {
+    radiance *= select(lanes, clamp(luminance(texture_color(scene, id, uv)) * map.opacity, 0.f, 1.f), 1.f);
   });
   return radiance;
 }
@@ -193,7 +218,7 @@ LM_KERNEL void sample_local_light(const SceneView& scene, Uint<F> index, const V
                                     : on_flat(scene, kind, index, light, from, u, lanes);
     const Vec3<F> direction = normalize_or(point.position - from, point.normal);
     const Mask<F> front = dot(direction, point.normal) < 0.f;
-    const Rgb<F> radiance = emitted(scene, light, point.uv, front, lanes);
+    const Rgb<F> radiance = emitted(scene, index, light, point.uv, front, lanes);
     const F margin = 4 * kMarginScale *
                      (dot(abs(point.normal), abs(point.position) + abs(from)) +
                       max_component(abs(light.shape.x) + abs(light.shape.y)));
@@ -206,8 +231,8 @@ LM_KERNEL void sample_local_light(const SceneView& scene, Uint<F> index, const V
 
 // The density with which sample_local_light gives `position`, a point of the light with that `normal`.
 template <class F>
-LM_KERNEL F local_light_density(const Light<F>& light, const Vec3<F>& from, const Vec3<F>& position,
-                                const Vec3<F>& normal, const Mask<F>& active) {
+LM_KERNEL F local_light_density(const SceneView& scene, const Light<F>& light, const Vec3<F>& from,
+                                const Vec3<F>& position, const Vec3<F>& normal, const Mask<F>& active) {
   using namespace local_detail;
   const Affine<F>& shape = light.shape;
   F density = 0.f;
@@ -228,6 +253,11 @@ LM_KERNEL F local_light_density(const Light<F>& light, const Vec3<F>& from, cons
       });
       one = select(angular, 1.f / solid_angle, one);
     }
+    for_each_picture(scene, kind, light, lanes, [&](const Grid& grid, const Mask<F>& shown) {
+      const Vec3<F> turned = cross(shape.z, position - shape.origin) / shape.determinant();
+      const Vec2<F> at{dot(turned, shape.y), -dot(turned, shape.x)};
+      one = select(shown, one * grid_density(scene, grid, at), one);
+    });
     density = select(lanes, one, density);
   });
   return density;

@@ -28,6 +28,8 @@ struct Bsdf {
   const Vec4f* albedos;
   std::array<Lobe<F>, kMaxLobes> lobes;
   std::array<Frame<F>, kMaxFrames> frames;  // On the side that is seen.
+  Vec3<F> plain_normal;                     // Without bumps, on that side.
+  bool shades_bumps;
 
   Mask<F> front;
   std::array<Vec3<F>, kMaxFrames> outs;  // The view in each frame.
@@ -45,6 +47,11 @@ struct Bsdf {
     for (uint32_t i = 0; i < form->lobe_count; ++i) {
       views[i] = view_lobe(albedos, form->lobes[i], lobes[i], outs[form->lobes[i].frame], front);
       total += views[i].importance;
+      views[i].pooled = views[i].importance;
+      if (!form->lobes[i].is_paired || !form->lobes[i].transmits()) continue;
+      views[i].pooled = views[i - 1].pooled = views[i].importance + views[i - 1].importance;
+      views[i].rival = average(views[i - 1].scale);
+      views[i - 1].rival = average(views[i].scale);
     }
     chance_scale = select(total > 1e-20f, 1.f / total, 0.f);
   }
@@ -56,17 +63,29 @@ struct Bsdf {
     return Mask<F>(form->transmits) && dot(in, frames[form->crossing_frame].z) < 0.f;
   }
 
+  // Uncorrected bumps let no light through the surface, and dim it at a graze as unseen bumps would: Conty
+  // Estevez et al., "A microfacet-based shadowing function to solve the bump terminator problem", Ray Tracing
+  // Gems.
+  LM_KERNEL F bump_shadow(const LobeForm& lobe, const Vec3<F>& in) const {
+    const auto tan2 = [](F cosine) -> F { return max(1.f / max(cosine * cosine, 1e-12f) - 1.f, 0.f); };
+    const F cosine = dot(in, plain_normal);
+    const F alpha2 = min(0.125f * tan2(dot(frames[lobe.frame].z, plain_normal)), 1.f);
+    return select(lobe.transmits() ? cosine < 0.f : cosine > 0.f,
+                  2.f / (1.f + sqrt(1.f + alpha2 * tan2(cosine))), 0.f);
+  }
+
   // All lobes but the deltas.
   LM_KERNEL Response<F> evaluate(const Vec3<F>& in, LobeParts<F>* parts = nullptr) const {
     Response<F> sum{{0.f, 0.f, 0.f}, 0.f};
     for (uint32_t i = 0; i < form->lobe_count; ++i) {
       const LobeForm& lobe = form->lobes[i];
       if (lobe.is_delta()) continue;
-      const Response<F> one =
+      Response<F> one =
           evaluate_lobe(albedos, lobe, lobes[i], views[i], outs[lobe.frame], frames[lobe.frame].to_local(in));
-      if (parts != nullptr) (*parts)[i] = {one.value, one.density * views[i].importance * chance_scale};
+      if (shades_bumps) one.value *= bump_shadow(lobe, in);
+      if (parts != nullptr) (*parts)[i] = {one.value, one.density * views[i].pooled * chance_scale};
       sum.value += one.value;
-      sum.density += one.density * views[i].importance;
+      sum.density += one.density * views[i].pooled;
     }
     sum.density *= chance_scale;
     return sum;
@@ -93,7 +112,8 @@ struct Bsdf {
     Mask<F> spread = false;
     for (uint32_t i = 0; i < form->lobe_count; ++i) {
       const LobeForm& lobe = form->lobes[i];
-      const F chance = views[i].importance * chance_scale;
+      F chance = views[i].pooled * chance_scale;
+      if (lobe.is_paired) chance *= share_of_pair(lobe, lobes[i], views[i], outs[lobe.frame], u);
       Mask<F> chosen = waiting && chance > 0.f;
       if (i + 1 < form->lobe_count) chosen = chosen && u_lobe < chance;
       u_lobe -= chance;
@@ -108,6 +128,8 @@ struct Bsdf {
       if (lobe.kind == LobeKind::kStraight) scatter.straight = scatter.straight || chosen;
       if (lobe.kind == LobeKind::kRefraction) scatter.eta = select(chosen, views[i].eta, scatter.eta);
       if (lobe.is_delta()) {
+        if (shades_bumps && lobe.kind != LobeKind::kStraight)
+          chance = chance / bump_shadow(lobe, scatter.direction);
         scatter.weight =
             select(chosen, delta_weight(lobe, lobes[i], views[i], out.z) / chance, scatter.weight);
       } else {
@@ -132,6 +154,7 @@ struct Bsdf {
     for (uint32_t i = 0; i < form->frame_count; ++i) {
       other.frames[i].z = select(behind, -frames[i].z, frames[i].z);
     }
+    other.plain_normal = select(behind, -plain_normal, plain_normal);
     other.look_from(in, front != behind);
     return other;
   }

@@ -24,6 +24,8 @@ struct LobeView {
   F visible;     // G1(out) / out.z.
   F regained;    // Multiple scattering, relative to single.
   F importance;  // An estimate of the albedo, by which lobes are chosen.
+  F pooled;      // That, or its sum over a pair, which is chosen as one.
+  F rival;       // The mean of the other lobe's `scale`, in a pair.
 };
 
 namespace lobe_detail {
@@ -69,6 +71,14 @@ LM_INLINE Rgb<F> with_regained(const LobeForm& form, const LobeView<F>& view, co
   return share + (absorbs ? share * share : share) * view.regained;
 }
 
+// Rough glass picks a facet first, and then this lobe of its pair with this probability. Choosing before the
+// facet is known gives weights that pile up near total internal reflection.
+template <class F>
+LM_INLINE F pair_share(const LobeView<F>& view, F own_share) {
+  const F own = average(view.scale) * own_share;
+  return ratio_or_zero(own, own + view.rival * (1.f - own_share));
+}
+
 }  // namespace lobe_detail
 
 template <class F>
@@ -77,7 +87,7 @@ LM_KERNEL LobeView<F> view_lobe(const Vec4f* albedos, const LobeForm& form, cons
   using namespace lobe_detail;
   const F out_z = out.z;
   const Mask<F> inside = Mask<F>(form.has_inside) && !front;
-  LobeView<F> view{lobe.weight, lobe.ior, 0.f, 0.f, 0.f};
+  LobeView<F> view{lobe.weight, lobe.ior, 0.f, 0.f, 0.f, 0.f, 0.f};
   if (form.has_inside) view.eta = select(inside, 1.f / lobe.ior, lobe.ior);
   if (form.side != Side::kBoth) view.scale = only(form.side == Side::kFront ? front : !front, view.scale);
 
@@ -138,8 +148,9 @@ LM_KERNEL Response<F> evaluate_lobe(const Vec4f* albedos, const LobeForm& form, 
     } else {
       response.density *= 0.25f;
     }
-    const Rgb<F> share = with_regained(form, view, facet_share(form, lobe, view.eta, facing));
-    response.value = view.scale * share * (response.density * kept);
+    const Rgb<F> share = facet_share(form, lobe, view.eta, facing);
+    response.value = view.scale * with_regained(form, view, share) * (response.density * kept);
+    if (form.is_paired) response.density *= pair_share(view, share.x);
   }
   return {only(valid, response.value), select(valid, response.density, 0.f)};
 }
@@ -162,6 +173,15 @@ LM_KERNEL Vec3<F> sample_lobe(const LobeForm& form, const Lobe<F>& lobe, const L
   const Vec3<F> in = reflect(out, facet);
   valid = valid && in.z > 0.f;
   return mirrored_if(form.transmits(), in);
+}
+
+// The chance that a lobe is taken once it, or its pair, is chosen and sample_lobe is to be given `u`.
+template <class F>
+LM_KERNEL F share_of_pair(const LobeForm& form, const Lobe<F>& lobe, const LobeView<F>& view,
+                          const Vec3<F>& out, const Vec2<F>& u) {
+  using namespace lobe_detail;
+  const F facing = dot(out, microfacets(form, lobe).sample_visible(out, u));
+  return pair_share(view, facet_share(form, lobe, view.eta, facing).x);
 }
 
 // What a delta lobe multiplies radiance by.

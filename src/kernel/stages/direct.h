@@ -14,12 +14,13 @@ LM_KERNEL void collect_emission(const SceneView& scene, const SampleSums& film, 
   const Emitter<F> emitter = emitter_of<F>(scene, index + scene.distant_light_count);
   active = active && is_seen(scene, emitter, path.account);
   const Rgb<F> radiance =
-      emitted(scene, light, surface.uv, dot(path.ray.direction, surface.normal) < 0.f, active);
+      emitted(scene, index, light, surface.uv, dot(path.ray.direction, surface.normal) < 0.f, active);
   const Mask<F> rivalled = active && path.density != kHuge && max_component(radiance) > 0.f;
   F rival = 0.f;
   if (scene.has_light_tree && any(rivalled)) {
-    rival = (1 - scene.distant_chance) * light_chance(scene, path.receiver, index, rivalled) *
-            local_light_density(light, path.receiver.position, surface.position, surface.normal, rivalled);
+    rival =
+        (1.f - distant_chance(scene, path.receiver)) * light_chance(scene, path.receiver, index, rivalled) *
+        local_light_density(scene, light, path.receiver.position, surface.position, surface.normal, rivalled);
   }
   add_light(scene, film, path.account, emitter,
             path.throughput * radiance * finding_weight(scene, path, rival), active);
@@ -44,6 +45,25 @@ LM_KERNEL void split_direct_light(const SceneView& scene, const PathVertex<F>& v
                          ratio_or_zero(glossy.z, sum.z)};
 }
 
+// Where each kind of lobe scatters rays of its own, each is weighed against the light by itself. Weighs the
+// parts, leaves out those that the light does not reach, and returns their sum.
+template <class F>
+LM_KERNEL Rgb<F> weigh_by_kind(const SceneView& scene, const MaterialForm& form, Uint<F> reached,
+                               F light_density, LobeParts<F>& parts) {
+  Rgb<F> sum{0.f, 0.f, 0.f};
+  for (uint32_t i = 0; i < form.lobe_count; ++i) {
+    if (form.lobes[i].is_delta()) continue;
+    const uint32_t kind = visibility_of(form.lobes[i]);
+    F rival = 0.f;
+    for (uint32_t j = 0; j < form.lobe_count && (scene.sweep.aims_only & kind) == 0; ++j) {
+      if (!form.lobes[j].is_delta() && visibility_of(form.lobes[j]) == kind) rival += parts[j].density;
+    }
+    parts[i].value = only((reached & kind) != 0u, parts[i].value * mis_weight(light_density, rival));
+    sum += parts[i].value;
+  }
+  return sum;
+}
+
 // Next-event estimation. Returns the lanes whose shadow ray carries light.
 template <class F>
 LM_INLINE Mask<F> aim_at_light(const SceneView& scene, const Path<F>& path, const PathVertex<F>& vertex,
@@ -55,10 +75,11 @@ LM_INLINE Mask<F> aim_at_light(const SceneView& scene, const Path<F>& path, cons
   if (!any(active)) return active;
 
   LobeParts<F> parts;
-  Response<F> response = bsdf.evaluate(light.direction, scene.has_rules ? &parts : nullptr);
-  if (scene.separates_lobes) response = keep_lobes(*bsdf.form, emitter.visibility, parts);
-  const F weight = scene.sweep.samples_lights_only ? F(1.f) : mis_weight(light.density, response.density);
-  shadow.light = path.throughput * response.value * light.weight * weight;
+  const Response<F> response = bsdf.evaluate(light.direction, scene.has_rules ? &parts : nullptr);
+  shadow.light =
+      path.throughput * light.weight *
+      (scene.separates_lobes ? weigh_by_kind(scene, *bsdf.form, emitter.visibility, light.density, parts)
+                             : response.value * mis_weight(light.density, response.density));
 
   const Mask<F> crosses = bsdf.crosses(light.direction);
   const Vec3<F> origin = leave(scene, vertex.surface, bsdf.front != crosses, light.direction);

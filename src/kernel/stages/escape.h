@@ -25,7 +25,7 @@ LM_KERNEL void escape(const SceneView& scene, const SampleSums& film, const Path
     Mask<F> seen = active && is_seen(scene, emitter, path.account);
     if (scene.sweep.unit_backdrop) seen = seen && emitter.terminal_class != scene.sweep.backdrop_class;
     const Response<F> sky = look_at_distant_light(scene, light, path.ray.direction);
-    const F rival = sky.density * (chance_of(scene, light) * scene.distant_chance);
+    const F rival = sky.density * (chance_of(scene, light) * distant_chance(scene, path.receiver));
     add_light(scene, film, path.account, emitter, throughput * sky.value * finding_weight(scene, path, rival),
               seen);
   }

@@ -14,6 +14,19 @@ LM_INLINE F survival_chance(const Path<F>& path) {
   return min(worth * (1 / kFullWorth), 1.f);
 }
 
+// The sum of the lobes whose rays have a bit of `visibility`. The parts of the others become zero.
+template <class F>
+LM_KERNEL Response<F> keep_lobes(const MaterialForm& form, Uint<F> visibility, LobeParts<F>& parts) {
+  Response<F> sum{{0.f, 0.f, 0.f}, 0.f};
+  for (uint32_t i = 0; i < form.lobe_count; ++i) {
+    if (form.lobes[i].is_delta()) continue;
+    const Mask<F> kept = (visibility & visibility_of(form.lobes[i])) != 0u;
+    parts[i] = {only(kept, parts[i].value), select(kept, parts[i].density, 0.f)};
+    sum = {sum.value + parts[i].value, sum.density + parts[i].density};
+  }
+  return sum;
+}
+
 // Enters a scattering event in the path's account. Returns the lanes whose light anything still takes.
 template <class F>
 LM_KERNEL Mask<F> record_event(const SceneView& scene, const PathVertex<F>& vertex, LobeParts<F>& parts,
@@ -27,7 +40,12 @@ LM_KERNEL Mask<F> record_event(const SceneView& scene, const PathVertex<F>& vert
     // What the ray may meet depends on its lobe, so it cannot stand for the whole mixture.
     const Response<F> own = keep_lobes(form, visibility, parts);
     next.weight = select(spread, own.value * ratio_or_zero(1.f, own.density), next.weight);
+    next.density = select(spread, own.density, next.density);
   }
+  // Through such glass the ray stays that surface's own, which finds no lights. Nothing was aimed from here.
+  const Mask<F> through = vertex.already_lit && (next.crosses || !vertex.bsdf.front);
+  visibility = select(through, uint32_t{kSeenByDiffuse}, visibility);
+  next.density = select(vertex.already_lit, select(through, F(1.f), F(kHuge)), next.density);
   if (scene.sweep.is_bare) visibility = visibility << kWhenBareShift;
   account.flags = select(next.straight, account.flags, vertex.account.flags | visibility);
 

@@ -20,10 +20,12 @@ LM_KERNEL Mask<F> apply_rules(const SceneView& scene, const Path<F>& path, Uint<
   const Mask<F> catcher = rules.role == static_cast<uint32_t>(Role::kCatcher);
   const Mask<F> first = path.depth == 0u;
   const Mask<F> hole = first && (Mask<F>(sweep.is_bare) || (!ordinary && Mask<F>(!sweep.shows_holdouts)));
-  const Uint<F> mark = select(hole, select(catcher, uint32_t{kOnCatcher}, uint32_t{kOnHoldout}),
-                              select(ordinary, uint32_t{kMetOrdinary}, 0u));
+  const Uint<F> mark =
+      select(hole, select(catcher, uint32_t{kOnCatcher}, uint32_t{kOnHoldout}),
+             select((rules.flags & uint32_t{kIsOrdinaryObject}) != 0u, uint32_t{kMetOrdinary}, 0u));
   vertex.account.flags =
       (path.account.flags & (kOnCatcher | kMetOrdinary)) | mark | (rules.link_column << kLinkColumnShift);
+  vertex.already_lit = (rules.flags & uint32_t{kCastsNoShadows}) != 0u && path.account.has(kSeenByDiffuse);
   if (sweep.automaton_count > 0) {
     const Vec4<F> u = random(path, Dimension::kAssignment);
     vertex.u_assign = {u.x, u.y};
@@ -74,6 +76,7 @@ LM_KERNEL Shaded<F> shade(const SceneView& scene, const SampleSums& film, const 
   vertex.surface = surface_at(scene, path.ray, hit, form.needs_tangents, active);
   if (scene.has_media) path.throughput *= medium_transmittance(scene, path.media, hit.distance);
 
+  vertex.already_lit = false;
   vertex.account = {path.account.slot, 0u, path.account.states};
   const Mask<F> hole =
       scene.has_rules ? active && apply_rules(scene, path, hit.object, vertex) : Mask<F>(false);
@@ -103,8 +106,8 @@ LM_KERNEL Shaded<F> shade(const SceneView& scene, const SampleSums& film, const 
   if (scene.sweep.collects_albedo) collect_albedo(scene, film, path, vertex, active && may_scatter);
 
   Mask<F> lit = false;
-  if (form.has_spread && (scene.has_light_tree || scene.distant_chance > 0)) {
-    lit = aim_at_light(scene, path, vertex, active && may_scatter, shadow);
+  if (form.has_spread && (scene.has_light_tree || scene.distant_irradiance > 0)) {
+    lit = aim_at_light(scene, path, vertex, active && may_scatter && !vertex.already_lit, shadow);
   }
   return {scatter(scene, vertex, hit.distance, active, path), lit};
 }

@@ -22,6 +22,7 @@ LM_KERNEL Path<F> camera_path(const SceneView& scene, Uint<F> x, Uint<F> y, Uint
   path.throughput = all_three(F(1.f));
   path.density = kHuge;
   path.index_ratio = 1.f;
+  path.media = {scene.camera.inner_media, scene.camera.outer_media};
   const bool parallel = scene.camera.projection == Projection::kOrthographic;
   path.cone_width = parallel ? scene.camera.scale.y : 0.f;
   path.cone_spread = parallel ? 0.f : scene.camera.scale.y;

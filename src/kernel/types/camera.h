@@ -20,6 +20,7 @@ struct Camera {
   Distortion distortion;
   float aperture_radius, focus_distance;
   float near_clip, far_clip;
+  uint32_t inner_media, outer_media;  // The MediumStack where it stands.
 };
 
 }  // namespace lambent::kernel

@@ -10,6 +10,7 @@ namespace lambent::kernel {
 //   triangle        corner `origin`, edges x and y, unit normal z
 //   rectangle       the same, with x and y at right angles
 //   parallelogram   the same, at any angle
+//   picture         the same, sampled by its texture
 //   disc            centre `origin`, half axes x and y, unit normal z
 //   sphere          the map from the unit sphere, which scales evenly
 //   ellipsoid       the same, for any map
@@ -19,6 +20,7 @@ enum class LightKind : uint32_t {
   kTriangle,
   kRectangle,
   kParallelogram,
+  kPicture,
   kDisc,
   kSphere,
   kEllipsoid,
@@ -28,6 +30,7 @@ enum class LightKind : uint32_t {
 inline constexpr uint32_t kLightKindBits = 15;
 inline constexpr uint32_t kShinesBothWays = 16;
 inline constexpr uint32_t kShinesInwards = 32;
+inline constexpr uint32_t kIsCutOut = 64;
 inline constexpr int kLightTextureShift = 8;
 
 // A light at a finite distance.
@@ -41,7 +44,9 @@ struct alignas(kRecordAlignment<F>) Light {
 // The texture coordinates of a flat light: origin + x a + y b at the point origin + x a + y b of its shape.
 template <class F>
 struct alignas(kRecordAlignment<F>) LightUv {
-  Vec2<F> origin, x, y, unused;
+  Vec2<F> origin, x, y;
+  Uint<F> opacity_texture;  // With kIsCutOut, for a light of any shape.
+  F opacity;
 };
 
 inline constexpr uint32_t kLeafBit = 0x80000000u;
@@ -67,8 +72,6 @@ struct DistantLight {
   float sole_chance;   // The same, where no scattered ray may find it instead.
   float cap_height;    // A disc's 1 - cos(radius).
   uint32_t texture;    // kNone for a disc.
-  // The map is sampled on a grid of 2^levels by 2^(levels - 1) cells.
-  uint32_t levels, first_split, first_density;
 };
 
 }  // namespace lambent::kernel

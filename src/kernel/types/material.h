@@ -35,6 +35,7 @@ struct LobeForm {
   bool anisotropic;
   bool has_inside;  // Seen from behind, its index of refraction is inverted.
   bool nonlinear;
+  bool is_paired;  // It is the reflection of rough glass and the next lobe the refraction, or the reverse.
 
   LM_INLINE bool transmits() const { return event.type == EventType::kTransmit; }
   LM_INLINE bool is_delta() const { return event.mode >= EventMode::kSharp; }
@@ -62,6 +63,8 @@ struct MaterialForm {
   uint8_t crossing_frame;  // The frame that tells reflection from transmission.
   bool has_program;
   bool needs_tangents;
+  bool is_bumped;
+  bool is_glossy;   // Some lobe has a mirror direction.
   bool has_spread;  // Some lobe is not a delta, so lights are worth sampling.
   bool transmits;
   bool is_sheer;  // Some lobe lets light straight through.
@@ -102,6 +105,11 @@ enum class TextureKind : uint8_t { kBytes, kSrgbBytes, kFloats };
 enum class Wrap : uint8_t { kRepeat, kClamp, kMirror };
 enum class Channel : uint8_t { kRgb, kRed, kGreen, kBlue, kAlpha };
 
+// The tables by which a picture is sampled, over 2^levels by 2^(levels - 1) cells.
+struct Grid {
+  uint32_t levels, first_split, first_density;
+};
+
 struct Texture {
   TextureKind kind;
   Wrap wrap_x, wrap_y;
@@ -112,6 +120,7 @@ struct Texture {
   // To image coordinates, from (0, 0) at the top left to (1, 1): two rows that act on (u, v, 1).
   Vec3f to_x, to_y;
   Vec2f step;  // In u and v, for a bump's finite differences.
+  Grid grid;   // Over the map if it is an environment's; over u and v if it is a picture light's.
 };
 
 }  // namespace lambent::kernel

@@ -20,13 +20,13 @@ struct Sweep {
   uint32_t first_automaton, automaton_count;
   uint32_t start_states;
   uint32_t albedo_class, user_end_class, backdrop_class;  // Terminal classes that no light has.
+  // The visibility bits of the lobes that find lights by aiming at them alone: their own rays would
+  // disagree, once shadow rays see other objects than they do.
+  uint32_t aims_only;
   float clamp;
   float sign;  // Of what it adds to passes.
   bool is_beauty;
   bool collects_albedo;
-  // Lights are found by sampling them alone, never by a scattered ray that could have been a sample:
-  // the two ways disagree once shadow rays see other objects than scattered rays do.
-  bool samples_lights_only;
   bool unoccluded;
   bool unweighted;     // Paths forget their throughput at each bounce.
   bool unit_backdrop;  // A ray that leaves the scene finds a background of 1.
@@ -52,11 +52,13 @@ struct alignas(kRecordAlignment<F>) Rules {
   Uint<F> first_class;
   Uint<F> role;
   Uint<F> link_column;  // Into an emitter's row of `links`.
-  Uint<F> unused;
+  Uint<F> flags;
 };
 
-inline constexpr uint32_t kCastsNoShadows = 1;
-inline constexpr uint32_t kIsOrdinaryObject = 2;  // So a catcher counts its light as added.
+// The flags of Rules and of Emitter.
+inline constexpr uint32_t kCastsNoShadows = 1;  // Among objects, only glass is marked.
+inline constexpr uint32_t kIsOrdinaryObject =
+    2;  // Not a part of the real place, so a catcher counts its light as added.
 
 // The same, for what gives light.
 template <class F>

@@ -27,12 +27,14 @@ struct Constants {
   uint32_t pass_count;  // Sums beside the beauty: the light passes, then those of shadow catchers.
   uint32_t probe_count;
   float occlusion_distance;
-  float noise;  // At which a pixel stops; 0 is never.
+  float noise;       // At which a pixel stops; 0 is never.
+  float dark_level;  // Below which its error is not relative any more.
   uint32_t max_depth;
   uint32_t seed;
   uint32_t queue_count;
   uint32_t distant_light_count;
-  float distant_chance;  // Of sampling a distant light in place of the light tree.
+  float distant_irradiance;       // Roughly, of the distant lights that are sampled.
+  float sole_distant_irradiance;  // What that becomes in a sweep that only aims at lights.
   bool corrects_normals;
   bool has_light_tree;
   bool has_sheer_objects;
@@ -41,6 +43,7 @@ struct Constants {
   bool transparent;
   bool has_rules;  // Passes, holes, links or visibilities: the tables of rules are there.
   bool has_holes;  // Holdouts or shadow catchers.
+  bool has_catcher;
   bool has_links;
   bool separates_lobes;  // Something is seen by the rays of some lobes and not by those of others.
 };
@@ -75,8 +78,8 @@ struct Constants {
   X(uint32_t, light_trails)                                                               \
   X(LightNode<float>, light_nodes)                                                        \
   X(DistantLight, distant_lights)                                                         \
-  X(Vec4f, environment_splits)                                                            \
-  X(float, environment_densities)                                                         \
+  X(Vec4f, grid_splits)                                                                   \
+  X(float, grid_densities)                                                                \
   /* Rules. `light_emitters` has a row per light, the distant ones first. */              \
   X(Rules<float>, rules)                                                                  \
   X(uint32_t, event_classes)                                                              \

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "kernel/types/scene.h"
+
+namespace lambent::compiler {
+
+// Appends the tables of kernel/lights/grid.h for 2^levels by 2^(levels - 1) weights, row by row.
+kernel::Grid append_grid(std::vector<double> cells, uint32_t levels, kernel::FlatScene& flat);
+
+}  // namespace lambent::compiler
