@@ -1,4 +1,4 @@
 find_package(nlohmann_json REQUIRED)
 find_package(OpenImageDenoise 2.3 REQUIRED CONFIG)
 
-lambent_layer(render USES compile cpu PRIVATE nlohmann_json::nlohmann_json OpenImageDenoise TBB::tbb)
+lambent_layer(render USES compile cpu cuda PRIVATE nlohmann_json::nlohmann_json OpenImageDenoise TBB::tbb)

@@ -7,6 +7,7 @@
 #include <chrono>
 
 #include "backends/cpu/launcher.h"
+#include "backends/cuda/launcher.h"
 #include "compile/compile.h"
 #include "render/develop.h"
 #include "transport/iterations.h"
@@ -43,12 +44,13 @@ struct Renderer::Parts {
 
 Renderer::Renderer(const Scene& scene, Warnings& warnings) : parts_(std::make_unique<Parts>()) {
   const Settings::Render& settings = parts_->settings = scene.settings.render;
-  if (settings.device == Device::kCuda) throw Error("this build has no CUDA back end; use the device 'cpu'");
   parts_->arena.initialize(settings.threads > 0 ? static_cast<int>(settings.threads)
                                                 : tbb::task_arena::automatic);
   parts_->arena.execute([&] {
     parts_->scene = compile(scene, warnings);
-    parts_->launcher = cpu::make_launcher(parts_->scene, isa_name(settings.isa));
+    parts_->launcher = settings.device == Device::kCuda
+                           ? cuda::make_launcher(parts_->scene)
+                           : cpu::make_launcher(parts_->scene, isa_name(settings.isa));
   });
 }
 
@@ -73,8 +75,10 @@ RenderResult Renderer::render(const RenderControl& control) {
 std::string Renderer::isa() const { return parts_->launcher->name(); }
 
 std::vector<std::string> describe_devices() {
-  return {fmt::format("cpu: {} threads; {}", tbb::info::default_concurrency(),
-                      fmt::join(cpu::available_isas(), ", "))};
+  std::vector<std::string> lines{fmt::format("cpu: {} threads; {}", tbb::info::default_concurrency(),
+                                             fmt::join(cpu::available_isas(), ", "))};
+  for (const std::string& gpu : cuda::list_devices()) lines.push_back("cuda: " + gpu);
+  return lines;
 }
 
 }  // namespace lambent
