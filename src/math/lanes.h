@@ -12,7 +12,7 @@
 // LM_INLINE is for a few operations; LM_KERNEL leaves inlining to the compiler.
 #ifdef __CUDACC__
 #define LM_INLINE __host__ __device__ __forceinline__
-#define LM_KERNEL __host__ __device__ inline
+#define LM_KERNEL LM_INLINE  // A call would put all that it is passed in local memory.
 #else
 #define LM_INLINE inline __attribute__((always_inline))
 #define LM_KERNEL inline

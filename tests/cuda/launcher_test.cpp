@@ -87,7 +87,9 @@ INSTANTIATE_TEST_SUITE_P(Scenes, HostLauncherCorpus,
                                            "veach-bidir", "veach-mis"));
 
 TEST(HostLauncher, StopsThePixelsThatTheCpuStops) {
-  const kernel::FlatScene scene = scene_with_passes("[render]\nnoise = 0.1");
+  // The pixels of a catcher never stop.
+  const std::string overlay = "[objects.floor]\nshadow_catcher = false\n[render]\nnoise = ";
+  const kernel::FlatScene scene = scene_with_passes(overlay + "0.1");
   const RenderState state = on_host(scene, 128), expected = on_cpu(scene, 128);
   const auto stopped = std::ranges::count(expected.stopped, 1);
   ASSERT_GT(stopped, 100);
@@ -98,7 +100,7 @@ TEST(HostLauncher, StopsThePixelsThatTheCpuStops) {
     different += state.pixels[i].samples != expected.pixels[i].samples;
   EXPECT_LT(different, stopped / 20);
 
-  const RenderState loose = on_host(scene_with_passes("[render]\nnoise = 1"), 4096);
+  const RenderState loose = on_host(scene_with_passes(overlay + "1"), 4096);
   EXPECT_TRUE(loose.all_stopped);
   EXPECT_LT(loose.samples, 4096u);
 }

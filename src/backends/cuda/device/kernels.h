@@ -99,24 +99,26 @@ LM_KERNEL void sort_paths(const Work& work, const Thread& thread) {
 }
 
 LM_INLINE void shade_queues(const Work& work, const kernel::SceneView& scene, const Thread& thread) {
-  for_each_item(thread, work.counters->waiting, [&](uint32_t item, bool exists) {
-    kernel::Path<float> path{};
-    kernel::ShadowRay<float> shadow{};
-    kernel::Shaded<float> shaded{false, false};
-    if (exists) {
-      const uint32_t row = work.sorted[item];
-      const Hit<float> hit = work.hits[row];
-      path = work.paths[row];
-      if (hit.object == kNone) {
-        kernel::escape(scene, work.film, path, true);
-      } else {
-        const kernel::MaterialForm& form = scene.forms[scene.queue_forms[scene.finishes[hit.object].queue]];
-        shaded = kernel::shade(scene, work.film, form, hit, true, path, shadow);
-      }
-    }
-    append_if(shaded.goes_on, path, work.next_paths, work.counters->paths);
-    append_if(shaded.lit, shadow, work.shadows, work.counters->shadows);
-  });
+  for_each_item(thread, work.counters->waiting,
+                [&](uint32_t item, bool exists) __attribute__((always_inline)) {
+                  kernel::Path<float> path{};
+                  kernel::ShadowRay<float> shadow{};
+                  kernel::Shaded<float> shaded{false, false};
+                  if (exists) {
+                    const uint32_t row = work.sorted[item];
+                    const Hit<float> hit = work.hits[row];
+                    path = work.paths[row];
+                    if (hit.object == kNone) {
+                      kernel::escape(scene, work.film, path, true);
+                    } else {
+                      const kernel::MaterialForm& form =
+                          scene.forms[scene.queue_forms[scene.finishes[hit.object].queue]];
+                      shaded = kernel::shade(scene, work.film, form, hit, true, path, shadow);
+                    }
+                  }
+                  append_if(shaded.goes_on, path, work.next_paths, work.counters->paths);
+                  append_if(shaded.lit, shadow, work.shadows, work.counters->shadows);
+                });
 }
 
 LM_KERNEL void shade_paths(const Work& work, const Thread& thread) { shade_queues(work, work.scene, thread); }
