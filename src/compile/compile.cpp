@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compile/camera_media.h"
 #include "compile/distant_lights.h"
 #include "compile/film.h"
 #include "compile/geometry.h"
@@ -12,6 +13,17 @@
 
 namespace lambent {
 namespace {
+
+// Intersections multiply three lengths, which must stay within single precision.
+void check_scale(const Scene& scene) {
+  constexpr float kLongest = 1e10f;
+  const Bounds box = world_bounds(scene);
+  const float reach = box.empty() ? 0 : max_component(max(abs(box.lower), abs(box.upper)));
+  if (reach > kLongest || (reach > 0 && reach < 1 / kLongest)) {
+    throw Error("the scene reaches {:g} from the origin, and must reach between {:g} and {:g}; scale it",
+                reach, 1 / kLongest, kLongest);
+  }
+}
 
 using namespace compiler;
 
@@ -48,14 +60,18 @@ CompiledScene compile(const Scene& scene, Warnings& warnings, Naming naming) {
   flat.refraction_is_free = !render.refraction_uses_depth;
   flat.skips_next_event = !render.next_event;
   flat.skips_roulette = !render.roulette;
+  flat.dark_level = static_cast<float>(0.1 * std::exp2(-scene.settings.color.exposure));
   compile_film(scene, flat);
 
   const Pieces pieces = collect_pieces(scene);
+  check_scale(scene);
   compile_geometry(pieces.list, flat);
 
   TextureTable textures(scene, flat);
   const LobeLabels lobe_labels = compile_materials(pieces, textures, flat);
   if (!render.importance_sampling) sample_uniformly(flat);
+  warn_of_slips(pieces, warnings);
+  find_camera_media(pieces.list, flat);
   LightSources sources;
   add_distant_lights(scene, textures, flat, sources);
   add_local_lights(scene, pieces, textures, flat, sources);
@@ -69,6 +85,9 @@ CompiledScene compile(const Scene& scene, Warnings& warnings, Naming naming) {
   index_distant_lights(flat);
   if (flat.has_motion && std::ranges::count(flat.passes.data, DataKind::kMotion, &DataPass::kind) > 0)
     warnings.add({}, "the motion pass stays zero; an object's motion shows only as blur");
+  if (flat.lights.empty() && flat.distant_lights.empty() && flat.passes.data.empty()) {
+    warnings.add({}, "nothing in the scene gives light, so the picture is black");
+  }
   compile_sweeps(scene, alphabet, flat, warnings);
   return flat;
 }

@@ -15,4 +15,7 @@ LobeLabels compile_materials(const Pieces& pieces, TextureTable& textures, kerne
 // Has every reflection that is not sharp sampled evenly over the hemisphere.
 void sample_uniformly(kernel::FlatScene& flat);
 
+// Of materials in use that will not look as they were meant to. Throws Error for a colour from 0 to 255.
+void warn_of_slips(const Pieces& pieces, Warnings& warnings);
+
 }  // namespace lambent::compiler

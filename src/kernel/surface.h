@@ -131,9 +131,12 @@ LM_KERNEL void on_quadric(const SceneView& scene, const Body<F>& body, const Ray
   surface.normal = select(active, normal, surface.normal);
   surface.shading_normal = select(active, normal, surface.shading_normal);
   surface.lift = only(!active, surface.lift);
-  const F reach = max_component(extent) * max(max_component(abs(p)), 1.f);
-  surface.margin =
-      select(active, kMarginScale * (dot(abs(normal), abs(to_world.origin)) + 2.f * reach), surface.margin);
+  const F span = max(max_component(abs(p)), 1.f);  // A plane is a disc with no rim.
+  const F reach =
+      select(disc, dot(abs(normal), extent) * span + 0.0625f * max_component(abs(surface.position)),
+             max_component(extent));
+  surface.margin = select(
+      active, kMarginScale * (dot(abs(normal), abs(to_world.origin)) + 2.f * reach) + kTiny, surface.margin);
   surface.uv =
       select(active, select(disc, Vec2<F>{p.x * 0.5f + 0.5f, p.y * 0.5f + 0.5f}, sphere_uv(p)), surface.uv);
   if (tangents) {

@@ -146,7 +146,7 @@ std::vector<Setting> declare_all() {
               "Scattering events on a path: 0 shows emitters only, 1 is direct light."),
       declare("render.correct_normals", render, &Render::correct_normals, flag,
               "Keeps smooth and bumped normals from making jagged shadows, black rims and light leaks. "
-              "Off, they act as in Mitsuba and pbrt."),
+              "Off, they act as in Mitsuba."),
       declare("render.refraction_uses_depth", render, &Render::refraction_uses_depth, flag,
               "Off, only reflections count towards `max_depth` under `whitted`."),
       declare("render.importance_sampling", render, &Render::importance_sampling, flag,

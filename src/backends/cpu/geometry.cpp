@@ -13,7 +13,7 @@ float culled_side(const kernel::Body<float>& body) {
 }  // namespace
 
 rays::Hierarchy build_hierarchy(const kernel::FlatScene& scene, uint32_t lanes) {
-  constexpr size_t kListedShapesPerLane = 8;
+  constexpr size_t kListedShapesPerLane = 4;
   std::vector<rays::MeshBuffers> meshes;
   meshes.reserve(scene.meshes.size());
   for (const kernel::Mesh& mesh : scene.meshes) {

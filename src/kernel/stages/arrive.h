@@ -19,10 +19,12 @@ LM_KERNEL Mask<F> apply_rules(const SceneView& scene, const Path<F>& path, Uint<
   const Mask<F> catcher = rules.role == static_cast<uint32_t>(Role::kCatcher);
   const Mask<F> first = path.account.has(kSeenByCamera);
   const Mask<F> hole = first && (Mask<F>(sweep.is_bare) || (!ordinary && Mask<F>(!sweep.shows_holdouts)));
-  const Uint<F> mark = select(hole, select(catcher, uint32_t{kOnCatcher}, uint32_t{kOnHoldout}),
-                              select(ordinary, uint32_t{kMetOrdinary}, 0u));
+  const Uint<F> mark =
+      select(hole, select(catcher, uint32_t{kOnCatcher}, uint32_t{kOnHoldout}),
+             select((rules.flags & uint32_t{kIsOrdinaryObject}) != 0u, uint32_t{kMetOrdinary}, 0u));
   vertex.account.flags =
       (path.account.flags & (kOnCatcher | kMetOrdinary)) | mark | (rules.link_column << kLinkColumnShift);
+  vertex.already_lit = (rules.flags & uint32_t{kCastsNoShadows}) != 0u && path.account.has(kSeenByDiffuse);
   if (sweep.automaton_count > 0) {
     const Vec4<F> u = random(path, Dimension::kAssignment);
     vertex.u_assign = {u.x, u.y};
@@ -66,6 +68,7 @@ LM_INLINE Mask<F> arrive(const SceneView& scene, const SampleSums& film, const H
   vertex.surface = surface_at(scene, path.ray, hit, tangents, active);
   if (scene.has_media) path.throughput *= medium_transmittance(scene, path.media, hit.distance);
 
+  vertex.already_lit = false;
   vertex.account = {path.account.slot, 0u, path.account.states};
   const Mask<F> hole =
       scene.has_rules ? active && apply_rules(scene, path, hit.object, vertex) : Mask<F>(false);

@@ -30,8 +30,8 @@ LM_KERNEL Shaded<F> shade(const SceneView& scene, const SampleSums& film, const 
   active = active && !vertex.bsdf.is_black();
 
   Mask<F> lit = false;
-  if (form.has_spread && !scene.skips_next_event && (scene.has_light_tree || scene.distant_chance > 0)) {
-    lit = active && scatters;
+  if (form.has_spread && !scene.skips_next_event && (scene.has_light_tree || scene.distant_irradiance > 0)) {
+    lit = active && scatters && !vertex.already_lit;
     const LightSample<F> light = sample_lights(scene, vertex.receiver, random(path, Dimension::kLight), lit);
     lit = aim_at_light(scene, path, vertex, light, lit, shadow);
   }
