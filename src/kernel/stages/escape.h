@@ -18,7 +18,7 @@ LM_KERNEL void collect_background(const SceneView& scene, const SampleSums& film
     const Emitter<F> emitter = emitter_of<F>(scene, index + scene.distant_light_count);
     Mask<F> seen = active && is_seen(scene, emitter, path.account);
     if (scene.sweep.unit_backdrop) seen = seen && emitter.terminal_class != scene.sweep.backdrop_class;
-    const Rgb<F> color = emitted(fetch<F>(scene.lights, index), Mask<F>(true), seen,
+    const Rgb<F> color = emitted(scene, index, fetch<F>(scene.lights, index), Mask<F>(true), seen,
                                  [&](uint32_t texture) { return texture_color(scene, texture, uv); });
     add_light(scene, film, path.account, emitter, throughput * color, seen);
   }
