@@ -88,7 +88,7 @@ INSTANTIATE_TEST_SUITE_P(Scenes, HostLauncherCorpus,
 
 TEST(HostLauncher, StopsThePixelsThatTheCpuStops) {
   // The pixels of a catcher never stop.
-  const std::string overlay = "[objects.floor]\nshadow_catcher = false\n[render]\nnoise = ";
+  const std::string overlay = "[change.objects.floor]\nshadow_catcher = false\n[render]\nnoise = ";
   const kernel::FlatScene scene = scene_with_passes(overlay + "0.1");
   const RenderState state = on_host(scene, 128), expected = on_cpu(scene, 128);
   const auto stopped = std::ranges::count(expected.stopped, 1);
