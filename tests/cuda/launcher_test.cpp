@@ -73,6 +73,24 @@ TEST(HostLauncher, AgreesWithTheCpuOnPassesInACropWindow) {
   EXPECT_TRUE(agrees_with_cpu(scene, on_host(scene, 16)));
 }
 
+TEST(HostLauncher, AgreesWithTheCpuOnMotionCullingAndClassicShading) {
+  for (const std::string integrator : {"whitted", "path"}) {
+    const kernel::FlatScene scene =
+        small_copy(source_folder() / "tools/gpu/whitted.toml", "[render]\nintegrator = '" + integrator + "'");
+    ASSERT_EQ(scene.is_whitted, integrator == "whitted");
+    const RenderState state = on_host(scene, 16);
+    EXPECT_TRUE(agrees_with_cpu(scene, state)) << integrator;
+    // Under `path`, the CPU traces each open shadow ray again to look for sheer objects.
+    if (!scene.is_whitted) continue;
+    EXPECT_NEAR(static_cast<double>(state.rays) / static_cast<double>(on_cpu(scene, 16).rays), 1, 0.01);
+  }
+}
+
+TEST(HostLauncher, AgreesWithTheCpuOnWhittedsPasses) {
+  const kernel::FlatScene scene = scene_with_passes("[render]\nintegrator = 'whitted'");
+  EXPECT_TRUE(agrees_with_cpu(scene, on_host(scene, 16)));
+}
+
 class HostLauncherCorpus : public ::testing::TestWithParam<const char*> {};
 
 TEST_P(HostLauncherCorpus, AgreesWithTheCpu) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <random>
 
+#include "backends/cpu/geometry.h"
 #include "backends/cuda/bvh/build.h"
 #include "cuda/compiled.h"
 #include "rays/query.h"
@@ -47,34 +48,17 @@ Scene scene_of(const std::shared_ptr<const Mesh>& mesh, const std::vector<Transf
   return scene;
 }
 
-rays::Hierarchy embree_hierarchy(const kernel::FlatScene& scene) {
-  std::vector<rays::MeshBuffers> meshes(scene.meshes.size());
-  std::ranges::transform(scene.meshes, meshes.begin(), [&](const kernel::Mesh& mesh) {
-    return rays::MeshBuffers{
-        &scene.vertices[mesh.first_vertex],    sizeof(kernel::Vertex<float>),   mesh.vertex_count,
-        &scene.triangles[mesh.first_triangle], sizeof(kernel::Triangle<float>), mesh.triangle_count};
-  });
-  std::vector<rays::ObjectGeometry> objects(scene.bodies.size());
-  for (size_t i = 0; i < objects.size(); ++i) {
-    objects[i] = {scene.body_meshes[i], nullptr, scene.visibilities[i]};
-    if (scene.bodies[i].flags & kernel::kIsInstance)
-      objects[i].transform = &scene.transforms[scene.bodies[i].transform];
-  }
-  return {meshes, objects, scene.quadrics, 0};
-}
-
-TEST(GpuTraversal, FindsWhatEmbreeFinds) {
-  kernel::FlatScene scene = compiled(scene_with_everything(4, 1));
+void expect_embrees_hits(kernel::FlatScene scene) {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   for (uint32_t& visibility : scene.visibilities) visibility = 1 + random() % 7;
   const Tracer tracer(scene);
-  const rays::Hierarchy embree = embree_hierarchy(scene);
+  const rays::Hierarchy embree = cpu::build_hierarchy(scene, 0);
 
   std::normal_distribution<float> normal;
   const auto vector = [&] { return Vec3f{normal(random), normal(random), normal(random)}; };
   std::vector<int> hits(scene.bodies.size());
   for (int i = 0; i < 100'000; ++i) {
-    Ray<float> ray{vector() * 1.5f + Vec3f{0, 1, 0}, i % 3 == 0 ? 2 : kHuge, vector(), 0};
+    Ray<float> ray{vector() * 1.5f + Vec3f{0, 1, 0}, i % 3 == 0 ? 2 : kHuge, vector(), to_float(i % 11) / 10};
     if (i % 5 == 0) ray.direction[i % 3] = 0;
     if (i % 10 == 0) ray.direction[(i + 1) % 3] = -0.f;
     ray.direction = normalize(ray.direction);
@@ -83,9 +67,10 @@ TEST(GpuTraversal, FindsWhatEmbreeFinds) {
     const Hit<float> expected = rays::closest_hit<float>(embree.view(), ray, visibility, true);
     const Hit<float> hit = tracer.closest_hit(ray, visibility);
     ASSERT_EQ(hit.object, expected.object) << i;
-    ASSERT_EQ(tracer.met(ray, visibility, visibility) != 0, expected.object != kNone) << i;
+    const bool blocked = !rays::unblocked<float>(embree.view(), ray, visibility, true);
+    ASSERT_EQ(tracer.met(ray, visibility, visibility) != 0, blocked) << i;
     // With no stoppers, it reports everything along the ray.
-    ASSERT_EQ((tracer.met(ray, 7, 0) & visibility) != 0, expected.object != kNone) << i;
+    ASSERT_EQ((tracer.met(ray, 7, 0) & visibility) != 0, blocked) << i;
     if (hit.object == kNone) continue;
     ++hits[hit.object];
     ASSERT_NEAR(hit.distance, expected.distance, 1e-4f * (1 + expected.distance)) << i;
@@ -95,6 +80,33 @@ TEST(GpuTraversal, FindsWhatEmbreeFinds) {
     ASSERT_NEAR(hit.v, expected.v, 5e-3f) << i;
   }
   EXPECT_EQ(std::ranges::count(hits, 0), 0) << "every shape must take part";
+}
+
+TEST(GpuTraversal, FindsWhatEmbreeFinds) { expect_embrees_hits(compiled(scene_with_everything(4, 1))); }
+
+TEST(GpuTraversal, FindsWhatEmbreeFindsAmongPlanesAndWhatMovesOrIsCulled) {
+  Scene scene = scene_of(nullptr, {});
+  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed)
+  std::uniform_real_distribution<double> uniform(-2, 2);
+  const auto vector = [&] { return Vec3d{uniform(random), uniform(random), uniform(random)}; };
+  const std::shared_ptr<const Mesh> shared = icosphere(4);
+  for (uint32_t kind = 0; kind < 32; ++kind) {
+    Object object = scene_of((kind & 1) != 0 ? shared : icosphere(1), {kIdentity}).objects[0];
+    object.transform = translation(vector()) * scaling({(kind & 2) != 0 ? -0.3 : 0.3, 0.4, 0.5});
+    object.flip_normals = (kind & 4) != 0;
+    object.cull_back_faces = (kind & 8) != 0;
+    if ((kind & 16) != 0) object.motion = vector();
+    scene.objects.push_back(object);
+  }
+  // The last is squashed flat, so that it has no map to its own space.
+  for (const Shape shape : {Shape::kSphere, Shape::kDisc, Shape::kPlane, Shape::kPlane, Shape::kRectangle}) {
+    Object& object = scene.objects.emplace_back();
+    object.shape = shape;
+    object.transform = translation(vector()) * rotation(vector(), 50) *
+                       scaling({1, 1, shape == Shape::kRectangle ? 0. : 1.});
+    object.motion = vector();
+  }
+  expect_embrees_hits(compiled(scene));
 }
 
 TEST(GpuTraversal, NoRayLeavesAClosedMeshThroughACornerOrAnEdge) {

@@ -33,6 +33,9 @@ for name in cornell-box living-room staircase staircase2 veach-bidir veach-mis; 
   pack "$name" 1920 1080 "$corpus/$name/scene.xml"
 done
 pack passes 480 270 "$root/tools/gpu/passes.toml"
+pack whitted 1920 1080 "$root/tools/gpu/whitted.toml"
+printf '[render]\nintegrator = "whitted"\n' >"$staging/whitted.toml"
+pack whitted-passes 480 270 "$root/tools/gpu/passes.toml" "$staging/whitted.toml"
 
 tar -C "$staging" -c bin lib scenes | xz -T0 -1 >"$kit/kit.tar.xz"
 cp "$root/tools/gpu/check.sh" "$kit"

@@ -1,6 +1,8 @@
 #include "runner.h"
 
 #include <chrono>
+#include <ctime>
+#include <numeric>
 #include <span>
 #include <utility>
 
@@ -54,6 +56,7 @@ void render(std::span<char*> arguments, MakeLauncher make_launcher) {
   Film film;
   uint64_t rays = 0;
   std::vector<double> seconds;
+  const std::clock_t first_tick = std::clock();
   while (seconds.size() < number("repeat", 1)) {
     const auto start = std::chrono::steady_clock::now();
     transport::RenderState state(pack.scene);
@@ -63,11 +66,14 @@ void render(std::span<char*> arguments, MakeLauncher make_launcher) {
     const Film last = std::exchange(film, film_of(pack.scene, state));
     if (!last.empty() && last != film) throw Error("two renders of {} differ", arguments[0]);
   }
+  const double busy_cores = static_cast<double>(std::clock() - first_tick) / CLOCKS_PER_SEC /
+                            std::reduce(seconds.begin(), seconds.end());
   std::ranges::sort(seconds);
   const double median = seconds[seconds.size() / 2];
-  fmt::println("{} {}x{} {} spp on {}: {} rays in {:.4f} s ({:.4f} to {:.4f}), {:.1f} M rays/s", arguments[0],
-               window.width, window.height, number("spp", 1), launcher->name(), rays, median, seconds.front(),
-               seconds.back(), static_cast<double>(rays) / median / 1e6);
+  fmt::println(
+      "{} {}x{} {} spp on {}: {} rays in {:.4f} s ({:.4f} to {:.4f}), {:.1f} M rays/s, {:.1f} cores busy",
+      arguments[0], window.width, window.height, number("spp", 1), launcher->name(), rays, median,
+      seconds.front(), seconds.back(), static_cast<double>(rays) / median / 1e6, busy_cores);
 
   if (!options.at("film").empty()) {
     TableWriter write(options.at("film"));

@@ -30,6 +30,7 @@ size_t bytes_per_pixel(const kernel::FlatScene& scene) {
 
 std::vector<Kernel> kernels_of_a_round(const kernel::Constants& scene) {
   using enum Kernel;
+  if (scene.is_whitted) return {kPlanStarts, kWalkWhitted};
   const Kernel shade = scene.has_rules ? kShadePaths : kShadePlainPaths;
   std::vector kernels{kPlanStarts, kStartPaths, kTracePaths,   kRoutePaths,    kPlanQueues,
                       kSortPaths,  shade,       kTraceShadows, kDeliverShadows};

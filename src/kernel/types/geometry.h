@@ -39,6 +39,13 @@ struct alignas(kRecordAlignment<F>) Body {
   Uint<F> transform;
 };
 
+// 1 culls the triangles that a ray sees winding clockwise in the mesh's own space, -1 the others, 0 none.
+inline float side_to_cull(const Body<float>& body) {
+  const auto has = [&](uint32_t flag) { return (body.flags & flag) != 0; };
+  if (!has(kIsCulled)) return 0;
+  return has(kIsFlipped) != (has(kIsMirrored) && !has(kIsInstance)) ? -1 : 1;
+}
+
 // What one visible object is made of; kept apart so that materials can change while geometry stays.
 template <class F>
 struct alignas(kRecordAlignment<F>) Finish {

@@ -31,6 +31,11 @@ Bounds transformed(const Bounds& box, const Affine<float>& map) {
   return {centre - reach, centre + reach};
 }
 
+uint32_t culling_flags(const kernel::Body<float>& body) {
+  const float side = kernel::side_to_cull(body);
+  return side > 0 ? kCullsClockwise : side < 0 ? kCullsAnticlockwise : 0;
+}
+
 class Builder {
  public:
   explicit Builder(const kernel::FlatScene& scene) : scene_(scene), prototypes_(scene.meshes.size()) {
@@ -41,14 +46,14 @@ class Builder {
     bvh_.nodes.resize(1);
     Shapes top;
     for (uint32_t object = 0; object < scene_.bodies.size(); ++object) {
-      const uint32_t mesh = scene_.body_meshes[object], visibility = scene_.visibilities[object];
       const kernel::Body<float>& body = scene_.bodies[object];
+      const uint32_t mesh = scene_.body_meshes[object],
+                     flags = scene_.visibilities[object] | culling_flags(body);
       if ((body.flags & kernel::kIsInstance) != 0) {
         const Prototype& shared = prototype(mesh);
-        top.add({{}, visibility | kInstanceFlag, {}, object, {}, shared.root},
-                transformed(shared.bounds, scene_.transforms[body.transform]));
+        top.add({{}, flags | kInstanceFlag, {}, object, {}, shared.root}, swept(shared.bounds, object));
       } else if (mesh != kNone) {
-        add_triangles(scene_.meshes[mesh], visibility, object, top);
+        add_triangles(scene_.meshes[mesh], flags, object, top);
       }
     }
     for (uint32_t i = 0; i < scene_.quadrics.size(); ++i) {
@@ -69,12 +74,21 @@ class Builder {
     Bounds bounds;
   };
 
-  void add_triangles(const kernel::Mesh& mesh, uint32_t visibility, uint32_t object, Shapes& shapes) const {
+  Bounds swept(const Bounds& local, uint32_t instance) const {
+    Affine<float> map = scene_.transforms[scene_.bodies[instance].transform];
+    Bounds box = transformed(local, map);
+    if (!scene_.has_motion) return box;
+    map.origin += scene_.motions[instance].xyz();
+    box.grow(transformed(local, map));
+    return box;
+  }
+
+  void add_triangles(const kernel::Mesh& mesh, uint32_t flags, uint32_t object, Shapes& shapes) const {
     const auto corner = [&](uint32_t vertex) { return scene_.vertices[mesh.first_vertex + vertex].position; };
     for (uint32_t i = 0; i < mesh.triangle_count; ++i) {
       const kernel::Triangle<float>& triangle = scene_.triangles[mesh.first_triangle + i];
       const Vec3f a = corner(triangle.a), b = corner(triangle.b), c = corner(triangle.c);
-      shapes.add({a, visibility, b, object, c, i}, {min(min(a, b), c), max(max(a, b), c)});
+      shapes.add({a, flags, b, object, c, i}, {min(min(a, b), c), max(max(a, b), c)});
     }
   }
 

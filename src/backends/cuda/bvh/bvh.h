@@ -35,11 +35,15 @@ struct alignas(16) Node {
 static_assert(sizeof(Node) == 80);
 
 // Primitive::flags holds the object's visibility and these.
+inline constexpr uint32_t kCullsClockwise = 1u
+                                            << 28;  // As a ray sees a triangle wind in the mesh's own space.
+inline constexpr uint32_t kCullsAnticlockwise = 1u << 29;
 inline constexpr uint32_t kQuadricFlag = 1u << 30;
 inline constexpr uint32_t kInstanceFlag = 1u << 31;
 
 // World-space triangles, quadrics and instances share the top tree, so that a scene pays for
-// instancing only where it uses it. Each instanced mesh has a tree of its own.
+// instancing only where it uses it. Each instanced mesh has a tree of its own. What moves is boxed
+// over its whole way.
 struct alignas(16) Primitive {
   Vec3f a;
   uint32_t flags;

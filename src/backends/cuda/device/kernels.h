@@ -14,6 +14,7 @@
 #include "kernel/stages/shade.h"
 #include "kernel/stages/shadow.h"
 #include "kernel/stages/start.h"
+#include "kernel/stages/whitted.h"
 
 namespace lambent::cuda {
 
@@ -43,14 +44,24 @@ LM_KERNEL void plan_starts(const Work& work, const Thread& thread) {
   counters.shadows = counters.dimmed = counters.path_cursor = counters.shadow_cursor = 0;
 }
 
-LM_KERNEL void start_paths(const Work& work, const Thread& thread) {
+// Whole warps call visit(path, active) together, for the samples that `plan_starts` chose.
+template <class Visit>
+LM_INLINE void for_each_start(const Work& work, const Thread& thread, Visit&& visit) {
   const Batch& batch = work.batch;
   const uint32_t first = work.counters->first_start;
-  for_each_item(thread, work.counters->next_start - first, [&](uint32_t item, bool active) {
-    const uint32_t slot = first + item;
-    const kernel::PixelJob<float> job = batch.pixels[active ? slot / batch.sample_count : 0];
-    const kernel::Path<float> path = kernel::start_path<float>(
-        work.scene, work.film, job.x, job.y, job.first_sample + slot % batch.sample_count, slot, active);
+  for_each_item(thread, work.counters->next_start - first,
+                [&](uint32_t item, bool active) __attribute__((always_inline)) {
+                  const uint32_t slot = first + item;
+                  const kernel::PixelJob<float> job = batch.pixels[active ? slot / batch.sample_count : 0];
+                  const kernel::Path<float> path =
+                      kernel::start_path<float>(work.scene, work.film, job.x, job.y,
+                                                job.first_sample + slot % batch.sample_count, slot, active);
+                  visit(path, active);
+                });
+}
+
+LM_KERNEL void start_paths(const Work& work, const Thread& thread) {
+  for_each_start(work, thread, [&](const kernel::Path<float>& path, bool active) {
     append_if(active, path, work.paths, work.counters->paths);
   });
 }
@@ -158,15 +169,25 @@ LM_KERNEL void deliver_shadows(const Work& work, const Thread& thread) {
   });
 }
 
-// What the stages that trace their own rays take as `next_hit`.
-struct NextHit {
+// For the stages that trace their own rays, as their `tracer` or their `next_hit`.
+struct Tracer {
   const Work& work;
   uint32_t rays = 0;
 
-  LM_INLINE Hit<float> operator()(const Ray<float>& ray, uint32_t visibility, bool active) {
+  LM_INLINE Hit<float> closest_hit(const Ray<float>& ray, uint32_t visibility, bool active) {
     if (!active) return {ray.reach, 0, 0, kNone, 0, {0, 0, 0}};
     ++rays;
-    return closest_hit(work.scene, work.bvh, ray, visibility);
+    return cuda::closest_hit(work.scene, work.bvh, ray, visibility);
+  }
+
+  LM_INLINE Hit<float> operator()(const Ray<float>& ray, uint32_t visibility, bool active) {
+    return closest_hit(ray, visibility, active);
+  }
+
+  LM_INLINE bool unblocked(const Ray<float>& ray, uint32_t visibility, bool active) {
+    if (!active) return false;
+    ++rays;
+    return cuda::unblocked(work.scene, work.bvh, ray, visibility);
   }
 
   LM_INLINE void report() const {
@@ -175,25 +196,36 @@ struct NextHit {
 };
 
 LM_KERNEL void dim_shadows(const Work& work, const Thread& thread) {
-  NextHit next_hit{work};
+  Tracer tracer{work};
   for_each_item(thread, work.counters->dimmed, [&](uint32_t item, bool exists) {
     if (!exists) return;
     kernel::ShadowRay<float> shadow = work.shadows[work.dimmed[item]];
-    const bool open = kernel::pass_sheer_objects(work.scene, shadow, true, next_hit);
+    const bool open = kernel::pass_sheer_objects(work.scene, shadow, true, tracer);
     kernel::deliver(work.scene, work.film, shadow, open);
   });
-  next_hit.report();
+  tracer.report();
+}
+
+// Under `whitted`, this takes the place of all that follows `plan_starts`: a thread walks a sample's whole
+// tree.
+LM_KERNEL void walk_whitted(const Work& work, const Thread& thread) {
+  Tracer tracer{work};
+  kernel::NoObserver observer;
+  kernel::WhittedWalk<float, Tracer> whitted(work.scene, work.film, tracer, observer);
+  for_each_start(work, thread,
+                 [&](const kernel::Path<float>& path, bool active)
+                     __attribute__((always_inline)) { whitted.walk(path, active); });
+  tracer.report();
 }
 
 // This and the next run once all the batch's paths have ended.
 LM_KERNEL void probe_pixels(const Work& work, const Thread& thread) {
   const Batch& batch = work.batch;
-  NextHit next_hit{work};
+  Tracer tracer{work};
   for_each_item(thread, batch.pixel_count, [&](uint32_t pixel, bool exists) {
-    if (exists)
-      kernel::probe(work.scene, work.layers, batch.pixels[pixel], batch.sample_count, true, next_hit);
+    if (exists) kernel::probe(work.scene, work.layers, batch.pixels[pixel], batch.sample_count, true, tracer);
   });
-  next_hit.report();
+  tracer.report();
 }
 
 LM_KERNEL void add_samples(const Work& work, const Thread& thread) {

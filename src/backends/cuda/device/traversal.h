@@ -64,12 +64,14 @@ class Traversal {
     if (primitive.flags < kQuadricFlag) {
       test_triangle(bvh, primitive, seen);
     } else if (seen && primitive.flags < kInstanceFlag) {
-      const float distance = intersect(scene.quadrics[primitive.index], origin_, direction_);
+      const float distance =
+          intersect(scene.quadrics[primitive.index], origin_, direction_, world_ray_->time);
       if (distance < hit_.distance) record(bvh, primitive, distance, 0, 0);
     } else if (seen) {
       stack[height_++] = children_;
       stack[height_++] = primitives_;
       const Affine<float> to_local = scene.transforms[scene.bodies[primitive.object].transform + 1];
+      if (scene.has_motion) origin_ = origin_ - scene.motions[primitive.object].xyz() * world_ray_->time;
       aim(to_local.point(origin_), to_local.vector(direction_));
       instance_ = index;
       enter_tree(primitive.index);
@@ -167,11 +169,21 @@ class Traversal {
     if (!seen || (min(min(w, u), v) < 0 && max(max(w, u), v) > 0)) return;
     // From the plane, whose rounding is what a surface's margin allows for.
     const Vec3f normal = cross(triangle.b - triangle.a, triangle.c - triangle.a);
-    const float distance = dot(triangle.a - origin_, normal) / dot(direction_, normal);
+    const float approach = dot(direction_, normal), distance = dot(triangle.a - origin_, normal) / approach;
     const float total = w + u + v;
-    if (distance > 0 && distance < hit_.distance && total != 0) {
+    if (distance > 0 && distance < hit_.distance && total != 0 && !passes_through(bvh, triangle, approach)) {
       record(bvh, triangle, distance, u / total, v / total);
     }
+  }
+
+  LM_INLINE bool passes_through(const BvhView& bvh, const Primitive& triangle, float approach) const {
+    return Nearest && (visibility_ & kRaysThatCull) != 0 &&
+           (flags_of(bvh, triangle) & (approach > 0 ? kCullsClockwise : kCullsAnticlockwise)) != 0;
+  }
+
+  // Those of its object, which within an instance is the instance's.
+  LM_INLINE uint32_t flags_of(const BvhView& bvh, const Primitive& primitive) const {
+    return instance_ == kNone ? primitive.flags : bvh.primitives[instance_].flags;
   }
 
   LM_INLINE void record(const BvhView& bvh, const Primitive& primitive, float distance, float u, float v) {
@@ -179,7 +191,7 @@ class Traversal {
       const uint32_t object = instance_ == kNone ? primitive.object : bvh.primitives[instance_].object;
       hit_ = {distance, u, v, object, primitive.index, {0, 0, 0}};
     } else {
-      met_ |= visibility_ & (instance_ == kNone ? primitive.flags : bvh.primitives[instance_].flags);
+      met_ |= visibility_ & flags_of(bvh, primitive);
       if ((met_ & stoppers_) != 0) children_.bits = primitives_.bits = height_ = 0;
     }
   }
@@ -205,13 +217,21 @@ LM_INLINE void walk_to_end(const kernel::SceneView& scene, const BvhView& bvh, T
   }
 }
 
-// For the few rays that are traced in the middle of a stage.
+// This and the next are for the rays that are traced in the middle of a stage.
 LM_KERNEL Hit<float> closest_hit(const kernel::SceneView& scene, const BvhView& bvh, const Ray<float>& ray,
                                  uint32_t visibility) {
   Traversal<true> walk;
   walk.begin(ray, visibility);
   walk_to_end(scene, bvh, walk);
   return walk.hit();
+}
+
+LM_KERNEL bool unblocked(const kernel::SceneView& scene, const BvhView& bvh, const Ray<float>& ray,
+                         uint32_t visibility) {
+  Traversal<false> walk;
+  walk.begin(ray, visibility, visibility);
+  walk_to_end(scene, bvh, walk);
+  return walk.met() == 0;
 }
 
 // Traces `count` rays, which the warps take from `cursor` as their lanes fall idle. begin(ray, walk) starts

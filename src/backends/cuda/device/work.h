@@ -24,6 +24,7 @@ inline constexpr uint32_t kBlockSize = 128;
   X(kTraceShadows, trace_shadows, 8)        \
   X(kDeliverShadows, deliver_shadows, 8)    \
   X(kDimShadows, dim_shadows, 4)            \
+  X(kWalkWhitted, walk_whitted, 4)          \
   X(kProbePixels, probe_pixels, 3)          \
   X(kAddSamples, add_samples, 4)            \
   X(kStopPixels, stop_pixels, 8)
