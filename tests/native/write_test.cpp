@@ -79,7 +79,7 @@ void walk(Leaves& leaves, T& value) {
     each(value.x, value.y, value.z, value.origin);
   } else if constexpr (requires { value.z; }) {
     each(value.x, value.y, value.z);
-  } else if constexpr (requires { value.texture; }) {
+  } else if constexpr (requires { std::tie(value.value, value.texture); }) {
     each(value.value, value.texture);
   } else if constexpr (requires { value.eta; }) {
     each(value.eta, value.k);
