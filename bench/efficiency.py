@@ -30,8 +30,8 @@ def _efficiency(first: Run, second: Run, truth: Pixels) -> float:
 
 def _spp_for(renderer: Renderer, scene: Scene, seconds: float) -> int:
     """The power of four, which suits every sampler, that takes nearest to that time."""
-    (trial,) = renderer.render(scene, 4, [0])
-    return int(4 ** max(round(math.log(4 * seconds / trial.seconds, 4)), 1))
+    (trial,) = renderer.render(scene, 16, [0])
+    return int(4 ** max(round(math.log(16 * seconds / trial.seconds, 4)), 1))
 
 
 def _best_mitsuba(scene: Scene, lambent: Lambent, seconds: float) -> Mitsuba:
@@ -91,13 +91,13 @@ def _cpu() -> str:
 def report(scenes: Sequence[Scene], lambent: Lambent, seconds: float) -> bool:
     """Prints the table. Returns whether the two renderers' images agree, as the measure assumes."""
     rows, ratios, agreed = [], [], True
-    for scene in (scene.reduced(2) for scene in scenes):
+    for scene in (scene.reduced(4) for scene in scenes):
         peer = _best_mitsuba(scene, lambent, seconds)
         ours, theirs = Side(_spp_for(lambent, scene, seconds), []), Side(_spp_for(peer, scene, seconds), [])
-        for seed in range(1, RUNS + 2):
-            print(f"  {scene.name}: run {seed} of {RUNS + 1}", file=sys.stderr)
+        for seed, run in enumerate(peer.runs(scene, theirs.spp, range(RUNS + 1))):
+            print(f"  {scene.name}: run {seed + 1} of {RUNS + 1}", file=sys.stderr)
+            theirs.runs.append(run)
             ours.runs.extend(lambent.render(scene, ours.spp, [seed]))
-            theirs.runs.extend(peer.render(scene, theirs.spp, [seed]))
         truth = _mean_image(ours.runs)
         match = agreement([run.image for run in ours.runs], [run.image for run in theirs.runs])
         agreed &= abs(match.mean_ratio - 1) < 0.01

@@ -18,7 +18,7 @@ def main() -> int:
         "what", nargs="?", choices=["efficiency", "parity", "passes", "course"], default="efficiency"
     )
     parser.add_argument("--scene", action="append", choices=[scene.name for scene in scenes.ALL])
-    parser.add_argument("--seconds", type=float, default=3, help="efficiency: about how long each run takes")
+    parser.add_argument("--seconds", type=float, default=6, help="efficiency: about how long each run takes")
     parser.add_argument("--spp", type=int, default=32, help="parity: samples per pixel of each seed")
     parser.add_argument("--program", type=Path, default=Lambent.program, help="another build of lambent")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="passed to lambent")

@@ -1,4 +1,4 @@
-"""Renders one scene with Mitsuba 3. Takes the job as JSON; see renderers.Mitsuba."""
+"""Renders one scene with Mitsuba 3. Takes the job as JSON, then a seed per line; see renderers.Mitsuba."""
 
 import json
 import os
@@ -60,12 +60,11 @@ def main() -> None:
     start_seconds = time.time() - job["began"]
     # The vector variant compiles during its first render, which is therefore not the one timed.
     warm_up = render(1000)[1] if job["variant"].startswith("llvm") and job["timed"] else 0.0
-    images, seconds = zip(*(render(seed) for seed in job["seeds"]), strict=True)
-    start_seconds += max(warm_up - min(seconds), 0)
-    peak_memory = _peak_memory()
-    np.savez(
-        job["result"], images=images, seconds=seconds, start_seconds=start_seconds, peak_memory=peak_memory
-    )
+    for line in sys.stdin:
+        image, seconds = render(int(line))
+        start = start_seconds + max(warm_up - seconds, 0)
+        np.savez(job["result"], image=image, seconds=seconds, start_seconds=start, peak_memory=_peak_memory())
+        print("rendered", flush=True)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Protocol
@@ -64,20 +64,33 @@ class Mitsuba:
         return f"{self.variant.split('_')[0]}, {self.sampler}, rr_depth {self.rr_depth}"
 
     def render(self, scene: Scene, spp: int, seeds: Sequence[int]) -> list[Run]:
+        return list(self.runs(scene, spp, seeds))
+
+    def runs(self, scene: Scene, spp: int, seeds: Sequence[int]) -> Iterator[Run]:
+        """From one process, which is idle until the next run is asked for."""
+        WORK.mkdir(parents=True, exist_ok=True)
         result = WORK / "mitsuba.npz"
         job = asdict(self) | {"file": str(scene.file), "width": scene.width, "height": scene.height}
-        job |= {"spp": spp, "seeds": list(seeds), "result": str(result), "began": time.time()}
+        job |= {"spp": spp, "result": str(result), "began": time.time()}
         llvm = next((Path(sys.prefix) / "lib").glob("libLLVM.so.19*"))
-        worker = Path(__file__).with_name("mitsuba_worker.py")
-        _run([sys.executable, str(worker), json.dumps(job)], DRJIT_LIBLLVM_PATH=str(llvm))
-        with np.load(result) as saved:
-            start, peak = float(saved["start_seconds"]), int(saved["peak_memory"])
-            pairs = zip(saved["images"], saved["seconds"], strict=True)
-            return [Run(image, float(seconds), start, peak) for image, seconds in pairs]
+        command = [sys.executable, str(Path(__file__).with_name("mitsuba_worker.py")), json.dumps(job)]
+        environment = os.environ | {"DRJIT_LIBLLVM_PATH": str(llvm)}
+        pipe = subprocess.PIPE
+        with subprocess.Popen(command, env=environment, stdin=pipe, stdout=pipe, text=True) as worker:
+            assert worker.stdin
+            assert worker.stdout
+            for seed in seeds:
+                print(seed, file=worker.stdin, flush=True)
+                if not any(line.endswith("rendered\n") for line in worker.stdout):  # Its warnings come too.
+                    raise SystemExit(f"Mitsuba could not render {scene.file}")
+                with np.load(result) as saved:
+                    seconds, start = float(saved["seconds"]), float(saved["start_seconds"])
+                    run = Run(saved["image"], seconds, start, int(saved["peak_memory"]))
+                yield run
 
 
-def _run(command: Sequence[str], **environment: str) -> None:
+def _run(command: Sequence[str]) -> None:
     WORK.mkdir(parents=True, exist_ok=True)
-    done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, check=False)
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         raise SystemExit(f"{' '.join(command)}\nfailed:\n{done.stdout}{done.stderr}")
