@@ -1,11 +1,10 @@
 #include "compile/compile.h"
 
-#include <algorithm>
-
 #include "compile/camera_media.h"
 #include "compile/distant_lights.h"
 #include "compile/film.h"
 #include "compile/geometry.h"
+#include "compile/guide.h"
 #include "compile/local_lights.h"
 #include "compile/materials.h"
 #include "compile/probes.h"
@@ -62,6 +61,9 @@ CompiledScene compile(const Scene& scene, Warnings& warnings, Naming naming) {
   flat.skips_roulette = !render.roulette;
   flat.dark_level = static_cast<float>(0.1 * std::exp2(-scene.settings.color.exposure));
   compile_film(scene, flat);
+  if (render.learning && render.device == Device::kCpu && render.importance_sampling &&
+      render.max_depth > 0 && !flat.is_whitted)
+    lay_out_guide(flat);
 
   const Pieces pieces = collect_pieces(scene);
   check_scale(scene);
@@ -83,11 +85,13 @@ CompiledScene compile(const Scene& scene, Warnings& warnings, Naming naming) {
 
   index_local_lights(flat);
   index_distant_lights(flat);
-  if (flat.has_motion && std::ranges::count(flat.passes.data, DataKind::kMotion, &DataPass::kind) > 0)
-    warnings.add({}, "the motion pass stays zero; an object's motion shows only as blur");
   if (flat.lights.empty() && flat.distant_lights.empty() && flat.passes.data.empty()) {
     warnings.add({}, "nothing in the scene gives light, so the picture is black");
   }
+  // A noise level does the same in its own way, and a catcher's noise is not in the beauty.
+  flat.allocates_samples = flat.guide.cell_count > 0 && flat.noise == 0 && !flat.has_catcher;
+  flat.resamples_lights = render.importance_sampling && flat.lights.size() + flat.distant_lights.size() > 1 &&
+                          !flat.separates_lobes;
   compile_sweeps(scene, alphabet, flat, warnings);
   return flat;
 }

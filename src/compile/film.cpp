@@ -9,6 +9,7 @@ kernel::Camera compile_camera(const Camera& from, const std::array<uint32_t, 2>&
   const auto narrow = [](double value) { return static_cast<float>(std::min<double>(value, kHuge)); };
   kernel::Camera camera{};
   camera.to_world = as<float>(from.transform);
+  camera.to_local = as<float>(inverse(from.transform));
   static_assert(static_cast<int>(Projection::kFisheye) == static_cast<int>(kernel::Projection::kFisheye));
   camera.projection = static_cast<kernel::Projection>(from.projection);
   if (from.projection == Projection::kPanoramic) {

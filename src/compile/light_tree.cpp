@@ -127,6 +127,25 @@ LightBounds build(std::span<LightBounds> leaves, const Slot& slot, kernel::FlatS
   return bounds;
 }
 
+// The spheres of the nodes three levels down, and of the leaves above them.
+void collect_spheres(kernel::FlatScene& flat) {
+  std::vector<uint32_t> nodes{0};
+  for (int level = 0; level < 3; ++level) {
+    for (size_t i = nodes.size(); i-- > 0;) {
+      const uint32_t child = flat.light_nodes[nodes[i]].child;
+      if (child >= kernel::kLeafBit) continue;
+      nodes[i] = child;
+      nodes.push_back(child + 1);
+    }
+  }
+  for (const uint32_t index : nodes) {
+    const auto& node = flat.light_nodes[index];
+    flat.light_spheres.push_back(
+        {node.centre.x, node.centre.y, node.centre.z, node.radius * 1.001f + 1e-6f * length(node.centre)});
+  }
+  flat.light_sphere_count = static_cast<uint32_t>(nodes.size());
+}
+
 }  // namespace
 
 void build_light_tree(std::vector<LightBounds> leaves, kernel::FlatScene& flat) {
@@ -135,6 +154,9 @@ void build_light_tree(std::vector<LightBounds> leaves, kernel::FlatScene& flat) 
   if (leaves.empty()) return;
   flat.light_nodes.resize(2 * leaves.size() - 1);
   build(leaves, {0, 1, 0, 0}, flat);
+  if (std::ranges::none_of(flat.lights,
+                           [](const auto& light) { return light.flags & kernel::kLightsNothing; }))
+    collect_spheres(flat);
 }
 
 }  // namespace lambent::compiler

@@ -34,6 +34,8 @@ std::optional<kernel::Probe> probe_for(DataKind kind) {
       return probe(ProbeKind::kDistance, 1);
     case DataKind::kPosition:
       return probe(ProbeKind::kPosition, 3);
+    case DataKind::kMotion:
+      return probe(ProbeKind::kMotion, 4);
     case DataKind::kObjectId:
     case DataKind::kMaterialId:
       return probe(ProbeKind::kId, 1);

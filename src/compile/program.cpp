@@ -42,6 +42,7 @@ class ProgramBuilder {
     for (const LobeForm& lobe : std::span(form().lobes).first(form().lobe_count)) {
       form().has_spread |= !lobe.is_delta();
       form().is_glossy |= lobe.kind == LobeKind::kMirror || lobe.kind == LobeKind::kRefraction;
+      form().follows_guide |= lobe.follows_guide();
       form().is_sheer |= lobe.kind == LobeKind::kStraight;
       if (!lobe.transmits() || lobe.is_delta()) continue;
       form().transmits = true;

@@ -40,6 +40,7 @@ kernel::Constants under(const Terms& terms, kernel::Constants constants) {
   if (terms.unclamped) sweep.clamp = kHuge;
   if (terms.lights_only) sweep.aims_only = kSeenByPaths;
   constants.separates_lobes |= terms.lights_only;
+  constants.resamples_lights &= !terms.lights_only;
   sweep.unoccluded = terms.unoccluded;
   sweep.unweighted = terms.unweighted;
   sweep.unit_backdrop = terms.unit_backdrop;

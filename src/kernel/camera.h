@@ -13,6 +13,35 @@ LM_INLINE F sample_filter(const float* offsets, F u) {
   return mix(gather(offsets, step), gather(offsets + 1, step), position - to_float(step));
 }
 
+template <class F>
+LM_INLINE F radial_factor(const Distortion& d, F r2) {
+  return polynomial(r2, 1.f, d.k1, d.k2, d.k3) / polynomial(r2, 1.f, d.k4, d.k5, d.k6);
+}
+
+template <class F>
+LM_INLINE Vec2<F> distort(const Distortion& d, const Vec2<F>& p) {
+  const F r2 = p.x * p.x + p.y * p.y;
+  return p * radial_factor(d, r2) + Vec2<F>{2 * d.p1 * p.x * p.y + d.p2 * (r2 + 2.f * p.x * p.x),
+                                            2 * d.p2 * p.x * p.y + d.p1 * (r2 + 2.f * p.y * p.y)};
+}
+
+// Where a point of the world shows through the middle of the lens, in pixels.
+template <class F>
+LM_KERNEL Vec2<F> project(const Camera& camera, const Vec3<F>& point) {
+  const Vec3<F> local = as<F>(camera.to_local).vector(point - as<F>(camera.to_world.origin));
+  Vec2<F> p{local.x, -local.y};
+  if (camera.projection == Projection::kPerspective) {
+    p = p * (1.f / max(-local.z, 1e-4f * length(local)));
+    if (camera.distorts) p = distort(camera.distortion, p);
+  } else if (camera.projection == Projection::kPanoramic) {
+    p = latlong_from_direction(local);
+  } else if (camera.projection == Projection::kFisheye) {
+    const F across = sqrt(max(p.x * p.x + p.y * p.y, kTiny));
+    p = p * (atan2(across, -local.z) / across);
+  }
+  return {p.x / camera.scale.x + camera.centre.x, p.y / camera.scale.y + camera.centre.y};
+}
+
 // Inverts OpenCV's distortion by Newton's method. Where the model folds over and no point maps to
 // `seen`, the lane leaves `valid`.
 template <class F>
@@ -21,12 +50,11 @@ LM_KERNEL Vec2<F> undistort(const Distortion& d, const Vec2<F>& seen, Mask<F>& v
   for (int step = 0; step < 24; ++step) {
     const F r2 = p.x * p.x + p.y * p.y;
     const F below = 1.f / polynomial(r2, 1.f, d.k4, d.k5, d.k6);
-    const F radial = polynomial(r2, 1.f, d.k1, d.k2, d.k3) * below;
+    const F radial = radial_factor(d, r2);
     const F slope =
         2.f * below *
         (polynomial(r2, d.k1, 2 * d.k2, 3 * d.k3) - radial * polynomial(r2, d.k4, 2 * d.k5, 3 * d.k6));
-    const F miss_x = p.x * radial + 2 * d.p1 * p.x * p.y + d.p2 * (r2 + 2.f * p.x * p.x) - seen.x;
-    const F miss_y = p.y * radial + 2 * d.p2 * p.x * p.y + d.p1 * (r2 + 2.f * p.y * p.y) - seen.y;
+    const auto [miss_x, miss_y] = distort(d, p) - seen;
     const F xx = radial + slope * p.x * p.x + 2 * d.p1 * p.y + 6 * d.p2 * p.x;
     const F yy = radial + slope * p.y * p.y + 6 * d.p1 * p.y + 2 * d.p2 * p.x;
     const F xy = slope * p.x * p.y + 2 * d.p1 * p.x + 2 * d.p2 * p.y;

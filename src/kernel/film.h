@@ -12,9 +12,11 @@ struct SampleSums {
   // pixel, to stay in its cache; a GPU has one per sample.
   Vec4f* pass_sums = nullptr;
   uint32_t slots_per_row = 1;
+  const uint32_t* rows = nullptr;  // If set, the row of each run, so that a pixel's runs can share one.
 
   LM_INLINE Vec4f* pass_row(const SceneView& scene, uint32_t slot) const {
-    return pass_sums + size_t{slot / slots_per_row} * scene.pass_count;
+    const uint32_t run = slot / slots_per_row;
+    return pass_sums + size_t{rows != nullptr ? rows[run] : run} * scene.pass_count;
   }
 };
 

@@ -132,6 +132,7 @@ LM_KERNEL void make_bsdf(const SceneView& scene, const MaterialForm& form, Uint<
   using namespace material_detail;
   bsdf.form = &form;
   bsdf.albedos = scene.albedos;
+  bsdf.guide.splits = nullptr;
   for (uint32_t i = 0; i < form.lobe_count; ++i)
     bsdf.lobes[i] = fetch<F>(scene.lobes, first_lobe + i, scene.is_whitted);
   for (uint32_t i = 0; i < form.frame_count; ++i) bsdf.frames[i].z = surface.shading_normal;

@@ -18,7 +18,9 @@ struct alignas(kRecordAlignment<F>) Path {
   // The last scattering event, for weighing a light that the ray finds against sampling it.
   F density;
   Receiver<F> receiver;  // Until there is such an event, its position is the pixel's top left corner.
-  F index_ratio;         // The product of the relative indices of refraction that it has entered.
+  // Undoes, for roulette, what refraction and guiding have done to the throughput: a guided path is faint
+  // because it is heading for the light.
+  F worth_scale;
   // The ray stands for a cone: its width at the origin, and its growth per unit of distance.
   F cone_width, cone_spread;
   Uint<F> depth;      // Scattering events so far.

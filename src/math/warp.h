@@ -17,6 +17,19 @@ LM_INLINE Vec2<F> sample_disc(const Vec2<F>& u) {
   return {select(wide, p.x, p.y), select(wide, p.y, p.x)};
 }
 
+// The inverse of sample_disc, within 1e-5.
+template <class F>
+LM_INLINE Vec2<F> square_from_disc(const Vec2<F>& p) {
+  const F radius = sqrt(p.x * p.x + p.y * p.y);
+  const auto wide = abs(p.x) > abs(p.y);
+  const F t = ratio_or_zero(min(abs(p.x), abs(p.y)), max(abs(p.x), abs(p.y)));
+  const F angle =
+      t * polynomial(t * t, 0.99997726f, -0.33262347f, 0.19354346f, -0.11643287f, 0.05265332f, -0.01172120f);
+  const F lesser = radius * angle * (4 * kInvPi);
+  return {copysign(select(wide, radius, lesser), p.x) * 0.5f + 0.5f,
+          copysign(select(wide, lesser, radius), p.y) * 0.5f + 0.5f};
+}
+
 // Around +z, with density z / pi.
 template <class F>
 LM_INLINE Vec3<F> sample_cosine(const Vec2<F>& u) {
@@ -47,6 +60,28 @@ LM_INLINE Mask<F> choose_first(F p, F& u) {
   const Mask<F> first = u < p;
   u = min(select(first, u, u - p) / select(first, p, 1.f - p), kBelowOne);
   return first;
+}
+
+template <class F>
+struct QuadtreePoint {
+  Uint<F> x, y;  // The cell.
+  Vec2<F> within;
+};
+
+// Halves a cell each way, `levels` times, stretching `u` as it goes, which keeps samples stratified (Clarberg
+// et al. 2005, "Wavelet importance sampling"). split_at(level, x, y) gives the chance of the left half, then
+// those of the upper quarter within the left half and within the right.
+template <class F, class SplitAt>
+LM_INLINE QuadtreePoint<F> descend_quadtree(uint32_t levels, Vec2<F> u, SplitAt&& split_at) {
+  Uint<F> x = 0u, y = 0u;
+  for (uint32_t level = 0; level < levels; ++level) {
+    const Vec4<F> split = split_at(level, x, y);
+    const Mask<F> left = choose_first(split.x, u.x);
+    const Mask<F> upper = choose_first(select(left, split.y, split.z), u.y);
+    x = select(left, x + x, x + x + 1u);
+    y = select(upper, y + y, y + y + 1u);
+  }
+  return {x, y, u};
 }
 
 // Latitude-longitude coordinates: (0.5, 0.5) is -Z, u = 0.75 is +X, and v = 0, the top row, is +Y.

@@ -106,6 +106,12 @@ LM_INLINE WideFloat max(WideFloat a, WideFloat b) {
 }
 LM_INLINE WideUint min(WideUint a, WideUint b) { return xsimd::min(a.batch, b.batch); }
 LM_INLINE WideUint max(WideUint a, WideUint b) { return xsimd::max(a.batch, b.batch); }
+LM_INLINE float least(WideFloat x) { return xsimd::reduce_min(x.batch); }
+// Writes the lanes of `mask` side by side, and anything to the rest of a vector's length.
+LM_INLINE void store_packed(float* to, WideFloat x, WideMask mask) {
+  xsimd::compress(x.batch, mask.batch).store_unaligned(to);
+}
+LM_INLINE WideFloat load_wide(const float* from) { return xsimd::batch<float>::load_unaligned(from); }
 LM_INLINE bool any(WideMask mask) { return xsimd::any(mask.batch); }
 LM_INLINE bool all(WideMask mask) { return xsimd::all(mask.batch); }
 LM_INLINE uint32_t lane_bits(WideMask mask) { return static_cast<uint32_t>(mask.batch.mask()); }

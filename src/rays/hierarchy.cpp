@@ -7,8 +7,8 @@
 namespace lambent::rays {
 namespace {
 
-// Spatial splits speed up rays, but take several times as long to build.
-constexpr size_t kMostTrianglesForSplits = 2'000'000;
+// Each is tested against every ray of the broad tree.
+constexpr size_t kMostBroadQuadrics = 16;
 
 void attach(RTCScene scene, RTCGeometry geometry, uint32_t id, uint32_t visibility) {
   rtcSetGeometryMask(geometry, visibility);
@@ -33,10 +33,28 @@ Vec3f position_of(const MeshBuffers& mesh, size_t vertex) {
   return row_at<Vec3f>(mesh.positions, mesh.position_stride, vertex);
 }
 
+// Without those that have no area.
+std::vector<SourceTriangle> triangles_of(std::span<const MeshBuffers> meshes,
+                                         std::span<const ObjectGeometry> objects) {
+  std::vector<SourceTriangle> all;
+  for (uint32_t id = 0; id < objects.size(); ++id) {
+    if (objects[id].mesh == kNone) continue;
+    const MeshBuffers& mesh = meshes[objects[id].mesh];
+    for (uint32_t i = 0; i < mesh.triangle_count; ++i) {
+      const auto [a, b, c] = row_at<std::array<uint32_t, 3>>(mesh.triangles, mesh.triangle_stride, i);
+      const std::array corners{position_of(mesh, a), position_of(mesh, b), position_of(mesh, c)};
+      const Vec3d area = cross(as<double>(corners[1]) - as<double>(corners[0]),
+                               as<double>(corners[2]) - as<double>(corners[0]));
+      if (is_finite(normalize(area))) all.push_back({corners, id, i, objects[id].visibility});
+    }
+  }
+  return all;
+}
+
 }  // namespace
 
 Hierarchy::Hierarchy(std::span<const MeshBuffers> meshes, std::span<const ObjectGeometry> objects,
-                     std::span<const Quadric> quadrics, size_t longest_list)
+                     std::span<const Quadric> quadrics, size_t longest_list, bool wants_broad_tree)
     : device_(nullptr, rtcReleaseDevice), scene_(nullptr, rtcReleaseScene), quadrics_(quadrics) {
   for (const Quadric& quadric : quadrics) quadric_visibilities_.push_back(objects[quadric.object].visibility);
   if (std::ranges::any_of(objects, [](const auto& object) { return object.culled_side != 0; })) {
@@ -47,7 +65,11 @@ Hierarchy::Hierarchy(std::span<const MeshBuffers> meshes, std::span<const Object
   const bool instanced =
       std::ranges::any_of(objects, [](const auto& object) { return object.transform != nullptr; });
   if (instanced || triangles + quadrics.size() > longest_list || !find_centre(meshes)) {
-    build(meshes, objects, triangles);
+    build(meshes, objects);
+    if (wants_broad_tree && !instanced && culled_sides_.empty() && quadrics.size() <= kMostBroadQuadrics &&
+        triangles <= kMostBroadTriangles) {
+      broad_ = build_broad_tree(device_.get(), triangles_of(meshes, objects));
+    }
   } else {
     list_triangles(meshes, objects);
   }
@@ -57,7 +79,10 @@ HierarchyView Hierarchy::view() const {
   return {scene_.get(),
           {centre_, triangles_.data(), quadrics_.data(), quadric_visibilities_.data(),
            static_cast<uint32_t>(triangles_.size()), static_cast<uint32_t>(quadrics_.size())},
-          culled_sides_.empty() ? nullptr : culled_sides_.data()};
+          culled_sides_.empty() ? nullptr : culled_sides_.data(),
+          broad_.nodes.empty() ? nullptr : broad_.nodes.data(),
+          broad_.leaves.data(),
+          broad_.triangles.data()};
 }
 
 // A list's precision falls with the distance from its centre, which must therefore be near every mesh.
@@ -76,28 +101,20 @@ void Hierarchy::list_triangles(std::span<const MeshBuffers> meshes, std::span<co
   const auto edge = [&](const Vec3d& from, const Vec3d& to) {
     return Edge{as<float>(to - from), as<float>(cross(from - as<double>(centre_), to - as<double>(centre_)))};
   };
-  for (uint32_t id = 0; id < objects.size(); ++id) {
-    if (objects[id].mesh == kNone) continue;
-    const MeshBuffers& mesh = meshes[objects[id].mesh];
-    for (uint32_t i = 0; i < mesh.triangle_count; ++i) {
-      const auto corners = row_at<std::array<uint32_t, 3>>(mesh.triangles, mesh.triangle_stride, i);
-      const auto corner = [&](int which) { return as<double>(position_of(mesh, corners[which])); };
-      const Vec3d a = corner(0), b = corner(1), c = corner(2);
-      const Vec3d normal = normalize(cross(b - a, c - a));
-      if (!is_finite(normal)) continue;
-      triangles_.push_back({{edge(b, c), edge(c, a), edge(a, b)},
-                            as<float>(normal),
-                            static_cast<float>(dot(normal, a)),
-                            id,
-                            i,
-                            objects[id].visibility,
-                            objects[id].culled_side});
-    }
+  for (const auto& [corners, object, index, visibility] : triangles_of(meshes, objects)) {
+    const Vec3d a = as<double>(corners[0]), b = as<double>(corners[1]), c = as<double>(corners[2]);
+    const Vec3d normal = normalize(cross(b - a, c - a));
+    triangles_.push_back({{edge(b, c), edge(c, a), edge(a, b)},
+                          as<float>(normal),
+                          static_cast<float>(dot(normal, a)),
+                          object,
+                          index,
+                          visibility,
+                          objects[object].culled_side});
   }
 }
 
-void Hierarchy::build(std::span<const MeshBuffers> meshes, std::span<const ObjectGeometry> objects,
-                      size_t triangles) {
+void Hierarchy::build(std::span<const MeshBuffers> meshes, std::span<const ObjectGeometry> objects) {
   device_.reset(rtcNewDevice(nullptr));
   if (!device_) throw Error("cannot start Embree: {}", rtcGetErrorString(rtcGetDeviceError(nullptr)));
   if (rtcGetDeviceProperty(device_.get(), RTC_DEVICE_PROPERTY_RAY_MASK_SUPPORTED) == 0) {
@@ -107,10 +124,9 @@ void Hierarchy::build(std::span<const MeshBuffers> meshes, std::span<const Objec
       rtcGetDeviceProperty(device_.get(), RTC_DEVICE_PROPERTY_FILTER_FUNCTION_SUPPORTED) == 0) {
     throw Error("this Embree cannot cull back faces; use one built with EMBREE_FILTER_FUNCTION");
   }
-  scene_ = new_scene(triangles);
+  scene_ = new_scene();
 
   std::vector<ScenePointer> prototypes;
-  prototypes.reserve(meshes.size());
   prototypes.reserve(meshes.size());
   for (size_t i = 0; i < meshes.size(); ++i) prototypes.emplace_back(nullptr, rtcReleaseScene);
   for (uint32_t id = 0; id < objects.size(); ++id) {
@@ -122,7 +138,7 @@ void Hierarchy::build(std::span<const MeshBuffers> meshes, std::span<const Objec
     }
     ScenePointer& prototype = prototypes[object.mesh];
     if (!prototype) {
-      prototype = new_scene(triangles);
+      prototype = new_scene();
       attach(prototype.get(), new_mesh(meshes[object.mesh]), 0, ~0u);
       commit(prototype.get());
     }
@@ -141,14 +157,12 @@ void Hierarchy::build(std::span<const MeshBuffers> meshes, std::span<const Objec
   commit(scene_.get());
 }
 
-Hierarchy::ScenePointer Hierarchy::new_scene(size_t triangles) const {
+Hierarchy::ScenePointer Hierarchy::new_scene() const {
   ScenePointer scene(rtcNewScene(device_.get()), rtcReleaseScene);
   // Robust mode is watertight: no ray slips between two triangles.
   rtcSetSceneFlags(scene.get(), RTC_SCENE_FLAG_ROBUST |
                                     (culled_sides_.empty() ? RTC_SCENE_FLAG_NONE
                                                            : RTC_SCENE_FLAG_FILTER_FUNCTION_IN_ARGUMENTS));
-  rtcSetSceneBuildQuality(
-      scene.get(), triangles <= kMostTrianglesForSplits ? RTC_BUILD_QUALITY_HIGH : RTC_BUILD_QUALITY_MEDIUM);
   return scene;
 }
 

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "rays/broad_tree.h"
 #include "rays/short_list.h"
 
 namespace lambent::rays {
@@ -32,7 +33,10 @@ struct ObjectGeometry {
 struct HierarchyView {
   RTCScene scene;  // Null if `list` holds every shape. Otherwise that holds just the quadrics.
   ShortList list;
-  const float* culled_sides;  // By object; null if none is culled.
+  const float* culled_sides;     // By object; null if none is culled.
+  const BroadNode* broad_nodes;  // Null if there is no broad tree.
+  const BroadLeaf* broad_leaves;
+  const BroadTriangle* broad_triangles;
 };
 
 // Embree's bounding volume hierarchy over a set of objects. Hits name an object by its index.
@@ -41,7 +45,7 @@ class Hierarchy {
   // Builds on the calling thread's TBB arena, unless there are at most `longest_list` shapes. Throws
   // Error. `quadrics` must outlive it.
   Hierarchy(std::span<const MeshBuffers> meshes, std::span<const ObjectGeometry> objects,
-            std::span<const Quadric> quadrics, size_t longest_list);
+            std::span<const Quadric> quadrics, size_t longest_list, bool wants_broad_tree);
 
   HierarchyView view() const;
 
@@ -50,8 +54,8 @@ class Hierarchy {
 
   bool find_centre(std::span<const MeshBuffers> meshes);
   void list_triangles(std::span<const MeshBuffers> meshes, std::span<const ObjectGeometry> objects);
-  void build(std::span<const MeshBuffers> meshes, std::span<const ObjectGeometry> objects, size_t triangles);
-  ScenePointer new_scene(size_t triangles) const;
+  void build(std::span<const MeshBuffers> meshes, std::span<const ObjectGeometry> objects);
+  ScenePointer new_scene() const;
   RTCGeometry new_mesh(const MeshBuffers& mesh) const;
   RTCGeometry new_quadrics() const;
   void commit(RTCScene scene) const;
@@ -63,6 +67,7 @@ class Hierarchy {
   std::vector<float> culled_sides_;
   std::vector<ListedTriangle> triangles_;
   Vec3f centre_{};
+  BroadTree broad_;
 };
 
 }  // namespace lambent::rays

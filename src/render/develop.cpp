@@ -109,9 +109,9 @@ Names channels_of(DataKind kind) {
   }
 }
 
-// The passes that need no rays. Motion is zero, since nothing in a scene moves.
-std::vector<float> statistic(DataKind kind, size_t channels, const Pixels& pixels) {
-  std::vector<float> values(channels * pixels.size());
+// The passes that need no rays.
+std::vector<float> statistic(DataKind kind, const Pixels& pixels) {
+  std::vector<float> values(pixels.size());
   for_each_pixel(pixels, [&](size_t i) {
     if (kind == DataKind::kVariance) values[i] = kernel::variance_of(pixels[i]);
     if (kind == DataKind::kSamples) values[i] = to_float(pixels[i].samples);
@@ -123,7 +123,7 @@ void add_data_layers(const DataPass& pass, const CompiledScene::DataSource& sour
                      transport::RenderState& state, RenderResult& result) {
   Layer layer{pass.name, channels_of(pass.kind), {}, Layer::Kind::kExact};
   if (!source.probe) {
-    layer.values = statistic(pass.kind, layer.channels.size(), state.pixels);
+    layer.values = statistic(pass.kind, state.pixels);
     result.layers.push_back(std::move(layer));
     return;
   }

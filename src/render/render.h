@@ -35,7 +35,7 @@ struct RenderResult {
   std::vector<Layer> layers;
   std::vector<Manifest> manifests;
   std::vector<std::vector<std::string>> sets;  // The names of layers that add up to `image`.
-  uint32_t samples_per_pixel = 0;  // That every pixel has, but those that `render.noise` stopped sooner.
+  uint32_t samples_per_pixel = 0;  // The mean, with `render.learning`; the most, with `render.noise`.
   uint64_t rays = 0;
   double seconds = 0;
   bool interrupted = false;

@@ -30,6 +30,7 @@ struct Settings {
     double clamp = 0;    // The most that one scattered contribution may add to a sample; 0: no limit.
     bool denoise = false;
     uint32_t max_depth = 64;  // Scattering events: 0 shows emitters only, 1 is direct light.
+    bool learning = true;
     bool correct_normals = true;
     bool refraction_uses_depth = true;  // Whitted: if not, only reflections count towards max_depth.
     // The path tracer's ways of lowering noise, which can be turned off to see what each is worth.

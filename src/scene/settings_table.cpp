@@ -144,6 +144,9 @@ std::vector<Setting> declare_all() {
               "Denoises the beauty and the light passes, and keeps the noisy layers too."),
       declare("render.max_depth", render, &Render::max_depth, Whole{0, 1024},
               "Scattering events on a path: 0 shows emitters only, 1 is direct light."),
+      declare("render.learning", render, &Render::learning, flag,
+              "The path tracer aims diffuse bounces where it has found light, and gives noisy pixels more of "
+              "the samples, so that `spp` is their mean. Not on the GPU, nor below 128x128 pixels."),
       declare("render.correct_normals", render, &Render::correct_normals, flag,
               "Keeps smooth and bumped normals from making jagged shadows, black rims and light leaks. "
               "Off, they act as in Mitsuba."),

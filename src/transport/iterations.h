@@ -17,6 +17,9 @@ struct Limits {
 // so a longer render repeats a shorter one's work exactly.
 uint32_t iteration_end(uint32_t index);
 
+// Whether the iteration that holds sample `index` teaches the path guide. Later ones would add little.
+inline bool learns_at(uint32_t index) { return index < 256; }
+
 // Runs iterations until a limit is reached. Returns false if that limit was `stop`.
 bool run_iterations(Launcher& launcher, RenderState& state, const Limits& limits,
                     const std::function<void(double fraction)>& on_progress);

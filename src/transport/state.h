@@ -6,18 +6,39 @@
 
 namespace lambent::transport {
 
+// What path guiding has learned; see kernel/guide.h.
+struct Guide {
+  std::vector<kernel::GuideMoments> moments;
+  std::vector<Vec4f> splits;  // These two are empty until the first iteration ends.
+  std::vector<float> densities;
+};
+
+// How many samples a pixel gets, and what that is judged by.
+struct Allotment {
+  float share = 1;       // Of the mean number.
+  float variance = 0;    // Relative, and per sample.
+  float mean = 0;        // Its luminance when it was last judged,
+  uint32_t samples = 0;  // and its samples then.
+};
+
 // All that a render has done so far. It is plain data: a render that is given a copy goes on to the
 // same pixels as one that was never stopped. Everything per pixel is the window's, row by row.
 struct RenderState {
   explicit RenderState(const kernel::FlatScene& scene)
       : pixels(size_t{scene.window.width} * scene.window.height), stopped(pixels.size()) {
     for (const uint32_t channels : scene.layer_channels) layers.emplace_back(pixels.size() * channels);
+    if (scene.allocates_samples) allotments.resize(pixels.size());
+    if (scene.guide.cell_count > 0)
+      guide.moments.resize((size_t{scene.guide.cell_count} + 1) * kernel::kGuideBins);
   }
 
   std::vector<kernel::PixelSum> pixels;
   std::vector<uint8_t> stopped;  // Whether a pixel was clean at the end of an iteration.
   std::vector<std::vector<float>> layers;
-  uint32_t samples = 0;  // That every pixel has, unless it stopped. An interrupted render leaves some ahead.
+  Guide guide;
+  std::vector<Allotment> allotments;  // Empty if all pixels get the same.
+  uint32_t samples =
+      0;  // Per pixel, but for allotments and stopping. An interrupted render leaves some ahead.
   bool all_stopped = false;
   uint64_t rays = 0;
 };

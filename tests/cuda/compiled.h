@@ -4,7 +4,8 @@
 
 namespace lambent::testing {
 
-inline kernel::FlatScene compiled(const Scene& scene) {
+inline kernel::FlatScene compiled(Scene scene) {
+  scene.settings.render.device = Device::kCuda;  // So the CPU does not learn, and draws the same samples.
   Warnings warnings;
   return compile(scene, warnings);
 }

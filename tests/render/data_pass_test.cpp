@@ -126,5 +126,20 @@ ball = { shape = "sphere", position = [29, 1, 0] })",
   }
 }
 
+TEST(DataPasses, MotionIsInPixelsBothWays) {
+  // In mid-shutter the wall is 4 away; 32 pixels per unit of tangent.
+  const RenderResult result = render_passes(
+      parse("[camera]\nposition = [0, 0, 0]\nfocal_length = 36\n[objects.wall]\nshape = 'rectangle'\n"
+            "scale = 20\nposition = [0, 0, -4.5]\nmotion = [0.6, 0.3, 1]",
+            32, 1),
+      {"motion"});
+  const Vec4f step = layer(result, "motion").at(20, 9);
+  const Vec2f start{4.5f, 6.5f}, point = start * (4 / 32.f);
+  EXPECT_NEAR(step.x, 32 * (point.x + 0.6f) / 3 - start.x, 1e-3f);
+  EXPECT_NEAR(step.y, 32 * (point.y + 0.3f) / 3 - start.y, 1e-3f);
+  EXPECT_NEAR(step.z, 32 * (point.x - 0.6f) / 5 - start.x, 1e-3f);
+  EXPECT_NEAR(step.w, 32 * (point.y - 0.3f) / 5 - start.y, 1e-3f);
+}
+
 }  // namespace
 }  // namespace lambent::testing

@@ -29,7 +29,7 @@ INSTANTIATE_TEST_SUITE_P(Available, EachIsa, ::testing::ValuesIn(cpu::available_
                          [](const auto& test) { return test.param; });
 
 TEST_P(EachIsa, GivesIdenticalPixelsOnOneTwoAndSevenThreads) {
-  Scene scene = scene_with_everything(70, 20);
+  Scene scene = scene_with_everything(130, 10);
   scene.settings.render.isa = kIsas.at(GetParam());
   expect_same_on_any_thread_count(scene);
 }
@@ -57,7 +57,7 @@ TEST(Determinism, HoldsOnALargeSceneWithCoincidentFaces) {
   SKIP_WITHOUT_CORPUS();
   Warnings warnings;
   Scene scene = read_scene(corpus_folder() / "mitsuba/staircase/scene.xml", warnings);
-  scene.settings.film.resolution = {90, 160};
+  scene.settings.film.resolution = {108, 192};
   scene.settings.render.spp = 16;
   expect_same_on_any_thread_count(scene);
 }
@@ -85,7 +85,7 @@ TEST(Determinism, CropHasThePixelsOfTheWholeFrame) {
 
 TEST(Determinism, CopyOfAnInterruptedStateGoesOnToTheSamePixels) {
   Warnings warnings;
-  const kernel::FlatScene flat = compile(scene_with_everything(96, 1), warnings);
+  const kernel::FlatScene flat = compile(scene_with_everything(128, 1), warnings);
   const auto launcher = [&] { return cpu::make_launcher(flat, cpu::available_isas().front()); };
   transport::RenderState unbroken(flat);
   transport::RenderState broken = unbroken;

@@ -35,7 +35,9 @@ void pack(std::span<char*> arguments) {
   if (arguments.size() < 3) throw Error("usage: gpu_pack OUTPUT LONGEST_TEXTURE_SIDE SCENE [OVERLAY...]");
   Warnings warnings;
   const std::vector<std::filesystem::path> files(arguments.begin() + 2, arguments.end());
-  Pack pack{compile(load_scene(files, warnings), warnings), {}};
+  Scene scene = load_scene(files, warnings);
+  scene.settings.render.device = Device::kCuda;
+  Pack pack{compile(scene, warnings), {}};
   for (const std::string& message : warnings.messages()) fmt::println(stderr, "warning: {}", message);
   thin_textures(pack.scene, std::max(std::stoi(arguments[1]), 1));
   pack.bvh = cuda::build_bvh(pack.scene);

@@ -1,4 +1,4 @@
-lambent_layer(cpu USES transport rays PRIVATE TBB::tbb SOURCES geometry.cpp launcher.cpp)
+lambent_layer(cpu USES transport rays PRIVATE TBB::tbb SOURCES allocation.cpp geometry.cpp launcher.cpp learning.cpp)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(all_isas scalar baseline avx2 avx512)

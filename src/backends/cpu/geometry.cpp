@@ -2,16 +2,6 @@
 
 namespace lambent::cpu {
 
-namespace {
-
-float culled_side(const kernel::Body<float>& body) {
-  const auto has = [&](uint32_t flag) { return (body.flags & flag) != 0; };
-  if (!has(kernel::kIsCulled)) return 0;
-  return has(kernel::kIsFlipped) != (has(kernel::kIsMirrored) && !has(kernel::kIsInstance)) ? -1 : 1;
-}
-
-}  // namespace
-
 rays::Hierarchy build_hierarchy(const kernel::FlatScene& scene, uint32_t lanes) {
   constexpr size_t kListedShapesPerLane = 4;
   std::vector<rays::MeshBuffers> meshes;
@@ -27,9 +17,10 @@ rays::Hierarchy build_hierarchy(const kernel::FlatScene& scene, uint32_t lanes) 
     const bool instance = (body.flags & kernel::kIsInstance) != 0;
     objects.push_back({scene.body_meshes[i], instance ? &scene.transforms[body.transform] : nullptr,
                        scene.visibilities[i], scene.has_motion ? scene.motions[i].xyz() : Vec3f{},
-                       culled_side(body)});
+                       kernel::side_to_cull(body)});
   }
-  return {meshes, objects, scene.quadrics, kListedShapesPerLane * lanes};
+  return {meshes, objects, scene.quadrics, kListedShapesPerLane * lanes,
+          lanes == rays::kBreadth && !scene.is_whitted};
 }
 
 }  // namespace lambent::cpu

@@ -6,15 +6,20 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <mutex>
 
 #ifdef __x86_64__
 #include <xmmintrin.h>
 #endif
 
+#include "backends/cpu/allocation.h"
 #include "backends/cpu/geometry.h"
+#include "backends/cpu/learning.h"
 #include "backends/cpu/stage_table.h"
 #include "base/diagnostics.h"
+#include "base/memory.h"
+#include "transport/iterations.h"
 
 namespace lambent::cpu {
 namespace {
@@ -59,16 +64,19 @@ class FlushDenormals {
 // Square tiles of some thousands of samples: enough to keep a wavefront full for most of its rounds.
 // Their size must not depend on the number of threads, since it decides which rays share a packet.
 uint32_t tile_side(uint32_t sample_count) {
-  constexpr uint32_t kMostSamples = 1 << 14;
+  constexpr uint32_t kMostSamples = 1 << 14, kLongestSide = 64;
   uint32_t side = 8;
-  while (4 * side * side * sample_count <= kMostSamples) side *= 2;
+  while (side < kLongestSide && 4 * side * side * sample_count <= kMostSamples) side *= 2;
   return side;
 }
 
 class CpuLauncher final : public transport::Launcher {
  public:
   CpuLauncher(const kernel::FlatScene& scene, Module module)
-      : scene_(scene.view()),
+      : scene_(scene.view([](const auto& table) {
+          prefer_huge_pages(table);
+          return table.data();
+        })),
         sweeps_(scene.sweeps),
         hierarchy_(build_hierarchy(scene, module.stages->lanes)),
         module_(std::move(module)) {}
@@ -80,7 +88,6 @@ class CpuLauncher final : public transport::Launcher {
     const uint32_t tiles = columns * ((window.height + side - 1) / side);
 
     std::vector<float*> layers;
-    layers.reserve(state.layers.size());
     layers.reserve(state.layers.size());
     for (std::vector<float>& layer : state.layers) layers.push_back(layer.data());
 
@@ -100,6 +107,10 @@ class CpuLauncher final : public transport::Launcher {
     tbb::parallel_for(0u, tiles, work, tbb::simple_partitioner());
     state.rays += rays;
     if (done < tiles) return false;
+    if (transport::iteration_end(end - 1) == end) {
+      if (transport::learns_at(state.samples)) fit_guides(state.guide);
+      if (scene_.allocates_samples && std::has_single_bit(end)) allocate_samples(scene_, state);
+    }
     if (scene_.noise > 0) stop_clean_pixels(state);
     return true;
   }
@@ -111,6 +122,8 @@ class CpuLauncher final : public transport::Launcher {
     std::shared_ptr<void> wavefront;
     std::vector<kernel::PixelJob<float>> jobs;
     std::vector<Vec4f> sums, pass_sums;
+    std::vector<Bounce> bounces;
+    std::vector<uint32_t> rows, row_pixels;  // Of pass sums: by job, and the pixel of each.
   };
 
   // `area` is relative to the window.
@@ -120,32 +133,59 @@ class CpuLauncher final : public transport::Launcher {
     const StageTable& stages = *module_.stages;
     if (!work.wavefront) work.wavefront.reset(stages.new_wavefront(), stages.delete_wavefront);
     work.jobs.clear();
+    // A job is a run of one pixel's samples. Runs of an eighth of the iteration let pixels take more or
+    // fewer.
+    const uint32_t run = scene_.allocates_samples ? std::clamp(std::bit_floor(state.samples) / 8, 1u, 8u)
+                                                  : end - state.samples;
     // Whitted's packets keep their pixels from the camera on, so they are squares.
     const uint32_t band = scene_.is_whitted ? 4 : 1;
     for (uint32_t top = area.y; top < area.y + area.height; top += band) {
       for (uint32_t x = area.x; x < area.x + area.width; ++x) {
         for (uint32_t y = top; y < std::min(top + band, area.y + area.height); ++y) {
           const uint32_t index = y * scene_.window.width + x;
-          const uint32_t samples = state.pixels[index].samples;
-          if (samples >= end || state.stopped[index] != 0) continue;
-          work.jobs.push_back({scene_.window.x + x, scene_.window.y + y, index, samples});
+          if (state.stopped[index] != 0) continue;
+          const double wanted = scene_.allocates_samples ? double{state.allotments[index].share} * end : end;
+          for (uint32_t samples = state.pixels[index].samples; samples + run / 2.0 <= wanted;
+               samples += run) {
+            work.jobs.push_back({scene_.window.x + x, scene_.window.y + y, index, samples});
+          }
         }
       }
     }
-    const Tile tile{work.jobs.data(), static_cast<uint32_t>(work.jobs.size()), end - state.samples};
+    constexpr uint32_t kMostBounces = 1 << 17;
+    const bool learns = scene_.guide.cell_count > 0 && transport::learns_at(state.samples);
+    if (learns) work.bounces.resize(kMostBounces);
+    BounceLog log{work.bounces.data(), learns ? kMostBounces : 0, 0};
+    const Tile tile{work.jobs.data(), static_cast<uint32_t>(work.jobs.size()), run, &log};
     work.sums.assign(work.jobs.size() * tile.sample_count, {0, 0, 0, 0});
-    work.pass_sums.assign(work.jobs.size() * scene_.pass_count, {0, 0, 0, 0});
+    work.rows.clear();
+    work.row_pixels.clear();
+    for (size_t i = 0; scene_.pass_count > 0 && i < work.jobs.size(); ++i) {
+      if (i == 0 || work.jobs[i].index != work.jobs[i - 1].index)
+        work.row_pixels.push_back(work.jobs[i].index);
+      work.rows.push_back(static_cast<uint32_t>(work.row_pixels.size() - 1));
+    }
+    work.pass_sums.assign(work.row_pixels.size() * scene_.pass_count, {0, 0, 0, 0});
 
     [[maybe_unused]] const FlushDenormals flush;
-    const kernel::SampleSums film{work.sums.data(), work.pass_sums.data(), tile.sample_count};
+    const kernel::SampleSums film{work.sums.data(), work.pass_sums.data(), tile.sample_count,
+                                  work.rows.data()};
     uint64_t rays = scene_.probe_count > 0 ? stages.probe_tile(scene_, hierarchy_.view(), tile, layers) : 0;
     for (const kernel::Constants& sweep : sweeps_) {
-      rays += stages.trace_tile(work.wavefront.get(), scene_.in_sweep(sweep), hierarchy_.view(), tile, film);
+      kernel::SceneView view = scene_.in_sweep(sweep);
+      if (!state.guide.splits.empty()) {
+        view.guide.splits = state.guide.splits.data();
+        view.guide.densities = state.guide.densities.data();
+      }
+      rays += stages.trace_tile(work.wavefront.get(), view, hierarchy_.view(), tile, film);
     }
+    credit_bounces(scene_, {log.rows, log.count}, film.sums, state.guide);
     for (size_t i = 0; i < work.jobs.size(); ++i) {
       const uint32_t index = work.jobs[i].index;
       kernel::add_samples(state.pixels[index], film.sums + i * tile.sample_count, 1, tile.sample_count);
-      kernel::add_pass_row(scene_, layers, index, film.pass_sums + i * scene_.pass_count);
+    }
+    for (size_t i = 0; i < work.row_pixels.size(); ++i) {
+      kernel::add_pass_row(scene_, layers, work.row_pixels[i], film.pass_sums + i * scene_.pass_count);
     }
     return rays;
   }

@@ -5,10 +5,23 @@
 
 namespace lambent::cpu {
 
+// A ray that the path guide learns from.
+struct Bounce {
+  uint32_t slot, bin;
+  float before;  // The luminance that its sample had when it set out.
+};
+
+// Those past its capacity are not recorded.
+struct BounceLog {
+  Bounce* rows;
+  uint32_t capacity, count;
+};
+
 // The next samples of some neighbouring pixels. Sample s of pixel p has the slot p x sample_count + s.
 struct Tile {
   const kernel::PixelJob<float>* pixels;
   uint32_t pixel_count, sample_count;
+  BounceLog* bounces;
 };
 
 // The one thing that a module exports. Each module is the stages compiled for one instruction set,

@@ -13,22 +13,15 @@ struct GridPoint {
   F density;
 };
 
-// Halves a cell each way until it is one of the finest, stretching `u` as it goes, which keeps the
-// samples stratified (Clarberg et al. 2005, "Wavelet importance sampling"). A split holds the chance
-// of the left half, then those of the upper quarter within the left half and within the right.
 template <class F>
-LM_KERNEL GridPoint<F> sample_grid(const SceneView& scene, const Grid& grid, Vec2<F> u) {
-  Uint<F> x = 0u, y = 0u;
-  const Vec4f* splits = scene.grid_splits + grid.first_split;
-  for (uint32_t level = 0; level < grid.levels; ++level) {
-    const uint32_t columns = 1u << level;
-    const Vec4<F> split = fetch<F>(splits, y * columns + x);
-    const Mask<F> left = choose_first(split.x, u.x);
-    const Mask<F> upper = choose_first(select(left, split.y, split.z), u.y);
-    x = select(left, x + x, x + x + 1u);
-    y = select(upper, y + y, y + y + 1u);
-    splits += max(columns * columns / 2, 1u);
-  }
+LM_KERNEL GridPoint<F> sample_grid(const SceneView& scene, const Grid& grid, const Vec2<F>& point) {
+  const Vec4f* next_level = scene.grid_splits + grid.first_split;
+  const auto [x, y, u] =
+      descend_quadtree(grid.levels, point, [&](uint32_t level, Uint<F> column, Uint<F> row) {
+        const Vec4f* splits = next_level;
+        next_level += max((1u << 2 * level) / 2, 1u);
+        return fetch<F>(splits, (row << level) + column);
+      });
   const uint32_t columns = 1u << grid.levels;
   const float cell = 1 / to_float(columns);
   return {{(to_float(x) + u.x) * cell, (to_float(y) + u.y) * (2 * cell)},

@@ -73,6 +73,19 @@ LM_INLINE LightChoice<F> descend(const SceneView& scene, const Receiver<F>& rece
 
 }  // namespace tree_detail
 
+// False only if the ray misses every light of the tree, by the bounds of its top nodes.
+template <class F>
+LM_KERNEL Mask<F> may_find_light(const SceneView& scene, const Ray<F>& ray) {
+  Mask<F> found = false;
+  for (uint32_t i = 0; i < scene.light_sphere_count; ++i) {
+    const Vec3<F> offset = as<F>(scene.light_spheres[i].xyz()) - ray.origin;
+    const Vec3<F> nearest = offset - ray.direction * max(dot(offset, ray.direction), 0.f);
+    found = found ||
+            length_squared(nearest) <= square(scene.light_spheres[i].w) + 1e-10f * length_squared(offset);
+  }
+  return found;
+}
+
 // `u_spare` takes over when the turns have used up the precision of `u`.
 template <class F>
 LM_KERNEL LightChoice<F> choose_light(const SceneView& scene, const Receiver<F>& receiver, F u, F u_spare,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernel/guide.h"
 #include "kernel/lobes/lobe.h"
 #include "math/frame.h"
 
@@ -30,6 +31,13 @@ struct Bsdf {
   std::array<Frame<F>, kMaxFrames> frames;  // On the side that is seen.
   Vec3<F> plain_normal;                     // Without bumps, on that side.
   bool shades_bumps;
+  // If `splits` is set, the lobes that follow_guide are sampled as it has learned in this cell.
+  struct {
+    const Vec4f* splits;
+    const float* densities;
+    Uint<F> cell;
+    Frame<F> frame;
+  } guide;
 
   Mask<F> front;
   std::array<Vec3<F>, kMaxFrames> outs;  // The view in each frame.
@@ -58,6 +66,13 @@ struct Bsdf {
 
   LM_INLINE Mask<F> is_black() const { return chance_scale == 0.f; }
 
+  LM_INLINE bool is_guided(const LobeForm& lobe) const {
+    return guide.splits != nullptr && lobe.follows_guide();
+  }
+  LM_INLINE Uint<F> guide_bin_of(const Vec3<F>& in) const {
+    return guide_bin(guide.cell, guide.frame.to_local(in));
+  }
+
   // Whether light from `in` comes through the surface.
   LM_INLINE Mask<F> crosses(const Vec3<F>& in) const {
     return Mask<F>(form->transmits) && dot(in, frames[form->crossing_frame].z) < 0.f;
@@ -83,6 +98,7 @@ struct Bsdf {
       Response<F> one =
           evaluate_lobe(albedos, lobe, lobes[i], views[i], outs[lobe.frame], frames[lobe.frame].to_local(in));
       if (shades_bumps) one.value *= bump_shadow(lobe, in);
+      if (is_guided(lobe)) one.density *= gather(guide.densities, guide_bin_of(in));
       if (parts != nullptr) (*parts)[i] = {one.value, one.density * views[i].pooled * chance_scale};
       sum.value += one.value;
       sum.density += one.density * views[i].pooled;
@@ -121,8 +137,11 @@ struct Bsdf {
       if (!any(chosen)) continue;
 
       const Vec3<F>& out = outs[lobe.frame];
-      const Vec3<F> in = sample_lobe(lobe, lobes[i], views[i], out, u, chosen);
-      scatter.direction = select(chosen, frames[lobe.frame].to_world(in), scatter.direction);
+      const Vec3<F> in =
+          is_guided(lobe)
+              ? guide.frame.to_world(sample_cosine(warp_by_guide(guide.splits, guide.cell, u)))
+              : frames[lobe.frame].to_world(sample_lobe(lobe, lobes[i], views[i], out, u, chosen));
+      scatter.direction = select(chosen, in, scatter.direction);
       scatter.lobe = select(chosen, i, scatter.lobe);
       if (lobe.transmits()) scatter.crosses = scatter.crosses || chosen;
       if (lobe.kind == LobeKind::kStraight) scatter.straight = scatter.straight || chosen;
@@ -167,6 +186,7 @@ struct Bsdf {
   // The same surface seen from `in`. Its `evaluate` of the first view gives the reverse density.
   LM_KERNEL Bsdf reversed(const Vec3<F>& in) const {
     Bsdf other = *this;
+    other.guide.splits = nullptr;
     const Mask<F> behind = crosses(in);
     for (uint32_t i = 0; i < form->frame_count; ++i) {
       other.frames[i].z = select(behind, -frames[i].z, frames[i].z);

@@ -124,6 +124,24 @@ LM_KERNEL void probe_sample(const SceneView& scene, float* const* layers, const 
   });
 }
 
+// How far the point moves in the image over one shutter, forwards and then backwards, with +y up.
+template <class F>
+LM_KERNEL void set_motion(const SceneView& scene, const Probe& probe, float* const* layers,
+                          const Uint<F>& pixel, const Sighting<F>& seen, const Mask<F>& active) {
+  const Vec3<F> motion = fetch<F>(scene.motions, seen.hit.object).xyz();
+  const Vec2<F> here = project(scene.camera, seen.surface.position);
+  for (uint32_t way = 0; way < 2; ++way) {
+    Vec2<F> step = project(scene.camera, seen.surface.position + (way == 0 ? motion : -motion)) - here;
+    if (scene.camera.projection == Projection::kPanoramic)
+      step.x -= floor(step.x * scene.camera.scale.x + 0.5f) / scene.camera.scale.x;
+    for_each_lane(active && length_squared(motion) > 0.f, [&](uint32_t i) {
+      float* channels = layers[probe.layer] + size_t{lane(pixel, i)} * probe.channels + size_t{2} * way;
+      channels[0] = lane(step.x, i);
+      channels[1] = -lane(step.y, i);
+    });
+  }
+}
+
 // At the first surface that is at least half opaque, through the middle of the pixel and of the lens.
 template <class F, class NextHit>
 LM_KERNEL void probe_centre(const SceneView& scene, float* const* layers, const PixelJob<F>& job,
@@ -143,6 +161,8 @@ LM_KERNEL void probe_centre(const SceneView& scene, float* const* layers, const 
         set(all_three(camera.projection == Projection::kPerspective ? along : distance));
       if (probe.kind == ProbeKind::kDistance) set(all_three(distance));
       if (probe.kind == ProbeKind::kPosition) set(seen.surface.position);
+      if (probe.kind == ProbeKind::kMotion && scene.has_motion)
+        set_motion(scene, probe, layers, job.index, seen, solid);
       if (probe.kind == ProbeKind::kId) set(all_three<F>(gather(scene.ids + probe.source, seen.hit.object)));
     }
     return !solid;

@@ -7,8 +7,7 @@ namespace lambent::kernel {
 // Russian roulette for the paths that are worth less than `full_worth`. Returns the lanes that go on.
 template <class F>
 LM_INLINE Mask<F> survives(Path<F>& path, float full_worth, F u) {
-  // Refraction scales radiance by a factor that leaving undoes, which says nothing of the path's worth.
-  const F worth = max_component(path.throughput) * square(path.index_ratio);
+  const F worth = max_component(path.throughput) * path.worth_scale;
   const F chance = min(worth * (1 / full_worth), 1.f);
   path.throughput = path.throughput / chance;
   return u < chance && average(path.throughput) < kHuge;
@@ -87,7 +86,7 @@ LM_INLINE Mask<F> turn_path(const SceneView& scene, const PathVertex<F>& vertex,
               select(straight, max(path.ray.reach - travelled, 0.f), kHuge), direction, path.ray.time};
   path.throughput *= next.weight;
   if (scene.sweep.unweighted) path.throughput = only(max_component(next.weight) > 0.f, all_three(F(1.f)));
-  path.index_ratio *= next.eta;
+  path.worth_scale *= square(next.eta);
   path.cone_width += path.cone_spread * travelled;
   path.cone_spread = max(path.cone_spread, next.spread);
   if (scene.has_media) path.media.cross(vertex.medium, bsdf.front, next.crosses);
@@ -101,10 +100,11 @@ LM_INLINE Mask<F> turn_path(const SceneView& scene, const PathVertex<F>& vertex,
   return wanted;
 }
 
-// Gives the path its next ray. Returns the lanes that go on.
+// Gives the path its next ray. Returns the lanes that go on, and sets `guide_bin` in those that a guide can
+// learn from.
 template <class F>
 LM_INLINE Mask<F> scatter(const SceneView& scene, const PathVertex<F>& vertex, F travelled, Mask<F> active,
-                          Path<F>& path) {
+                          Path<F>& path, Uint<F>& guide_bin) {
   // Error per ray is least for thresholds from 1/16 to 1/4, and up to twice as great at 1.
   constexpr float kFullWorth = 0.125f;
   const Vec4<F> u = random(path, Dimension::kScatter);
@@ -113,7 +113,21 @@ LM_INLINE Mask<F> scatter(const SceneView& scene, const PathVertex<F>& vertex, F
   active = active && ((next.straight && path.crossings < uint32_t{kMaxCrossings}) ||
                       (!next.straight && path.depth < scene.max_depth));
   const Mask<F> wanted = turn_path(scene, vertex, parts, next, travelled, path);
-  return active && wanted && survives(path, scene.skips_roulette ? kTiny : kFullWorth, u.w);
+  // A ray that may not scatter again is good for nothing but to find a light.
+  const Mask<F> last = path.depth >= scene.max_depth && path.depth > 0u;
+  if (scene.light_sphere_count > 0 && !scene.has_backdrop && any(active && last))
+    active = active && (!last || may_find_light(scene, path.ray));
+  const Bsdf<F>& bsdf = vertex.bsdf;
+  const Uint<F> bin = vertex.has_cell ? bsdf.guide_bin_of(next.direction) : Uint<F>(0u);
+  const Mask<F> diffuse = next.spread == 1.f && !next.crosses;
+  if (bsdf.guide.splits != nullptr) {
+    // The root is a compromise: undoing the guide in full keeps too many paths alive.
+    path.worth_scale *= select(diffuse, sqrt(gather(bsdf.guide.densities, bin)), 1.f);
+  }
+  active = active && wanted && survives(path, scene.skips_roulette ? kTiny : kFullWorth, u.w);
+  if (vertex.has_cell)
+    guide_bin = select(active && next.density != kHuge && !next.crosses && !last, bin, uint32_t{kNone});
+  return active;
 }
 
 }  // namespace lambent::kernel

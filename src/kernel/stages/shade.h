@@ -9,8 +9,9 @@ namespace lambent::kernel {
 
 template <class F>
 struct Shaded {
-  Mask<F> goes_on;  // `path` has a new ray.
-  Mask<F> lit;      // `shadow` is set.
+  Mask<F> goes_on;                      // `path` has a new ray.
+  Mask<F> lit;                          // `shadow` is set.
+  Uint<F> guide_bin = uint32_t{kNone};  // Of the new ray, if a guide can learn from it.
 };
 
 // Every lane, active or not, must hold a hit from a queue of the form `form`.
@@ -29,13 +30,31 @@ LM_KERNEL Shaded<F> shade(const SceneView& scene, const SampleSums& film, const 
     collect_ambient(scene, film, path, vertex, scene.ambient_lights.first + i, active && scatters);
   active = active && !vertex.bsdf.is_black();
 
+  // Where the next ray is the last, it only makes up for the light sample, and has nothing to learn: it gets
+  // the spare cell, which stays even.
+  vertex.has_cell =
+      form.follows_guide && scene.guide.cell_count > 0 && any(active && path.depth + 1u < scene.max_depth);
+  if (vertex.has_cell) {
+    const Vec3<F>& normal = vertex.bsdf.frames[0].z;
+    vertex.bsdf.guide = {
+        scene.guide.splits, scene.guide.densities,
+        select(path.depth + 1u < scene.max_depth, guide_cell(scene.guide, vertex.surface.position, normal),
+               scene.guide.cell_count),
+        frame_around(normal)};
+  }
+
   Mask<F> lit = false;
   if (form.has_spread && !scene.skips_next_event && (scene.has_light_tree || scene.distant_irradiance > 0)) {
     lit = active && scatters && !vertex.already_lit;
-    const LightSample<F> light = sample_lights(scene, vertex.receiver, random(path, Dimension::kLight), lit);
+    const Vec4<F> u = random(path, Dimension::kLight);
+    const bool resamples = scene.resamples_lights && form.is_glossy && !form.follows_guide;
+    const LightSample<F> light =
+        resamples ? resample_lights(scene, vertex, u, lit) : sample_lights(scene, vertex.receiver, u, lit);
     lit = aim_at_light(scene, path, vertex, light, lit, shadow);
   }
-  return {scatter(scene, vertex, hit.distance, active, path), lit};
+  Shaded<F> shaded{false, lit};
+  shaded.goes_on = scatter(scene, vertex, hit.distance, active, path, shaded.guide_bin);
+  return shaded;
 }
 
 }  // namespace lambent::kernel

@@ -27,7 +27,7 @@ LM_KERNEL Path<F> camera_path(const SceneView& scene, Uint<F> x, Uint<F> y, Uint
 
   path.throughput = all_three(F(1.f));
   path.density = kHuge;
-  path.index_ratio = 1.f;
+  path.worth_scale = 1.f;
   path.media = {scene.camera.inner_media, scene.camera.outer_media};
   const bool parallel = scene.camera.projection == Projection::kOrthographic;
   path.cone_width = parallel ? scene.camera.scale.y : 0.f;

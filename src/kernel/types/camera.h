@@ -12,7 +12,7 @@ struct Distortion {
 };
 
 struct Camera {
-  Affine<float> to_world;
+  Affine<float> to_world, to_local;
   Projection projection;
   bool distorts;
   bool square_aperture;

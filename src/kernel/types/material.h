@@ -56,6 +56,10 @@ struct LobeForm {
   bool is_paired;  // It is the reflection of rough glass and the next lobe the refraction, or the reverse.
 
   LM_INLINE bool transmits() const { return event.type == EventType::kTransmit; }
+  LM_INLINE bool follows_guide() const {
+    return (kind == LobeKind::kDiffuse || kind == LobeKind::kCoatedDiffuse) && !transmits() && !uniform &&
+           frame == 0;
+  }
   LM_INLINE bool is_delta() const { return event.mode >= EventMode::kSharp; }
   friend bool operator==(const LobeForm&, const LobeForm&) = default;
 };
@@ -82,8 +86,9 @@ struct MaterialForm {
   bool has_program;
   bool needs_tangents;
   bool is_bumped;
-  bool is_glossy;   // Some lobe has a mirror direction.
-  bool has_spread;  // Some lobe is not a delta, so lights are worth sampling.
+  bool follows_guide;  // Some lobe does.
+  bool is_glossy;      // Some lobe has a mirror direction.
+  bool has_spread;     // Some lobe is not a delta, so lights are worth sampling.
   bool transmits;
   bool is_sheer;      // Some lobe lets light straight through.
   bool fixed_normal;  // It is neither turned nor tilted towards the view.

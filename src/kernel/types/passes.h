@@ -82,6 +82,7 @@ enum class ProbeKind : uint32_t {
   kDistance,
   kPosition,
   kId,
+  kMotion,
 };
 
 // A pixel of kCoverageById holds this many pairs of an id and its coverage.

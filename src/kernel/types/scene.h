@@ -4,6 +4,7 @@
 
 #include "kernel/types/camera.h"
 #include "kernel/types/geometry.h"
+#include "kernel/types/guide.h"
 #include "kernel/types/light.h"
 #include "kernel/types/material.h"
 #include "kernel/types/passes.h"
@@ -24,6 +25,7 @@ struct Constants {
   Camera camera;
   Window window;
   Sweep sweep;
+  GuideView guide;      // A launcher points it at its tables.
   uint32_t pass_count;  // Sums beside the beauty: the light passes, then those of shadow catchers.
   uint32_t probe_count;
   float occlusion_distance;
@@ -35,6 +37,7 @@ struct Constants {
   uint32_t distant_light_count;
   float distant_irradiance;       // Roughly, of the distant lights that are sampled.
   float sole_distant_irradiance;  // What that becomes in a sweep that only aims at lights.
+  uint32_t light_sphere_count;    // Together they hold all that emits; 0 if that is not known.
   uint32_t lamp_count;
   LightRange ambient_lights, backgrounds;
   Vec2f pixel_size;  // Over that of the whole image.
@@ -45,7 +48,9 @@ struct Constants {
   bool skips_next_event;
   bool skips_roulette;
   bool has_motion;
-  bool centres_samples;  // In their pixels.
+  bool centres_samples;    // In their pixels.
+  bool allocates_samples;  // To the pixels that need them most.
+  bool resamples_lights;
   bool corrects_normals;
   bool has_light_tree;
   bool has_sheer_objects;
@@ -90,6 +95,7 @@ struct Constants {
   X(Light<float>, lights)                                                                        \
   X(LightUv<float>, light_uvs)                                                                   \
   X(uint32_t, light_trails)                                                                      \
+  X(Vec4f, light_spheres)                                                                        \
   X(LightNode<float>, light_nodes)                                                               \
   /* The lights of each lamp or object, and by light the share of its lamp up to its own end. */ \
   X(LightRange, lamps)                                                                           \

@@ -10,7 +10,7 @@
 #include "kernel/stages/route.h"
 #include "kernel/stages/shade.h"
 #include "kernel/stages/shadow.h"
-#include "rays/query.h"
+#include "rays/stream.h"
 
 namespace lambent::cpu {
 
@@ -36,8 +36,9 @@ class Wavefront {
       for (; next < total && waiting_ + kWidth <= kPaths; next += kWidth) start(tile, next);
       sort();
       shade_queues();
-      for (Batch& batch : batches()) trace_shadows(batch);
-      for (Batch& batch : batches()) extend(batch.path, batch.shaded.goes_on, false);
+      trace_shadows();
+      for (Batch& batch : batches()) record_bounces(batch, *tile.bounces);
+      trace_paths();
     }
     return rays_;
   }
@@ -60,14 +61,22 @@ class Wavefront {
   void start(const Tile& tile, uint32_t first_slot) {
     Mask<F> active;
     const kernel::Path<F> path = start_samples<F>(*scene_, tile, film_, first_slot, active);
-    extend(path, active, true);
+    if (any(active))
+      enqueue(path, rays::closest_hit(hierarchy_, path.ray, path.account.visibility(), active, true), active);
   }
 
-  // Traces the paths' rays, and queues those that have more to do.
-  void extend(const kernel::Path<F>& path, const Mask<F>& active, bool coherent) {
-    if (!any(active)) return;
+  void trace_paths() {
+    stream_.closest_hits(
+        hierarchy_, batches(),
+        [](const Batch& batch) {
+          return rays::Query<F>{batch.path.ray, batch.path.account.visibility(), batch.shaded.goes_on};
+        },
+        [&](const Batch& batch, const Hit<F>& hit) { enqueue(batch.path, hit, batch.shaded.goes_on); });
+  }
+
+  // Queues the paths that have more to do.
+  void enqueue(const kernel::Path<F>& path, const Hit<F>& hit, const Mask<F>& active) {
     count_rays(active);
-    const Hit<F> hit = rays::closest_hit(hierarchy_, path.ray, path.account.visibility(), active, coherent);
     const Uint<F> queue = kernel::route(*scene_, path, hit, active);
     const Mask<F> waits = queue != kNone;
     if (!any(waits)) return;
@@ -121,12 +130,17 @@ class Wavefront {
         kernel::shade(*scene_, film_, form, fetch<F>(hits_.data(), rows), active, batch.path, batch.shadow);
   }
 
-  void trace_shadows(Batch& batch) {
-    if (!any(batch.shaded.lit)) return;
+  void trace_shadows() {
+    const uint32_t blockers = kernel::blocker_visibility(*scene_);
+    stream_.unblocked(
+        hierarchy_, batches(), blockers,
+        [&](const Batch& batch) { return rays::Query<F>{batch.shadow.ray, blockers, batch.shaded.lit}; },
+        [&](Batch& batch, const Mask<F>& open) { deliver(batch, open); });
+  }
+
+  void deliver(Batch& batch, Mask<F> open) {
     kernel::ShadowRay<F>& shadow = batch.shadow;
     count_rays(batch.shaded.lit);
-    Mask<F> open =
-        rays::unblocked(hierarchy_, shadow.ray, kernel::blocker_visibility(*scene_), batch.shaded.lit);
     if (scene_->has_sheer_objects) {
       open = kernel::pass_sheer_objects(*scene_, shadow, open,
                                         [&](const Ray<F>& ray, uint32_t visibility, const Mask<F>& lanes) {
@@ -137,8 +151,19 @@ class Wavefront {
     kernel::deliver(*scene_, film_, shadow, open);
   }
 
+  void record_bounces(const Batch& batch, BounceLog& log) const {
+    if (!scene_->sweep.is_beauty || log.count + kWidth > log.capacity) return;
+    Bounce* next = log.rows + log.count;
+    for_each_lane(batch.shaded.guide_bin != kNone, [&](uint32_t i) {
+      const uint32_t slot = lane(batch.path.account.slot, i);
+      *next++ = {slot, lane(batch.shaded.guide_bin, i), luminance(film_.sums[slot].xyz())};
+    });
+    log.count = next - log.rows;
+  }
+
   const kernel::SceneView* scene_ = nullptr;
   rays::HierarchyView hierarchy_{};
+  rays::Stream<F> stream_;
   kernel::SampleSums film_{};
   uint64_t rays_ = 0;
 

@@ -1,52 +1,23 @@
 #include "backends/cuda/bvh/binary_tree.h"
 
 #include "base/diagnostics.h"
+#include "rays/splitting.h"
 
 namespace lambent::cuda {
 namespace {
 
-template <class Box>
-Bounds from_embree(const Box& box) {
-  return {{box.lower_x, box.lower_y, box.lower_z}, {box.upper_x, box.upper_y, box.upper_z}};
-}
-
-RTCBounds to_embree(const Bounds& box) {
-  return {box.lower.x, box.lower.y, box.lower.z, 0, box.upper.x, box.upper.y, box.upper.z, 0};
-}
+using rays::from_embree;
 
 BinaryNode* new_node(RTCThreadLocalAllocator allocator) {
   return new (rtcThreadLocalAlloc(allocator, sizeof(BinaryNode), alignof(BinaryNode))) BinaryNode;
 }
 
-// The bounds of a triangle's parts below and above a plane.
-std::array<Bounds, 2> cut_triangle(const Primitive& triangle, int axis, float position) {
-  std::array<Bounds, 2> parts;
-  const std::array corners{triangle.a, triangle.b, triangle.c};
-  for (size_t i = 0; i < 3; ++i) {
-    const Vec3f from = corners[i], to = corners[(i + 1) % 3];
-    if (from[axis] <= position) parts[0].grow(from);
-    if (from[axis] >= position) parts[1].grow(from);
-    if ((from[axis] < position) == (to[axis] < position)) continue;
-    const double share = (double{position} - from[axis]) / (double{to[axis]} - from[axis]);
-    const Vec3f crossing = as<float>(mix(as<double>(from), as<double>(to), share));
-    const Vec3f rounding = abs(crossing) * (2 * kEpsilon);
-    for (Bounds& part : parts) part.grow(Bounds{crossing - rounding, crossing + rounding});
-  }
-  return parts;
-}
-
 void split(const RTCBuildPrimitive* piece, unsigned dimension, float position, RTCBounds* below,
            RTCBounds* above, void* primitives) {
   const Primitive& primitive = static_cast<const Primitive*>(primitives)[piece->primID];
-  const auto axis = static_cast<int>(dimension);
-  const Bounds whole = from_embree(*piece);
-  std::array parts{whole, whole};
-  if (primitive.flags < kQuadricFlag) parts = cut_triangle(primitive, axis, position);
-  parts[0].upper[axis] = min(parts[0].upper[axis], position);
-  parts[1].lower[axis] = max(parts[1].lower[axis], position);
-  for (Bounds& part : parts) part = {max(part.lower, whole.lower), min(part.upper, whole.upper)};
-  *below = to_embree(parts[0]);
-  *above = to_embree(parts[1]);
+  const std::array corners{primitive.a, primitive.b, primitive.c};
+  rays::split_piece(*piece, primitive.flags < kQuadricFlag ? &corners : nullptr, dimension, position, *below,
+                    *above);
 }
 
 }  // namespace

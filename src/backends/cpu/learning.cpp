@@ -1,0 +1,47 @@
+#include "backends/cpu/learning.h"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "base/memory.h"
+#include "kernel/guide.h"
+
+namespace lambent::cpu {
+
+void credit_bounces(const kernel::SceneView& scene, std::span<const Bounce> bounces, const Vec4f* sums,
+                    transport::Guide& guide) {
+  constexpr size_t kAhead = 16;
+  for (size_t i = 0; i < bounces.size(); ++i) {
+    __builtin_prefetch(&guide.moments[bounces[std::min(i + kAhead, bounces.size() - 1)].bin], 1);
+    const Bounce& bounce = bounces[i];
+    const kernel::GuideMoments credit =
+        kernel::guide_credit(luminance(sums[bounce.slot].xyz()) - bounce.before, scene.dark_level);
+    if (credit.sum == 0) continue;
+    kernel::GuideMoments& bin = guide.moments[bounce.bin];
+    std::atomic_ref(bin.sum).fetch_add(credit.sum, std::memory_order_relaxed);
+    std::atomic_ref(bin.squares).fetch_add(credit.squares, std::memory_order_relaxed);
+  }
+}
+
+void fit_guides(transport::Guide& guide) {
+  const size_t cells = guide.moments.size() / kernel::kGuideBins;
+  const bool is_first = guide.splits.empty();
+  guide.splits.resize(cells * kernel::kGuideSplits);
+  guide.densities.resize(cells * kernel::kGuideBins);
+  tbb::parallel_for(size_t{0}, cells, [&](size_t cell) {
+    const auto* bins = &guide.moments[cell * kernel::kGuideBins];
+    if (!is_first &&
+        std::none_of(bins, bins + kernel::kGuideBins, [](const auto& bin) { return bin.sum > 0; }))
+      return;
+    kernel::fit_guide(&guide.moments[cell * kernel::kGuideBins], &guide.splits[cell * kernel::kGuideSplits],
+                      &guide.densities[cell * kernel::kGuideBins]);
+  });
+  if (!is_first) return;
+  prefer_huge_pages(guide.moments);
+  prefer_huge_pages(guide.splits);
+  prefer_huge_pages(guide.densities);
+}
+
+}  // namespace lambent::cpu

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace lambent {
+
+// Asks for a large table to lie in huge pages; a refusal changes nothing but speed. Rays read all over such
+// tables, and with small pages spend an eighth of their time on translating addresses.
+void prefer_huge_pages(const void* start, size_t bytes);
+
+template <class Row>
+void prefer_huge_pages(const std::vector<Row>& table) {
+  prefer_huge_pages(table.data(), table.size() * sizeof(Row));
+}
+
+}  // namespace lambent
