@@ -111,7 +111,6 @@ LM_INLINE float least(WideFloat x) { return xsimd::reduce_min(x.batch); }
 LM_INLINE void store_packed(float* to, WideFloat x, WideMask mask) {
   xsimd::compress(x.batch, mask.batch).store_unaligned(to);
 }
-LM_INLINE WideFloat load_wide(const float* from) { return xsimd::batch<float>::load_unaligned(from); }
 LM_INLINE bool any(WideMask mask) { return xsimd::any(mask.batch); }
 LM_INLINE bool all(WideMask mask) { return xsimd::all(mask.batch); }
 LM_INLINE uint32_t lane_bits(WideMask mask) { return static_cast<uint32_t>(mask.batch.mask()); }
@@ -160,6 +159,10 @@ struct Lanes<WideFloat> {
   using Uint = WideUint;
   using Mask = WideMask;
   static constexpr uint32_t kWidth = xsimd::batch<float>::size;
+
+  LM_INLINE static WideFloat load_floats(const float* from) {
+    return xsimd::batch<float>::load_unaligned(from);
+  }
 
   template <template <class> class Record>
   LM_INLINE static Record<WideFloat> fetch(const Record<float>* table, WideUint index) {

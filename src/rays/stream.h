@@ -172,7 +172,7 @@ class Stream {
     for (int axis = 0; axis < 3; ++axis) {
       const uint32_t near = 2 * axis + (walk.negative >> axis & 1);
       const auto reaches = [&](uint32_t plane) {
-        return (load_wide(node.planes[plane].data()) - walk.origin[axis]) * walk.inverse[axis];
+        return (Lanes<F>::load_floats(node.planes[plane].data()) - walk.origin[axis]) * walk.inverse[axis];
       };
       enter = max(reaches(near), enter);
       leave = min(reaches(near ^ 1), leave);
@@ -188,14 +188,14 @@ class Stream {
   LM_INLINE static uint32_t pop(Walk<float>& walk, Stack& stack) {
     if constexpr (!Nearest) return bits_of(stack.targets[--walk.height]);
     const uint32_t base = max(walk.height, kBreadth) - kBreadth;
-    const F distances = load_wide(&stack.distances[base]);
+    const F distances = Lanes<F>::load_floats(&stack.distances[base]);
     const Mask<F> wanted = Lanes<F>::lane_numbers() < walk.height - base && distances <= walk.reach * kSlack;
     // With the lane in its low bits, each key is unique. They are kept clear of the denormals.
     const F keys = float_from_bits((bits_of(max(distances, kTiny)) & ~15u) | Lanes<F>::lane_numbers());
     const float nearest = least(select(wanted, keys, 3e38f));
     const uint32_t target = bits_of(stack.targets[base + (bits_of(nearest) & 15)]);
     const Mask<F> kept = wanted && keys != nearest;
-    store_packed(&stack.targets[base], load_wide(&stack.targets[base]), kept);
+    store_packed(&stack.targets[base], Lanes<F>::load_floats(&stack.targets[base]), kept);
     store_packed(&stack.distances[base], distances, kept);
     walk.height = base + std::popcount(lane_bits(kept));
     return target & -static_cast<uint32_t>(any(wanted));
@@ -209,8 +209,9 @@ class Stream {
     const auto* origins = reinterpret_cast<const float*>(&walk.origin);
     const Vec3<F> origin{origins[kx], origins[ky], origins[kz]};
     const auto corner = [&](int i) -> Vec3<F> {
-      return {load_wide(leaf.corners[kx][i].data()), load_wide(leaf.corners[ky][i].data()),
-              load_wide(leaf.corners[kz][i].data())};
+      return {Lanes<F>::load_floats(leaf.corners[kx][i].data()),
+              Lanes<F>::load_floats(leaf.corners[ky][i].data()),
+              Lanes<F>::load_floats(leaf.corners[kz][i].data())};
     };
     const auto sheared = [&](const Vec3<F>& p) -> Vec2<F> {
       return {p.x - walk.shear.x * p.z, p.y - walk.shear.y * p.z};
