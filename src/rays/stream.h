@@ -249,7 +249,7 @@ class Stream {
     const Mask<F> met = query.active && walk.tag != kNone;
     const auto* leaves = reinterpret_cast<const float*>(hierarchy.broad_leaves);
     const Uint<F> place = (walk.place >> 4) * uint32_t{sizeof(BroadLeaf) / 4} + (walk.place & 15u);
-    const auto corner = [&](uint32_t i) -> Vec3<F> {
+    const auto corner = [&](size_t i) -> Vec3<F> {
       return {gather(leaves + i * kBreadth, place), gather(leaves + (3 + i) * kBreadth, place),
               gather(leaves + (6 + i) * kBreadth, place)};
     };
