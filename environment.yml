@@ -20,13 +20,21 @@ dependencies:
   - draco>=1.5.7
   - meshoptimizer>=1.0
   - openvdb>=12
+  - libopensubdiv>=3.6
   - pugixml>=1.14
   - tomlplusplus>=3.3
   - nlohmann_json>=3.11
   - fast_float>=8
   - fmt>=12
   - zlib
+  - xxhash>=0.8
   - cli11>=2.5
+  - cpp-httplib>=0.18
+  - python=3.12
+  - nanobind>=2.4
+  - numpy>=2
+  - distributed>=2025
+  - pytest
   - gtest>=1.15
   - gmock>=1.15
   - rapidcheck
