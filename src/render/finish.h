@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+
+#include "image/bloom.h"
+#include "render/denoise.h"
+
+namespace lambent {
+
+// What is done to a render once all its samples are in, and so after parts are merged.
+struct Finishing {
+  std::optional<Guides> denoise;  // Reset it to leave the noise.
+  Bloom bloom;
+};
+
+// What a scene's settings ask for. Throws Error.
+Finishing finishing_of(const Scene& scene, Warnings& warnings);
+
+// Denoises, draws `result.sprites` with their distortion, and adds bloom. Every front end calls it, once for
+// each result. Throws Error or std::bad_alloc; if it is denoising that fails, `result` is unchanged.
+void finish(RenderResult& result, const Finishing& finishing);
+
+}  // namespace lambent
