@@ -16,6 +16,10 @@ inline constexpr const char* kCatcherShadow = "catcher_shadow";
 inline constexpr const char* kCatcherLight = "catcher_light";
 inline constexpr const char* kCatcherPlate = "catcher_plate";
 
+namespace effects {
+struct Overlay;
+}
+
 struct RenderControl {
   // Called now and then with the share of the work that is done, from one thread at a time.
   std::function<void(double fraction)> on_progress;
@@ -36,7 +40,8 @@ struct RenderResult {
   // image + (1 - alpha) x (plate x shadow + light). A scene that has its own plate adds kCatcherPlate.
   std::vector<Layer> layers;
   std::vector<Manifest> manifests;
-  std::vector<std::vector<std::string>> sets;  // The names of layers that add up to `image`.
+  std::vector<std::vector<std::string>> sets;       // The names of layers that add up to `image`.
+  std::shared_ptr<const effects::Overlay> sprites;  // For `finish` to draw; see render/finish.h.
   uint32_t samples_per_pixel = 0;  // The mean, with `render.learning`; the most, with `render.noise`.
   uint64_t rays = 0;
   double seconds = 0;

@@ -55,6 +55,15 @@ inline bool is_shape(const Object& object) {
   return object.shape != Shape::kGroup && object.shape != Shape::kInstance;
 }
 
+struct EffectSetup;  // See scene/effect.h.
+
+struct Effect {
+  std::string name;
+  Location location;
+  bool hidden = false;  // It is simulated, but not drawn.
+  std::shared_ptr<const EffectSetup> setup;
+};
+
 // The editable description that every reader yields: right-handed, +Y up, metres, linear RGB.
 struct Scene {
   Settings settings;
@@ -64,6 +73,9 @@ struct Scene {
   std::vector<Material> materials;
   std::vector<Texture> textures;
   std::vector<Pass> passes;
+  std::vector<Effect> effects;
+  // In a still that has effects: the objects with their animation, since a simulation needs their past.
+  std::shared_ptr<const std::vector<Object>> moving_objects;
   // Every scene and mesh file that was read to make it, so that no output replaces one.
   std::vector<std::filesystem::path> sources;
 };

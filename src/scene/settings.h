@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "image/bloom.h"
 #include "image/tone_map.h"
 #include "scene/light.h"
 
@@ -17,6 +18,7 @@ enum class Filter { kBox, kTent, kGaussian, kBlackmanHarris };
 enum class Integrator { kPath, kWhitted, kLookup };
 // How the path tracer finds a map's light: by aiming evenly, or at its bright parts; by scattering; or both.
 enum class MapSampling { kUniform, kLuminance, kBrdf, kMis };
+enum class EffectsMode { kSprites, kTraced, kOff };
 enum class Device { kCpu, kCuda };
 // kScalar runs the stages on `float`, as the GPU does.
 enum class Isa { kAuto, kScalar, kBaseline, kAvx2, kAvx512 };
@@ -93,6 +95,19 @@ struct Settings {
 
     friend bool operator==(const Environment&, const Environment&) = default;
   } environment;
+
+  // See scene/effect.h.
+  struct Effects {
+    EffectsMode mode = EffectsMode::kSprites;
+    uint32_t seed = 0;
+    double rate = 48;    // Steps a second.
+    double lead_in = 0;  // Seconds that are simulated before time 0.
+    double gravity = 9.81;
+    std::array<double, 3> wind{0, 0, 0};
+    uint32_t voxels = 96;  // Along the longest side of a traced cloud.
+  } effects;
+
+  Bloom bloom;
 
   struct ColorManagement {
     std::string space = "lin_rec709";  // The working space, by its OpenColorIO name.

@@ -151,6 +151,12 @@ struct Box {
   }
 };
 
+struct Velocity {
+  static std::string accepts() { return "[x, y, z], each from -1000 to 1000"; }
+  static auto parse(std::string_view text) { return parse_list<3>(text, Real{-1000, 1000}); }
+  static std::string print(const std::array<double, 3>& velocity) { return fmt::format("{}", velocity); }
+};
+
 template <class Section, class Value, class Type>
 Setting declare(const char* key, Section Settings::* section, Value Section::* member, const Type& type,
                 const std::string& help) {
@@ -168,11 +174,14 @@ std::vector<Setting> declare_all() {
   using Film = Settings::Film;
   using Timing = Settings::Timing;
   using Around = Settings::Environment;
+  using Effects = Settings::Effects;
   using Colors = Settings::ColorManagement;
   const auto render = &Settings::render;
   const auto film = &Settings::film;
   const auto animation = &Settings::animation;
   const auto environment = &Settings::environment;
+  const auto effects = &Settings::effects;
+  const auto bloom = &Settings::bloom;
   const auto color = &Settings::color;
   const auto tonemap = &Settings::tonemap;
   const OneOf<bool> flag{{"false", "true"}};
@@ -279,6 +288,24 @@ std::vector<Setting> declare_all() {
               "Where the projection `ground` meets its dome."),
       declare("environment.box", environment, &Around::box, OrAuto<Box>{},
               "The room of the projection `box`."),
+      declare("effects.mode", effects, &Effects::mode, OneOf<EffectsMode>{{"sprites", "traced", "off"}},
+              "How [effects](effects.md) are drawn: over the finished image, or as media and meshes in the "
+              "scene."),
+      declare("effects.seed", effects, &Effects::seed, Whole{0, std::numeric_limits<uint32_t>::max()},
+              "Chooses the particles."),
+      declare("effects.rate", effects, &Effects::rate, Real{1, 1000}, "Steps of the simulation a second."),
+      declare("effects.lead_in", effects, &Effects::lead_in, Real{0, 600},
+              "Seconds that are simulated before time 0, so that smoke has risen by the first frame."),
+      declare("effects.gravity", effects, &Effects::gravity, Real{0, 1000}, "Along -Y, in m/s^2."),
+      declare("effects.wind", effects, &Effects::wind, Velocity{}, "The air's velocity in m/s."),
+      declare("effects.voxels", effects, &Effects::voxels, Whole{8, 512},
+              "Voxels along the longest side of each traced cloud."),
+      declare("bloom.strength", bloom, &Bloom::strength, Real{0, 1},
+              "The share of the light above `bloom.threshold` that is spread into a glow. Try 0.2."),
+      declare("bloom.radius", bloom, &Bloom::radius, Real{1e-4, 1},
+              "How far the glow reaches, as a share of the image's longer side."),
+      declare("bloom.threshold", bloom, &Bloom::threshold, Real{0, 1e9},
+              "The luminance above which pixels glow."),
       declare("color.space", color, &Colors::space, Text{},
               "The linear working space, by its OpenColorIO name."),
       declare("color.view", color, &Colors::view, Text{}, "The view transform for PNG and JPEG."),
