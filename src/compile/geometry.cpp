@@ -72,7 +72,7 @@ class GeometryBuilder {
   uint32_t add_mesh(const Mesh& mesh, const Transform& transform) {
     flat_.meshes.push_back(
         {static_cast<uint32_t>(vertex_count_), static_cast<uint32_t>(mesh.positions.size()),
-         static_cast<uint32_t>(triangle_count_), static_cast<uint32_t>(mesh.triangles.size())});
+         static_cast<uint32_t>(triangle_count_), static_cast<uint32_t>(mesh.triangles.size()), 0, 0});
     vertex_count_ += mesh.positions.size();
     triangle_count_ += mesh.triangles.size();
     if (std::max(vertex_count_, triangle_count_) >= kMostRows) {

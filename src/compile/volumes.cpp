@@ -19,12 +19,7 @@ Transform voxels_to_medium(const Field& field) {
 }
 
 Bounds bounds_of(const Transform& place, const Vec3d& lower, const Vec3d& upper) {
-  Bounds box;
-  for (int i = 0; i < 8; ++i) {
-    box.grow(as<float>(
-        place.point({i & 1 ? upper.x : lower.x, i & 2 ? upper.y : lower.y, i & 4 ? upper.z : lower.z})));
-  }
-  return box;
+  return transformed({as<float>(lower), as<float>(upper)}, place);
 }
 
 // Of all that a lookup in a box of voxel space can read, with a thousandth of the box to spare for tracking's

@@ -60,11 +60,34 @@ inline Transform look_at(const Vec3d& eye, const Vec3d& target, const Vec3d& up)
 }
 
 // Not finite if `m` is singular.
-inline Transform inverse(const Transform& m) {
-  const double d = m.determinant();
-  const Transform rows{cross(m.y, m.z) / d, cross(m.z, m.x) / d, cross(m.x, m.y) / d, {0, 0, 0}};
-  return {rows.transposed(kIdentity.x), rows.transposed(kIdentity.y), rows.transposed(kIdentity.z),
-          -rows.transposed(m.origin)};
+template <class F = double>
+LM_INLINE Affine<F> inverse(const Affine<F>& m) {
+  const F d = m.determinant();
+  const Vec3<F> a = cross(m.y, m.z) / d, b = cross(m.z, m.x) / d, c = cross(m.x, m.y) / d;
+  return {{a.x, b.x, c.x},
+          {a.y, b.y, c.y},
+          {a.z, b.z, c.z},
+          {-dot(a, m.origin), -dot(b, m.origin), -dot(c, m.origin)}};
+}
+
+// Entry by entry, so that every point goes along a straight line.
+template <class F>
+LM_INLINE Affine<F> blend(const Affine<F>& a, const Affine<F>& b, Same<F> share) {
+  return {mix(a.x, b.x, share), mix(a.y, b.y, share), mix(a.z, b.z, share), mix(a.origin, b.origin, share)};
+}
+
+// The box around `box` after `m` or, if it is `round`, around the ellipsoid inside it.
+inline Bounds transformed(const Bounds& box, const Transform& m, bool round = false) {
+  if (box.empty()) return box;
+  const Vec3d lower = as<double>(box.lower);
+  const Vec3d half = (as<double>(box.upper) - lower) * 0.5;
+  const Vec3d centre = m.point(lower + half);
+  Vec3d reach{};
+  for (int axis = 0; axis < 3; ++axis) {
+    const Vec3d row = abs(Vec3d{m.x[axis], m.y[axis], m.z[axis]});
+    reach[axis] = round ? length(row * half) : dot(row, half);
+  }
+  return {as<float>(centre - reach), as<float>(centre + reach)};
 }
 
 template <class T>

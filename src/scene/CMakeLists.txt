@@ -1,1 +1,1 @@
-lambent_layer(scene USES image ibl)
+lambent_layer(scene USES image ibl PRIVATE TBB::tbb)

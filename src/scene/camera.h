@@ -12,6 +12,7 @@
 namespace lambent {
 
 struct Animation;  // See scene/animation.h.
+struct Blur;       // See scene/blur.h.
 
 // A panoramic camera makes a latitude-longitude map; a fisheye is equidistant.
 enum class Projection { kPerspective, kOrthographic, kPanoramic, kFisheye, kOctahedral };
@@ -31,6 +32,7 @@ struct Camera {
   Transform transform = kIdentity;
   std::optional<uint32_t> parent;  // An object that carries it. The transform is then relative to that.
   std::shared_ptr<const Animation> animation;
+  std::shared_ptr<const Blur> blur;
   Projection projection = Projection::kPerspective;
 
   // The view comes from `intrinsics` if set, else `focal_length` and `film_back`, else `fov`.

@@ -1,5 +1,8 @@
 #include "scene/mesh.h"
 
+#include <tbb/blocked_range.h>
+#include <tbb/parallel_reduce.h>
+
 #include "math/transform.h"
 
 namespace lambent {
@@ -52,6 +55,19 @@ void compute_smooth_normals(Mesh& mesh, NormalWeighting weighting) {
   }
   mesh.normals.clear();
   for (const Vec3d& sum : sums) mesh.normals.push_back(length(sum) > 0 ? as<float>(normalize(sum)) : Vec3f{});
+}
+
+Bounds bounds_of(const Mesh& mesh) {
+  return tbb::parallel_reduce(
+      tbb::blocked_range<size_t>(0, mesh.positions.size(), 1 << 15), Bounds{},
+      [&](const tbb::blocked_range<size_t>& range, Bounds box) {
+        for (size_t i = range.begin(); i < range.end(); ++i) box.grow(mesh.positions[i]);
+        return box;
+      },
+      [](Bounds a, const Bounds& b) {
+        a.grow(b);
+        return a;
+      });
 }
 
 const Mesh& rectangle_mesh() {

@@ -148,25 +148,6 @@ void sort_distinct(std::vector<T>& items) {
   items.erase(std::unique(items.begin(), items.end()), items.end());
 }
 
-Bounds bounds_of(const Mesh& mesh) {
-  Bounds box;
-  for (const Vec3f& position : mesh.positions) box.grow(position);
-  return box;
-}
-
-// The box around `local`, or around the ellipsoid inside it, after `transform`.
-Bounds transformed(const Bounds& local, const Transform& transform, bool round) {
-  const Vec3d lower = as<double>(local.lower);
-  const Vec3d half = (as<double>(local.upper) - lower) * 0.5;
-  const Vec3d centre = transform.point(lower + half);
-  Vec3d reach{};
-  for (int axis = 0; axis < 3; ++axis) {
-    const Vec3d row = abs(Vec3d{transform.x[axis], transform.y[axis], transform.z[axis]});
-    reach[axis] = round ? length(row * half) : dot(row, half);
-  }
-  return {as<float>(centre - reach), as<float>(centre + reach)};
-}
-
 }  // namespace
 
 uint64_t count_placements(const Scene& scene) { return Hierarchy(scene).copies(); }

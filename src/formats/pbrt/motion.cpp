@@ -3,10 +3,6 @@
 namespace lambent::pbrt {
 namespace {
 
-Transform blend(const Transform& a, const Transform& b, double share) {
-  return {mix(a.x, b.x, share), mix(a.y, b.y, share), mix(a.z, b.z, share), mix(a.origin, b.origin, share)};
-}
-
 Transform transpose(const Transform& m) {
   return {m.transposed(kIdentity.x), m.transposed(kIdentity.y), m.transposed(kIdentity.z), {0, 0, 0}};
 }

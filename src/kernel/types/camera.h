@@ -22,6 +22,7 @@ struct Camera {
   float aperture_radius, focus_distance;
   float near_clip, far_clip;
   uint32_t inner_media, outer_media;  // The MediumStack where it stands.
+  uint32_t first_pose, pose_spans;    // As in Movement. `to_world` is its pose in mid-shutter.
 };
 
 }  // namespace lambent::kernel

@@ -20,6 +20,8 @@ struct alignas(kRecordAlignment<F>) Triangle {
 // A range of the vertex and triangle tables.
 struct Mesh {
   uint32_t first_vertex, vertex_count, first_triangle, triangle_count;
+  uint32_t vertex_spans;  // As in Movement: its vertices come so many times again.
+  uint64_t serial;        // Stays the same from one update to the next only if the rows do.
 };
 
 inline constexpr uint32_t kIsSphere = 1;
@@ -37,6 +39,13 @@ struct alignas(kRecordAlignment<F>) Body {
   Uint<F> first_vertex, first_triangle;
   // Of an instance or a quadric: its map to world space, which the inverse follows. 0 is the identity.
   Uint<F> transform;
+};
+
+// How one object moves. Evenly spaced steps cut the shutter into spans, over which all points go straight.
+template <class F>
+struct alignas(kRecordAlignment<F>) Movement {
+  Uint<F> first_pose, pose_spans;  // Its maps to world space, among the poses. With no span, there is one.
+  Uint<F> vertex_stride, vertex_spans;  // The rows from a vertex to the same one at the next step.
 };
 
 // 1 culls the triangles that a ray sees winding clockwise in the mesh's own space, -1 the others, 0 none.

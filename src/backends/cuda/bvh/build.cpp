@@ -23,12 +23,13 @@ struct Shapes {
   }
 };
 
-Bounds transformed(const Bounds& box, const Affine<float>& map) {
+// With room for the rounding of a ray on its way into the instance.
+Bounds placed(const Bounds& box, const Affine<float>& map) {
   if (box.empty()) return box;
   const Affine<float> magnitudes{abs(map.x), abs(map.y), abs(map.z), abs(map.origin)};
   const Vec3f rounding = magnitudes.point(max(abs(box.lower), abs(box.upper))) * (16 * kEpsilon);
-  const Vec3f centre = map.point(box.centre()), reach = magnitudes.vector(box.size() * 0.5f) + rounding;
-  return {centre - reach, centre + reach};
+  const Bounds exact = transformed(box, as<double>(map));
+  return {exact.lower - rounding, exact.upper + rounding};
 }
 
 uint32_t culling_flags(const kernel::Body<float>& body) {
@@ -76,10 +77,10 @@ class Builder {
 
   Bounds swept(const Bounds& local, uint32_t instance) const {
     Affine<float> map = scene_.transforms[scene_.bodies[instance].transform];
-    Bounds box = transformed(local, map);
+    Bounds box = placed(local, map);
     if (!scene_.has_motion) return box;
     map.origin += scene_.motions[instance].xyz();
-    box.grow(transformed(local, map));
+    box.grow(placed(local, map));
     return box;
   }
 
