@@ -58,6 +58,11 @@ Renderer::Renderer(const Scene& scene, Warnings& warnings, DecodedImages* decode
 
 Renderer::~Renderer() = default;
 
+void Renderer::update(const Scene& scene, Warnings& warnings) {
+  Renderer fresh(scene, warnings);
+  parts_.swap(fresh.parts_);
+}
+
 RenderResult Renderer::render(const RenderControl& control) {
   const auto start = std::chrono::steady_clock::now();
   const Settings::Render& settings = parts_->settings;

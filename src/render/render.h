@@ -57,6 +57,11 @@ class Renderer {
   Renderer(const Renderer&) = delete;
   Renderer& operator=(const Renderer&) = delete;
 
+  // Takes the scene as it now is, and rebuilds only what changed: later renders are those of a new Renderer.
+  // Meshes and pixels are known by their pointers, and image files by their names. If it throws Error, the
+  // Renderer stays as it was. It must not run beside `render`.
+  void update(const Scene& scene, Warnings& warnings);
+
   // Takes samples until `render.spp` or `render.time` is reached.
   RenderResult render(const RenderControl& control = {});
 

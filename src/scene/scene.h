@@ -46,7 +46,9 @@ struct Object {
   // All rays but those that look for shadows pass through the triangles that they meet from behind, as the
   // winding in object space tells it. Spheres, discs and planes are never culled. Leave it off for glass.
   bool cull_back_faces = false;
-  Vec3d motion{0, 0, 0};  // How far it moves while the shutter is open, in world space.
+  Vec3d motion{0, 0, 0};             // How far it moves while the shutter is open, in world space.
+  std::shared_ptr<const Blur> blur;  // Any other movement in that time. It carries what is below.
+  Refinement refinement;
   std::shared_ptr<const Animation> animation;
   Traits traits;
 };
