@@ -12,7 +12,7 @@ constexpr float kMostAnisotropy = 0.995f;
 
 kernel::Medium<float> empty_medium() {
   kernel::Medium<float> medium{};
-  medium.volume = medium.object = kNone;
+  medium.volume = medium.object = medium.profile = kNone;
   medium.ior = 1;
   return medium;
 }

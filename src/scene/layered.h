@@ -6,6 +6,10 @@
 
 namespace lambent {
 
+// How light gets from where it sinks under a surface to where it comes out: by a random walk, or by the
+// profile of a thick slab (scene/diffusion.h).
+enum class SubsurfaceMethod { kWalk, kDiffusion };
+
 // OpenPBR Surface 1.1, with its names and defaults. Its emission, opacity and normal are those that every
 // Material has.
 struct OpenPbr {
@@ -62,6 +66,7 @@ struct OpenPbr {
   ColorInput specular_facing_color{{1, 1, 1}};
   FloatInput coat_wetting{1};    // How far the coat roughens the base and lowers its relative index.
   FloatInput fuzz_darkening{1};  // At 0, dark fuzz lets through what it does not reflect.
+  SubsurfaceMethod subsurface_method = SubsurfaceMethod::kWalk;
 };
 
 // Burley 2015, "Extending the Disney BRDF to a BSDF with integrated subsurface scattering", with Mitsuba's

@@ -73,6 +73,11 @@ struct Light {
   double falloff_exponent = 0;  // If positive, the fade is linear in the cosine, and raised to this power.
   double angular_diameter = 0;  // Directional: degrees. The sun's is 0.53.
 
+  // Point and spot: a photometric file (scene/ies.h), which multiplies the intensity by direction. Its nadir
+  // is -Z, and its horizontal angles go from +X towards +Y.
+  std::filesystem::path ies;
+  bool ies_normalize = true;  // Its brightest direction counts as 1, and not as its candelas.
+
   // Area: the shapes of Object, so two units across before the transform. They reflect no light.
   AreaShape shape = AreaShape::kRectangle;
   bool two_sided = false;

@@ -33,7 +33,7 @@ struct Texture {
   // The texture is read at (m[0] u + m[1] v + m[2], m[3] u + m[4] v + m[5]).
   std::array<float, 6> uv_matrix{1, 0, 0, 0, 1, 0};
 
-  std::filesystem::path file;
+  std::filesystem::path file;                  // It may name tiles; see image/udim.h.
   std::shared_ptr<const TextureImage> pixels;  // Used as they are in place of `file`, if set.
   // The bytes of an image file that lies inside a scene file. If set, `file` only names it.
   std::shared_ptr<const std::string> embedded;
@@ -81,6 +81,7 @@ enum class MaterialKind {
   kOpenPbr,
   kPrincipled,
   kVolume,  // No surface: just the boundary of a medium.
+  kHair,
 };
 enum class Distribution { kGgx, kBeckmann };
 // How roughness gives the microfacet distribution's alpha: squared, or as it is.
@@ -133,6 +134,37 @@ struct Classic {
   bool turns_normal = true;
 };
 
+// Which of a Hair's inputs say what it absorbs.
+enum class Pigment { kMelanin, kColor, kSigmaA };
+// What stands for a fibre. On both, u runs along it. v goes from 0 to 1 across a strip, and once around a
+// tube.
+enum class Fibre { kStrip, kTube };
+
+// Chiang et al. 2016, "A practical and controllable hair and fur model for production path tracing", with
+// pbrt's names and defaults.
+struct Hair {
+  Pigment pigment = Pigment::kMelanin;
+  FloatInput eumelanin{1.3f}, pheomelanin{0};
+  ColorInput color{{0.5f, 0.5f, 0.5f}};    // Of a mass of hair, after many bounces.
+  ColorInput sigma_a{{0.5f, 0.5f, 0.5f}};  // Absorption per radius.
+  FloatInput beta_m{0.3f}, beta_n{0.3f};   // Roughness along the fibre, and around it.
+  FloatInput alpha{2};                     // The tilt of its scales, in degrees.
+  float eta = 1.55f;
+  Fibre fibre = Fibre::kStrip;
+};
+
+// Calls visit(name, input, range) for each input of a Hair, const or not.
+template <class AnyHair, class Visit>
+void for_each_hair_input(AnyHair& hair, Visit&& visit) {
+  visit("eumelanin", hair.eumelanin, kAmount);
+  visit("pheomelanin", hair.pheomelanin, kAmount);
+  visit("color", hair.color, kShare);
+  visit("sigma_a", hair.sigma_a, kAmount);
+  visit("beta_m", hair.beta_m, kShare);
+  visit("beta_n", hair.beta_n, kShare);
+  visit("alpha", hair.alpha, Range{-90, 90});
+}
+
 // How an image tilts the normal. With kTexel, X and Y are the derivatives of position by the image's
 // coordinates (0 to 1, right and down), in the texture's space:
 //   bump        (X + dx n) x (Y + dy n), where dx is the mean of R, G and B of the next texel to the right,
@@ -183,6 +215,7 @@ struct Material {
   Classic classic;
   OpenPbr openpbr;
   Principled principled;
+  Hair hair;
 
   // Mix: indices into Scene::materials; `amount` is the share of the second. The parts bring their
   // scattering, opacity, sides and normals. Emission and medium are the mix's own.
@@ -227,6 +260,7 @@ void for_each_input(AnyMaterial& material, Visit&& visit) {
   const auto without_range = [&](const char* name, auto& input, Range /*range*/) { visit(name, input); };
   for_each_openpbr_input(material.openpbr, without_range);
   for_each_principled_input(material.principled, without_range);
+  for_each_hair_input(material.hair, without_range);
 }
 
 }  // namespace lambent

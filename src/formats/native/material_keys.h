@@ -18,7 +18,7 @@ template <>
 inline constexpr std::array kWords<Channel>{"rgb", "red", "green", "blue", "alpha"};
 template <>
 inline constexpr std::array kWords<MaterialKind>{"diffuse", "conductor", "dielectric", "plastic", "mix",
-                                                 "classic", "openpbr",   "principled", "volume"};
+                                                 "classic", "openpbr",   "principled", "volume",  "hair"};
 template <>
 inline constexpr std::array kWords<GridEdge>{"hold", "fade"};
 template <>

@@ -7,7 +7,8 @@ namespace lambent::kernel {
 
 // How each kind reads Light::shape:
 //   point, spot     at `origin`; a spot shines along z, and x holds (outer angle, 1 / width of the fade, 0),
-//                   or (its cosine, 1 / width of the fade in cosine, exponent)
+//                   or (its cosine, 1 / width of the fade in cosine, exponent). With a texture, which is a
+//                   latitude-longitude map about z, y is the direction of its left edge
 //   triangle        corner `origin`, edges x and y, unit normal z
 //   rectangle       the same, with x and y at right angles
 //   parallelogram   the same, at any angle

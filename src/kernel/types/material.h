@@ -33,6 +33,7 @@ enum class LobeKind : uint8_t {
   // `k` and the mean cosine `exponent`, that has the albedo `color`. It counts as a delta, since it sees no
   // light.
   kSubsurface,
+  kHair,  // See kernel/lobes/hair.h.
 };
 enum class Fresnel : uint8_t {
   kNone,
@@ -92,6 +93,8 @@ struct LobeForm {
   bool has_film;
   bool varies_in_ior;
   bool beside_walk;  // A diffuse lobe that leaves the subsurface share to a walk.
+  bool diffuses;     // A subsurface lobe that follows a profile in place of a walk.
+  uint8_t order;     // Of a hair lobe: how often its light has crossed the fibre.
 
   LM_INLINE bool transmits() const { return event.type == EventType::kTransmit; }
   LM_INLINE bool follows_guide() const {
@@ -146,6 +149,8 @@ struct MaterialForm {
   bool has_subsurface;
   bool is_volume;  // It stands for scattering in a medium,
   bool is_walk;    // and that under a surface.
+  bool is_fibre;   // Its surface stands for a hair,
+  bool is_tube;    // and is a round one.
 
   friend bool operator==(const MaterialForm&, const MaterialForm&) = default;
 };
@@ -166,8 +171,9 @@ enum class Operation : uint8_t {
   kSetTangent,
   kTurnTangent,  // By the value, in turns.
   kMapTangent,
-  kOpenPbr,  // These two are followed by their inputs.
+  kOpenPbr,  // These three are followed by their inputs.
   kPrincipled,
+  kHair,
   kInput,
 };
 
@@ -189,7 +195,19 @@ struct alignas(kRecordAlignment<F>) Material {
   Uint<F> media;  // The ids of those behind it and, 16 bits higher, in front of it; see kernel/medium.h.
 };
 
-enum class TextureKind : uint8_t { kBytes, kSrgbBytes, kFloats, kPatches, kVeins, kSolidChecker };
+// Floats are in `float_texels`, and the other images in `byte_texels`: bytes have a word to a texel, and
+// packed texels lie end to end. The texels of tiles are the indices of their textures, ten to a row.
+enum class TextureKind : uint8_t {
+  kBytes,
+  kSrgbBytes,
+  kPacked,
+  kTiles,
+  kFloats,
+  kPatches,
+  kVeins,
+  kSolidChecker,
+};
+enum class Precision : uint8_t { kByte, kShort, kHalf, kFloat };
 enum class Wrap : uint8_t { kRepeat, kClamp, kMirror };
 enum class Channel : uint8_t { kRgb, kRed, kGreen, kBlue, kAlpha };
 
@@ -203,6 +221,12 @@ struct Texture {
   Wrap wrap_x, wrap_y;
   Channel channel;
   bool nearest;
+  // A packed texel has 1, 2 or 4 numbers: grey, grey and alpha, or RGBA.
+  Precision precision;
+  uint8_t channels;
+  bool is_srgb;
+  bool changes_primaries;  // By the columns of `to_working`.
+  std::array<Color, 3> to_working;
   uint32_t width, height;
   uint64_t first_texel;  // A checker is a 2x2 image of floats.
   // To image coordinates, from (0, 0) at the top left to (1, 1): two rows that act on (u, v, 1).

@@ -35,9 +35,9 @@ struct alignas(kRecordAlignment<F>) Medium {
   Rgb<F> glow;
   Uint<F> light;  // Its glow's; see emitter_of.
   F anisotropy;
-  F ior;          // Of a nested dielectric.
-  Uint<F> owner;  // Of a subsurface medium: the material whose surfaces bound it.
-  F unused;
+  F ior;            // Of a nested dielectric.
+  Uint<F> owner;    // Of a subsurface medium: the material whose surfaces bound it.
+  Uint<F> profile;  // Of one that diffuses: its first row in `albedos`. Otherwise kNone.
 };
 
 }  // namespace lambent::kernel
