@@ -62,6 +62,7 @@ LM_INLINE bool is_clean(const SceneView& scene, const PixelSum* pixels, uint32_t
   for (uint32_t row = max(y, 1u) - 1; row < min(y + 2, window.height); ++row) {
     for (uint32_t column = max(x, 1u) - 1; column < min(x + 2, window.width); ++column) {
       const PixelSum& pixel = pixels[size_t{row} * window.width + column];
+      if (pixel.samples == 0) continue;  // It belongs to another part of the frame.
       if (pixel.samples < kFewestAdaptiveSamples) return false;
       // The light on a catcher is not in the beauty, so its noise is not known.
       if (scene.has_catcher && pixel.transparency > 0) return false;
