@@ -27,6 +27,7 @@ enum class Isa { kAuto, kScalar, kBaseline, kAvx2, kAvx512 };
 inline constexpr uint32_t kSamplesForNoise = 4096;
 
 inline constexpr uint32_t kLastFrame = 1'000'000;
+inline constexpr uint32_t kMostParts = 65536;  // Of one frame.
 
 // The values of the settings. Their names, ranges and help are in the table of settings_table.cpp.
 struct Settings {
@@ -118,6 +119,15 @@ struct Settings {
     double gamma = 0;                  // 0: the view's own curve. Otherwise values are raised to 1 / gamma.
     bool truncate = false;             // Levels are rounded down, not to the nearest.
   } color;
+
+  struct Saving {
+    double interval = 300;  // Seconds.
+  } checkpoint;
+
+  struct Cluster {
+    uint32_t parts = 0;    // Of a frame; 0: by the size of the job and of the cluster.
+    uint32_t workers = 2;  // That a local cluster starts.
+  } cluster;
 
   ToneMap tonemap;  // For 8-bit images alone: an EXR keeps the linear values that they were made from.
 };
