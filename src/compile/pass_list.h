@@ -32,6 +32,8 @@ enum class DataKind {
   kMotion,
   kObjectId,
   kMaterialId,
+  kCachePoints,
+  kPhotons,
   // Of the beauty's samples.
   kVariance,
   kSamples,

@@ -9,6 +9,10 @@ void inherit(Traits& traits, const Traits& above) {
   if (!above.light_group.empty()) traits.light_group = above.light_group;
   if (above.links != LightLinks{}) traits.links = above.links;
   traits.is_light &= above.is_light;
+  traits.gives_indirect &= above.gives_indirect;
+  traits.receives_indirect &= above.receives_indirect;
+  traits.direct &= above.direct;
+  traits.indirect &= above.indirect;
 }
 
 }  // namespace lambent

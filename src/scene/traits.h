@@ -45,11 +45,15 @@ struct Traits {
   std::vector<std::string> labels;  // For light path expressions; a part's name is a label too.
   Role role = Role::kOrdinary;
   Visibility visibility;
+  // Whether what an object scatters goes on to light diffuse surfaces, and whether its own diffuse lobes take
+  // more than direct light.
+  bool gives_indirect = true, receives_indirect = true;
 
   // Of what emits light.
   std::string light_group;  // Empty: one named after the light, or after the emissive material.
   LightLinks links;
   bool is_light = true;  // If not, expressions call it an emissive object (O) or a background (B).
+  bool direct = true, indirect = true;  // Which of its light counts; see scene/indirect.h.
 
   friend auto operator<=>(const Traits&, const Traits&) = default;
 };

@@ -17,6 +17,11 @@ struct Automaton {
   uint32_t scatter_classes, terminal_classes;
 };
 
+// The controls on direct and indirect light are an automaton of their own, in the lowest bits of each word.
+// It accepts nothing: each state has a gain.
+inline constexpr uint32_t kControlStates = 16;
+inline constexpr uint32_t kFirstIndirectState = 8;
+
 // One trip over an iteration's samples. The first makes the beauty and nearly always every pass too.
 // Another repeats the same paths for passes that need other rules, or whose automata did not fit.
 struct Sweep {
@@ -27,7 +32,10 @@ struct Sweep {
   // disagree, once shadow rays see other objects than they do.
   uint32_t aims_only;
   float clamp;
-  float sign;  // Of what it adds to passes.
+  float sign;           // Of what it adds to passes.
+  uint32_t first_gain;  // Into `automaton_rows`: the bits of floats, by [channel][state of the controls].
+  bool has_controls;    // They are then its first automaton.
+  bool is_plain;        // It counts light as the beauty does.
   bool is_beauty;
   bool collects_albedo;
   bool unoccluded;
@@ -63,6 +71,7 @@ struct alignas(kRecordAlignment<F>) Rules {
 inline constexpr uint32_t kCastsNoShadows = 1;  // Among objects, only glass is marked.
 inline constexpr uint32_t kIsOrdinaryObject =
     2;  // Not a part of the real place, so a catcher counts its light as added.
+inline constexpr uint32_t kGivesNoDirect = 4, kGivesNoIndirect = 8;  // Of an emitter.
 
 // The same, for what gives light.
 template <class F>
@@ -87,6 +96,9 @@ enum class ProbeKind : uint32_t {
   kPosition,
   kId,
   kMotion,
+  // No stage fills these: their dots are drawn from the caches.
+  kCachePoints,
+  kPhotons,
 };
 
 // A pixel of kCoverageById holds this many pairs of an id and its coverage.
