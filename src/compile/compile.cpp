@@ -80,7 +80,7 @@ CompiledScene compile_resolved(const Scene& scene, Warnings& warnings, Naming na
   flat.corrects_normals = render.correct_normals;
   flat.ray_offset = static_cast<float>(render.ray_offset);
   flat.offsets_sharp_rays = render.offset_sharp_rays;
-  flat.is_whitted = render.integrator != Integrator::kPath;
+  flat.is_whitted = render.integrator == Integrator::kWhitted || render.integrator == Integrator::kLookup;
   flat.looks_up = render.integrator == Integrator::kLookup;
   flat.refraction_is_free = !render.refraction_uses_depth;
   flat.skips_next_event = !render.next_event;
@@ -89,7 +89,7 @@ CompiledScene compile_resolved(const Scene& scene, Warnings& warnings, Naming na
       static_cast<float>(0.1 * scene.settings.color.white * std::exp2(-scene.settings.color.exposure));
   compile_film(scene, flat);
   if (render.learning && render.device == Device::kCpu && render.importance_sampling &&
-      render.max_depth > 0 && !flat.is_whitted)
+      render.max_depth > 0 && render.integrator == Integrator::kPath)
     lay_out_guide(flat);
 
   const Pieces pieces = collect_pieces(scene);

@@ -7,6 +7,7 @@
 
 #include "image/bloom.h"
 #include "image/tone_map.h"
+#include "scene/indirect.h"
 #include "scene/light.h"
 
 namespace lambent {
@@ -15,7 +16,8 @@ enum class Filter { kBox, kTent, kGaussian, kBlackmanHarris };
 // kWhitted follows every sharp reflection and refraction, and samples every light at each hit; no other
 // light bounces. Its hits of depth max_depth - 1 are lit and spawn no rays: for N recursions, give N + 1.
 // kLookup shades what the camera sees from the environment and the lights, and traces nothing further.
-enum class Integrator { kPath, kWhitted, kLookup };
+// kGather is kPath with diffuse indirect light from a cache.
+enum class Integrator { kPath, kWhitted, kGather, kLookup };
 // How the path tracer finds a map's light: by aiming evenly, or at its bright parts; by scattering; or both.
 enum class MapSampling { kUniform, kLuminance, kBrdf, kMis };
 enum class EffectsMode { kSprites, kTraced, kOff };
@@ -96,6 +98,9 @@ struct Settings {
 
     friend bool operator==(const Environment&, const Environment&) = default;
   } environment;
+
+  Illumination illumination;
+  GatherSettings gather;  // Their keys start with `gi`.
 
   // See scene/effect.h.
   struct Effects {

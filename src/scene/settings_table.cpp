@@ -157,6 +157,12 @@ struct Velocity {
   static std::string print(const std::array<double, 3>& velocity) { return fmt::format("{}", velocity); }
 };
 
+struct Tint {
+  static std::string accepts() { return "[r, g, b], each from 0 to 1000"; }
+  static auto parse(std::string_view text) { return parse_list<3>(text, Real{0, 1000}); }
+  static std::string print(const std::array<double, 3>& color) { return fmt::format("{}", color); }
+};
+
 template <class Section, class Value, class Type>
 Setting declare(const char* key, Section Settings::* section, Value Section::* member, const Type& type,
                 const std::string& help) {
@@ -184,13 +190,20 @@ std::vector<Setting> declare_all() {
   const auto bloom = &Settings::bloom;
   const auto color = &Settings::color;
   const auto tonemap = &Settings::tonemap;
+  const auto illumination = &Settings::illumination;
+  const auto gather = &Settings::gather;
+  const OneOf<Gives> gives{{"both", "direct", "indirect", "none"}};
+  const OrAuto<Number<int32_t>> level{{-8, 2}};
+  const OrAuto<Whole> rate{{1, 1 << 14}};
   const OneOf<bool> flag{{"false", "true"}};
   const OrAuto<Real> shell_size{{kLeastShellSize, kMostShellSize}};
   return {
       declare("render.integrator", render, &Render::integrator,
-              OneOf<Integrator>{{"path", "whitted", "lookup"}},
+              OneOf<Integrator>{{"path", "whitted", "gather", "lookup"}},
               "How light is followed. `whitted` takes every sharp reflection and refraction and every light, "
-              "and no other bounce. `lookup` shades from the environment, with no shadows and no noise."),
+              "and no other bounce. `gather` takes diffuse indirect light from [a "
+              "cache](global-illumination.md). "
+              "`lookup` shades from the environment, with no shadows and no noise."),
       declare("render.spp", render, &Render::spp, Whole{0, 1 << 24},
               "Samples per pixel. 0 is no limit, which a file that sets `time` but not `spp` also means."),
       declare("render.time", render, &Render::time, Real{0, 1e8},
@@ -288,6 +301,62 @@ std::vector<Setting> declare_all() {
               "Where the projection `ground` meets its dome."),
       declare("environment.box", environment, &Around::box, OrAuto<Box>{},
               "The room of the projection `box`."),
+      declare("illumination.direct", illumination, &Illumination::direct, flag,
+              "Off, light that scatters once or never is [left out](global-illumination.md#controls)."),
+      declare("illumination.indirect", illumination, &Illumination::indirect, flag,
+              "Off, light that scatters more than once is left out."),
+      declare("illumination.point", illumination, &Illumination::point, gives, "What point lights give."),
+      declare("illumination.spot", illumination, &Illumination::spot, gives, "What spots give."),
+      declare("illumination.directional", illumination, &Illumination::directional, gives,
+              "What directional lights give."),
+      declare("illumination.area", illumination, &Illumination::area, gives, "What area lights give."),
+      declare("illumination.emissive", illumination, &Illumination::emissive, gives,
+              "What emissive objects and media give."),
+      declare("illumination.environment", illumination, &Illumination::environment, gives,
+              "What environments, skies and their suns give."),
+      declare("illumination.ambient", illumination, &Illumination::ambient, gives,
+              "What ambient lights give."),
+      declare("illumination.diffuse_multiplier", illumination, &Illumination::diffuse_multiplier,
+              Real{0, 1000},
+              "A factor on the indirect light that the camera sees on diffuse lobes and in media."),
+      declare("illumination.diffuse_color", illumination, &Illumination::diffuse_color, Tint{},
+              "A colour that multiplies it too."),
+      declare("illumination.specular_multiplier", illumination, &Illumination::specular_multiplier,
+              Real{0, 1000},
+              "A factor on the indirect light that the camera sees in glossy and sharp lobes."),
+      declare("illumination.specular_color", illumination, &Illumination::specular_color, Tint{},
+              "A colour that multiplies it too."),
+      declare("gi.preset", gather, &GatherSettings::preset, OneOf<GatherPreset>{{"preview", "final"}},
+              "What `auto` means for the levels, contrast and rates of "
+              "[gathering](global-illumination.md#gathering)."),
+      declare(
+          "gi.min", gather, &GatherSettings::min, level,
+          "The coarsest level of cache points: -4 is one in 16x16 pixels, 0 one a pixel, 1 four a pixel."),
+      declare("gi.max", gather, &GatherSettings::max, level, "The finest level."),
+      declare("gi.contrast", gather, &GatherSettings::contrast, OrAuto{Real{0, 255}},
+              "A group of pixels is split where the points around it differ by more than this."),
+      declare("gi.view_rate", gather, &GatherSettings::view_rate, rate,
+              "Rays from each visible cache point."),
+      declare("gi.sec_rate", gather, &GatherSettings::sec_rate, rate,
+              "Rays from each later cache point. `auto` is half the view rate."),
+      declare("gi.bounces", gather, &GatherSettings::bounces, Whole{0, 1024},
+              "How often light may scatter on its way to a diffuse surface. With photons, 1 shows the map "
+              "itself, and more gathers from it."),
+      declare("gi.sequence", gather, &GatherSettings::sequence,
+              OneOf<GatherSequence>{{"sobol", "halton", "hammersley", "random"}},
+              "The directions of a point's rays."),
+      declare("gi.scrambling", gather, &GatherSettings::scrambling,
+              OneOf<GatherScrambling>{{"owen", "shift", "none"}},
+              "How they differ from point to point. `none` trades noise for bands."),
+      declare("gi.seed", gather, &GatherSettings::seed, Whole{0, std::numeric_limits<uint32_t>::max()},
+              "Chooses the cache's noise, which `render.seed` leaves alone."),
+      declare("gi.interpolate", gather, &GatherSettings::interpolate, flag,
+              "Off, each group of pixels shares the value of one cache point."),
+      declare(
+          "gi.cache", gather, &GatherSettings::cache, Path{},
+          "Keeps photons and irradiance [from one render to the next](global-illumination.md#saved-caches)."),
+      declare("gi.cache_memory", gather, &GatherSettings::cache_memory, Real{0.01, 1e6},
+              "Megabytes for the irradiance cache. What it then cannot cover is path traced."),
       declare("effects.mode", effects, &Effects::mode, OneOf<EffectsMode>{{"sprites", "traced", "off"}},
               "How [effects](effects.md) are drawn: over the finished image, or as media and meshes in the "
               "scene."),

@@ -79,6 +79,10 @@ void for_each_key(Traits& traits, Key&& key) {
   key("visibility", traits.visibility, true);
   key("light_group", traits.light_group, true);
   key("is_light", traits.is_light, true);
+  key("direct", traits.direct, true);
+  key("indirect", traits.indirect, true);
+  key("gives_indirect", traits.gives_indirect, true);
+  key("receives_indirect", traits.receives_indirect, true);
   for_each_key(traits.links, key);
 }
 

@@ -22,12 +22,15 @@ struct Window {
   uint32_t x, y, width, height;
 };
 
+struct Gathering;  // See kernel/types/gather.h.
+
 struct Constants {
   Camera camera;
   Window window;
   Sweep sweep;
-  GuideView guide;      // A launcher points it at its tables.
-  uint32_t pass_count;  // Sums beside the beauty: the light passes, then those of shadow catchers.
+  GuideView guide;             // A launcher points it at its tables.
+  const Gathering* gathering;  // Null, until the `gather` integrator has made its caches.
+  uint32_t pass_count;         // Sums beside the beauty: the light passes, then those of shadow catchers.
   uint32_t probe_count;
   float occlusion_distance;
   float noise;       // At which a pixel stops; 0 is never.
