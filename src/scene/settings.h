@@ -21,6 +21,7 @@ enum class Integrator { kPath, kWhitted, kGather, kLookup };
 // How the path tracer finds a map's light: by aiming evenly, or at its bright parts; by scattering; or both.
 enum class MapSampling { kUniform, kLuminance, kBrdf, kMis };
 enum class EffectsMode { kSprites, kTraced, kOff };
+enum class Caustics { kAuto, kOn, kOff };
 enum class Device { kCpu, kCuda };
 // kScalar runs the stages on `float`, as the GPU does.
 enum class Isa { kAuto, kScalar, kBaseline, kAvx2, kAvx512 };
@@ -59,6 +60,15 @@ struct Settings {
     Device device = Device::kCpu;
     Isa isa = Isa::kAuto;
   } render;
+
+  // Some of the keys of `gi`; see docs/caustics.md.
+  struct Photons {
+    Caustics caustics = Caustics::kAuto;
+    uint32_t count = 0;      // In the maps of `gather`; 0: it uses none.
+    uint32_t memory = 1024;  // MiB.
+    double radius = 1;       // A factor on how far a photon's light is spread.
+    double rate = 0;         // Paths from the lights for each from the camera; 0: the pilot chooses.
+  } photons;
 
   struct Film {
     std::array<uint32_t, 2> resolution{1280, 720};

@@ -24,6 +24,8 @@ struct Window {
 
 struct Gathering;  // See kernel/types/gather.h.
 
+struct CausticsView;
+
 struct Constants {
   Camera camera;
   Window window;
@@ -32,6 +34,9 @@ struct Constants {
   const Gathering* gathering;  // Null, until the `gather` integrator has made its caches.
   uint32_t pass_count;         // Sums beside the beauty: the light passes, then those of shadow catchers.
   uint32_t probe_count;
+  // A launcher sets these while paths merge with photons; see kernel/photons/caustics.h.
+  const CausticsView* caustics;
+  Vec4f* merge_odds;  // By slot.
   float occlusion_distance;
   float noise;       // At which a pixel stops; 0 is never.
   float dark_level;  // Below which its error is not relative any more.
