@@ -26,7 +26,7 @@ struct Illumination {
 
 enum class GatherPreset { kPreview, kFinal };
 enum class GatherSequence { kSobol, kHalton, kHammersley, kRandom };
-enum class GatherScrambling { kOwen, kShift, kNone };
+enum class GatherScrambling { kOwen, kShift, kOff };
 
 // What is not set is the preset's.
 struct GatherSettings {
