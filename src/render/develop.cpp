@@ -18,19 +18,25 @@ void for_each_pixel(const Pixels& pixels, const Work& work) {
   tbb::parallel_for(size_t{0}, pixels.size(), work);
 }
 
+// What a pixel's sums are divided by. Those of a frame's other parts have no samples, and stay black.
+float count_of(const kernel::PixelSum& pixel, uint32_t most_samples = ~0u) {
+  return to_float(std::clamp(pixel.samples, 1u, most_samples));
+}
+
 std::vector<float> averaged(std::vector<float> sums, const Pixels& pixels, uint32_t most_samples = ~0u) {
   const size_t channels = sums.size() / pixels.size();
   for_each_pixel(pixels, [&](size_t i) {
-    const auto count = static_cast<float>(std::min(pixels[i].samples, most_samples));
+    const float count = count_of(pixels[i], most_samples);
     for (float& value : std::span(sums).subspan(i * channels, channels)) value /= count;
   });
   return sums;
 }
 
 Image beauty(const Pixels& pixels, const kernel::Window& window) {
-  Image image(window.width, window.height);
+  Image image(window.width, window.height, {0, 0, 0, 0});
   for_each_pixel(pixels, [&](size_t i) {
     const kernel::PixelSum& sum = pixels[i];
+    if (sum.samples == 0) return;
     const Color color = as<float>(sum.light / static_cast<double>(sum.samples));
     image.pixels[i] = {color.x, color.y, color.z,
                        clamp(1 - sum.transparency / to_float(sum.samples), 0.f, 1.f)};
@@ -82,7 +88,7 @@ void add_cryptomatte_layers(const std::string& name, const std::vector<float>& p
     std::array<Vec2f, kernel::kCoverageSlots> ranks{};
     std::memcpy(ranks.data(), &pairs[2 * ranks.size() * pixel], sizeof ranks);
     std::ranges::sort(ranks, std::greater(), [](const Vec2f& rank) { return std::pair(rank.y, rank.x); });
-    const float count = to_float(std::min(pixels[pixel].samples, kernel::kMostProbeSamples));
+    const float count = count_of(pixels[pixel], kernel::kMostProbeSamples);
     for (size_t rank = 0; rank < size_t{2} * kCryptomatteLayers; ++rank) {
       float* channels = &result.layers[first + rank / 2].values[4 * pixel + 2 * (rank % 2)];
       channels[0] = ranks[rank].x;
@@ -163,8 +169,12 @@ void develop(const CompiledScene& scene, transport::RenderState state, RenderRes
   }
   for (size_t i = 0; i < passes.data.size(); ++i)
     add_data_layers(passes.data[i], scene.data_sources[i], state, result);
-  result.image = beauty(state.pixels, scene.window);
   result.sets = passes.sets;
+  develop_beauty(scene, state, result);
+}
+
+void develop_beauty(const CompiledScene& scene, const transport::RenderState& state, RenderResult& result) {
+  result.image = beauty(state.pixels, scene.window);
   result.samples_per_pixel = state.samples;
   result.rays = state.rays;
 }

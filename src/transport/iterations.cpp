@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 
 namespace lambent::transport {
 
@@ -15,33 +16,49 @@ uint32_t iteration_end(uint32_t index) {
   return (index / kLongest + 1) * kLongest;
 }
 
-bool run_iterations(Launcher& launcher, RenderState& state, const Limits& limits,
-                    const std::function<void(double)>& on_progress) {
+uint32_t samples_within(const Limits& limits, uint32_t samples, double seconds, double seconds_per_sample) {
+  if (limits.seconds <= 0 || seconds_per_sample <= 0) return limits.samples;
+  const double more = std::max((limits.seconds - seconds) / seconds_per_sample, 0.0);
+  return static_cast<uint32_t>(std::min<double>(samples + more, limits.samples));
+}
+
+bool run_iterations(Launcher& launcher, RenderState& state, Position& position, const Limits& limits,
+                    const std::function<void(double)>& on_progress, const Watchers& watchers) {
   const auto start = std::chrono::steady_clock::now();
-  const auto elapsed = [&] {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  const auto elapsed = [&, before = position.seconds] {
+    return before + std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
   const auto stopped = [&] { return limits.stop != nullptr && limits.stop->load() && state.samples > 0; };
+  const Heartbeat heartbeat = [&](double done) {
+    const double by_samples = std::lerp(state.samples, position.goal, done) / limits.samples;
+    const double by_time = limits.seconds > 0 ? elapsed() / limits.seconds : 0;
+    if (on_progress) on_progress(std::min(std::max(by_samples, by_time), 1.0));
+    return !stopped() && !(state.samples > 0 && watchers.wants_pause && watchers.wants_pause());
+  };
 
-  if (on_progress) on_progress(static_cast<double>(state.samples) / limits.samples);
-  double seconds_per_sample = 0;
-  while (state.samples < limits.samples && !state.all_stopped && !stopped()) {
-    const uint32_t first = state.samples;
-    uint32_t count = std::min(iteration_end(first), limits.samples) - first;
-    const double began = elapsed();
-    if (limits.seconds > 0 && seconds_per_sample > 0) {
-      count =
-          static_cast<uint32_t>(std::clamp<double>((limits.seconds - began) / seconds_per_sample, 0, count));
-      if (count == 0) break;
+  if (on_progress) on_progress(std::min(static_cast<double>(state.samples) / limits.samples, 1.0));
+  double seconds_per_sample = state.samples > 0 ? position.seconds / state.samples : 0;
+  // An iteration that was begun earlier is taken to have run at that speed.
+  double began =
+      position.seconds - seconds_per_sample * (std::max(position.goal, state.samples) - state.samples);
+  while (!stopped()) {
+    if (position.goal <= state.samples) {
+      began = elapsed();
+      const uint32_t end = iteration_end(state.samples);
+      const uint32_t goal = std::min(end, samples_within(limits, state.samples, began, seconds_per_sample));
+      if (goal <= state.samples || state.all_stopped) break;
+      if (goal < end && watchers.before_short_iteration) watchers.before_short_iteration();
+      position.goal = goal;
     }
-    const Heartbeat heartbeat = [&](double done) {
-      const double by_time = limits.seconds > 0 ? elapsed() / limits.seconds : 0;
-      if (on_progress) on_progress(std::min(std::max((first + done * count) / limits.samples, by_time), 1.0));
-      return !stopped();
-    };
-    if (!launcher.advance(state, first + count, heartbeat)) break;
-    state.samples += count;
-    seconds_per_sample = (elapsed() - began) / count;
+    const bool ended = launcher.advance(state, position.goal, heartbeat);
+    position.seconds = elapsed();
+    if (ended) {
+      seconds_per_sample = (position.seconds - began) / (position.goal - state.samples);
+      state.samples = position.goal;
+      if (watchers.after_iteration) watchers.after_iteration();
+    } else if (!stopped() && watchers.on_pause) {
+      watchers.on_pause();
+    }
   }
   launcher.collect(state);
   const bool finished = state.samples >= limits.samples || !stopped();

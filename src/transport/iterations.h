@@ -17,11 +17,36 @@ struct Limits {
 // so a longer render repeats a shorter one's work exactly.
 uint32_t iteration_end(uint32_t index);
 
-// Whether the iteration that holds sample `index` teaches the path guide. Later ones would add little.
-inline bool learns_at(uint32_t index) { return index < 256; }
+// Whether the next iteration teaches the path guide. Later ones would add little.
+inline bool learns(const RenderState& state) { return state.samples - state.guide.first_sample < 256; }
+
+// Where a render stands among its iterations. With its state, it is all that is needed to go on.
+struct Position {
+  uint32_t goal = 0;   // The end of the last iteration that was begun. It is finished before any other.
+  double seconds = 0;  // So far. They count towards the limit.
+};
+
+// Each may be empty. To look at the state, they first have the launcher `collect` it.
+struct Watchers {
+  // A limit is about to cut an iteration short, so a longer render would go another way from here.
+  std::function<void()> before_short_iteration{};
+  // Asked along with the progress. If it says yes, `on_pause` is called soon, and the iteration goes on.
+  std::function<bool()> wants_pause{};
+  std::function<void()> on_pause{};
+  std::function<void()> after_iteration{};
+};
+
+// The sample count that the limits allow, at the speed so far.
+uint32_t samples_within(const Limits& limits, uint32_t samples, double seconds, double seconds_per_sample);
 
 // Runs iterations until a limit is reached. Returns false if that limit was `stop`.
-bool run_iterations(Launcher& launcher, RenderState& state, const Limits& limits,
-                    const std::function<void(double fraction)>& on_progress);
+bool run_iterations(Launcher& launcher, RenderState& state, Position& position, const Limits& limits,
+                    const std::function<void(double fraction)>& on_progress, const Watchers& watchers);
+
+inline bool run_iterations(Launcher& launcher, RenderState& state, const Limits& limits,
+                           const std::function<void(double fraction)>& on_progress) {
+  Position position;
+  return run_iterations(launcher, state, position, limits, on_progress, {});
+}
 
 }  // namespace lambent::transport

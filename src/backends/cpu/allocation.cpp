@@ -3,7 +3,7 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
-#include <numeric>
+#include <ranges>
 
 namespace lambent::cpu {
 namespace {
@@ -24,13 +24,17 @@ void measure(const kernel::PixelSum& pixel, float dark_level, transport::Allotme
   allotment.samples = pixel.samples;
 }
 
+// The pixels of a frame's other parts have no samples.
+bool takes_part(const transport::Allotment& allotment) { return allotment.samples > 0; }
+
 // Of the neighbours alone: a pixel whose own luck decided its number of samples would be biased.
 float error_around(const std::vector<transport::Allotment>& allotments, int width, int height, int x, int y) {
   float sum = 0, count = 0;
   for (int row = std::max(y - kReach, 0); row <= std::min(y + kReach, height - 1); ++row) {
     for (int column = std::max(x - kReach, 0); column <= std::min(x + kReach, width - 1); ++column) {
-      if (row == y && column == x) continue;
-      sum += allotments[static_cast<size_t>(row) * width + column].variance;
+      const transport::Allotment& neighbour = allotments[static_cast<size_t>(row) * width + column];
+      if ((row == y && column == x) || !takes_part(neighbour)) continue;
+      sum += neighbour.variance;
       ++count;
     }
   }
@@ -47,15 +51,21 @@ void allocate_samples(const kernel::SceneView& scene, transport::RenderState& st
 
   const auto width = static_cast<int>(scene.window.width), height = static_cast<int>(scene.window.height);
   tbb::parallel_for(0, height, [&](int y) {
-    for (int x = 0; x < width; ++x)
-      allotments[static_cast<size_t>(y) * width + x].share = error_around(allotments, width, height, x, y);
+    for (int x = 0; x < width; ++x) {
+      transport::Allotment& allotment = allotments[static_cast<size_t>(y) * width + x];
+      if (takes_part(allotment)) allotment.share = error_around(allotments, width, height, x, y);
+    }
   });
+  auto own = allotments | std::views::filter(takes_part);
   // Twice, since the limits move the mean.
   for (int round = 0; round < 2; ++round) {
-    double sum = 0;
-    for (const transport::Allotment& allotment : allotments) sum += allotment.share;
-    const auto mean = static_cast<float>(sum / static_cast<double>(allotments.size()));
-    for (transport::Allotment& allotment : allotments) {
+    double sum = 0, count = 0;
+    for (const transport::Allotment& allotment : own) {
+      sum += allotment.share;
+      ++count;
+    }
+    const auto mean = static_cast<float>(sum / std::max(count, 1.0));
+    for (transport::Allotment& allotment : own) {
       allotment.share = mean > 1e-4f ? clamp(allotment.share / mean, kLeastShare, kGreatestShare) : 1;
     }
   }
