@@ -11,7 +11,7 @@
 #include "backends/cuda/launcher.h"
 #include "compile/compile.h"
 #include "render/develop.h"
-#include "transport/iterations.h"
+#include "render/sampling.h"
 
 namespace lambent {
 namespace {
@@ -73,7 +73,7 @@ RenderResult Renderer::render(const RenderControl& control) {
         parts_->scene, [](size_t count, const auto& make) { tbb::parallel_for(size_t{0}, count, make); });
     const transport::Limits limits{settings.spp > 0 ? settings.spp : kMostSamples, settings.time,
                                    control.stop};
-    result.interrupted = !transport::run_iterations(*parts_->launcher, state, limits, control.on_progress);
+    result.interrupted = !take_samples(parts_->scene, *parts_->launcher, state, limits, control);
     develop(parts_->scene, std::move(state), result);
   });
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();

@@ -8,6 +8,7 @@
 #include "compile/decoded_images.h"
 #include "image/image.h"
 #include "image/layer.h"
+#include "render/part.h"
 #include "scene/scene.h"
 
 namespace lambent {
@@ -20,11 +21,25 @@ namespace effects {
 struct Overlay;
 }
 
+class Checkpoint;
+struct RenderResult;
+
+// A render between two iterations. It is good only during the call that it is given to.
+struct RenderSoFar {
+  uint32_t samples_per_pixel;
+  // The image so far, not yet finished. The passes cost a copy of their sums.
+  std::function<RenderResult(bool with_passes)> develop;
+};
+
 struct RenderControl {
   // Called now and then with the share of the work that is done, from one thread at a time.
   std::function<void(double fraction)> on_progress;
   // Set it from any thread or a signal handler to end the render early, with the image so far.
   const std::atomic<bool>* stop = nullptr;
+  // Called at 1, 2, 4 ... 64 samples, then every 64, and at the limit. The render waits for it.
+  std::function<void(const RenderSoFar&)> on_iteration{};
+  Part part{};                       // The other parts' pixels stay empty.
+  Checkpoint* checkpoint = nullptr;  // To go on from, and to save to; see render/checkpoint.h.
 };
 
 // What the numbers in an id or Cryptomatte pass stand for.

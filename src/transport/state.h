@@ -11,6 +11,7 @@ struct Guide {
   std::vector<kernel::GuideMoments> moments;
   std::vector<Vec4f> splits;  // These two are empty until the first iteration ends.
   std::vector<float> densities;
+  uint32_t first_sample = 0;  // Where learning began: later, if a checkpoint's guide could not be used.
 };
 
 // How many samples a pixel gets, and what that is judged by.

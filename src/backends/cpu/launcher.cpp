@@ -118,7 +118,7 @@ class CpuLauncher final : public transport::Launcher {
     state.rays += rays;
     if (done < tiles) return false;
     if (transport::iteration_end(end - 1) == end) {
-      if (transport::learns_at(state.samples)) fit_guides(state.guide);
+      if (transport::learns(state)) fit_guides(state.guide);
       if (scene_.allocates_samples && std::has_single_bit(end)) allocate_samples(scene_, state);
     }
     if (scene_.noise > 0) stop_clean_pixels(state);
@@ -164,7 +164,7 @@ class CpuLauncher final : public transport::Launcher {
       }
     }
     constexpr uint32_t kMostBounces = 1 << 17;
-    const bool learns = scene_.guide.cell_count > 0 && transport::learns_at(state.samples);
+    const bool learns = scene_.guide.cell_count > 0 && transport::learns(state);
     if (learns) work.bounces.resize(kMostBounces);
     BounceLog log{work.bounces.data(), learns ? kMostBounces : 0, 0};
     const Tile tile{work.jobs.data(), static_cast<uint32_t>(work.jobs.size()), run, &log};
