@@ -182,4 +182,18 @@ Scene load_scene(std::span<const fs::path> files, Warnings& warnings, const Read
   return scene;
 }
 
+void lay_over(Scene& scene, const native::Value& document, Warnings& warnings) {
+  std::vector<fs::path> sources = scene.sources;
+  // A scene that a program has built counts as a first file, which an included one must not replace.
+  const bool has_parts = !(scene.cameras.empty() && scene.lights.empty() && scene.objects.empty() &&
+                           scene.materials.empty() && scene.textures.empty());
+  if (has_parts) scene.sources.emplace_back();
+  Loader loader(warnings, {});
+  read_native(scene, document, loader, warnings);
+  for (const fs::path& source : loader.sources()) {
+    if (std::ranges::count(sources, source) == 0) sources.push_back(source);
+  }
+  scene.sources = std::move(sources);
+}
+
 }  // namespace lambent

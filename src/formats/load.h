@@ -15,4 +15,11 @@ Scene read_scene(const std::filesystem::path& file, Warnings& warnings);
 Scene load_scene(std::span<const std::filesystem::path> files, Warnings& warnings,
                  const ReadOptions& options = {});
 
+namespace native {
+struct Value;
+}
+
+// Lays over `scene` what a TOML file with this content would. Throws Error, and may then have done a part.
+void lay_over(Scene& scene, const native::Value& document, Warnings& warnings);
+
 }  // namespace lambent

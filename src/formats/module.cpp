@@ -4,12 +4,12 @@
 
 #include <filesystem>
 
+#include "base/library_folder.h"
+
 namespace lambent {
 
 void* find_in_module(const char* name, const char* symbol, const Location& where) {
-  const std::filesystem::path module =
-      std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() /
-      fmt::format("lib/liblambent_{}.so", name);
+  const std::filesystem::path module = library_folder() / fmt::format("liblambent_{}.so", name);
   void* library = dlopen(module.c_str(), RTLD_NOW | RTLD_LOCAL);
   void* address = library != nullptr ? dlsym(library, symbol) : nullptr;
   if (address == nullptr)

@@ -6,6 +6,7 @@
 #include "backends/cuda/executor.h"
 #include "backends/cuda/launcher.h"
 #include "base/diagnostics.h"
+#include "base/library_folder.h"
 
 namespace lambent::cuda {
 namespace {
@@ -184,9 +185,6 @@ std::unique_ptr<Executor> make_gpu_executor(const std::filesystem::path& kernels
   return std::make_unique<GpuExecutor>(kernels);
 }
 
-std::filesystem::path installed_kernels() {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() /
-         "lib/lambent_kernels.fatbin";
-}
+std::filesystem::path installed_kernels() { return library_folder() / "lambent_kernels.fatbin"; }
 
 }  // namespace lambent::cuda

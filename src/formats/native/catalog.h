@@ -12,7 +12,7 @@ namespace lambent::native {
 // In rising order. A name that a part really has is never a wildcard, so that every name can be addressed.
 template <class Part>
 std::vector<uint32_t> parts_matching(const std::vector<Part>& parts, const std::string& pattern,
-                                     const Location& where) {
+                                     const Location& where, const char* noun = kSection<Part>.noun) {
   std::vector<uint32_t> found = parts_called(parts, pattern);
   if (!found.empty()) return found;
   for (uint32_t i = 0; i < parts.size(); ++i) {
@@ -21,8 +21,7 @@ std::vector<uint32_t> parts_matching(const std::vector<Part>& parts, const std::
   if (!found.empty()) return found;
   std::string bare = pattern;
   std::erase(bare, '*');
-  throw Error(where, "no {} matches '{}'{}", kSection<Part>.noun, pattern,
-              hint_for_name(bare, names_of(parts)));
+  throw Error(where, "no {} matches '{}'{}", noun, pattern, hint_for_name(bare, names_of(parts)));
 }
 
 // What a name in one file refers to: a table of that file, or else a part that the scene already had.

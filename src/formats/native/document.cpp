@@ -9,6 +9,65 @@
 #include "scene/names.h"
 
 namespace lambent::native {
+namespace {
+
+// Makes `value` nested lists of `shape`, with the place and key of `origin`.
+void lay_out(Value& value, std::span<const size_t> shape, const Value& origin) {
+  value.kind = shape.empty() ? Value::Kind::kNumber : Value::Kind::kList;
+  value.key = origin.key;
+  value.file = origin.file;
+  value.line = origin.line;
+  if (shape.empty()) return;
+  value.items.resize(shape.front());
+  for (Value& item : value.items) lay_out(item, shape.subspan(1), origin);
+}
+
+// Returns the first number that it did not use.
+template <class T>
+const T* fill(Value& value, const T* numbers) {
+  if (value.kind == Value::Kind::kNumber) value.number = static_cast<double>(*numbers++);
+  for (Value& item : value.items) numbers = fill(item, numbers);
+  return numbers;
+}
+
+bool is_small(std::span<const size_t> shape) {
+  constexpr size_t kMostListed = 256;
+  size_t count = 1;
+  return std::ranges::all_of(shape, [&](size_t side) {
+    return side <= kMostListed && (count *= std::max<size_t>(side, 1)) <= kMostListed;
+  });
+}
+
+}  // namespace
+
+void Value::hold(const Array& numbers) {
+  array = &numbers;
+  kind = Kind::kArray;
+  if (!is_small(numbers.shape)) return;
+  lay_out(*this, numbers.shape, *this);
+  std::visit([&](const auto* first) { fill(*this, first); }, numbers.numbers);
+}
+
+size_t Value::count() const { return kind == Kind::kArray ? array->shape.front() : as_list().size(); }
+
+void Value::for_each(const std::function<void(const Value&)>& visit) const {
+  if (kind != Kind::kArray) {
+    for (const Value& item : as_list()) visit(item);
+    return;
+  }
+  const auto row_shape = std::span(array->shape).subspan(1);
+  if (!is_small(row_shape)) expected("a row of a few numbers for each item");
+  Value row;
+  lay_out(row, row_shape, *this);
+  std::visit(
+      [&](const auto* next) {
+        for (size_t i = 0; i < count(); ++i) {
+          next = fill(row, next);
+          visit(row);
+        }
+      },
+      array->numbers);
+}
 
 std::string Value::excerpt() const {
   constexpr size_t kMostItems = 16;
@@ -16,6 +75,7 @@ std::string Value::excerpt() const {
   if (kind == Kind::kNumber) return fmt::format("{}", number);
   if (kind == Kind::kText) return '"' + text + '"';
   if (kind == Kind::kTable) return "a table";
+  if (kind == Kind::kArray) return fmt::format("an array of {}", fmt::join(array->shape, "x"));
   std::vector<std::string> parts;
   for (size_t i = 0; i < items.size() && i <= kMostItems; ++i) {
     parts.push_back(i < kMostItems ? items[i].excerpt() : "...");

@@ -3,20 +3,29 @@
 // TOML as a plain tree that remembers its lines. This keeps toml++ to one translation unit.
 
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <set>
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "base/diagnostics.h"
 
 namespace lambent::native {
 
+// Numbers that a program holds, row after row.
+struct Array {
+  std::variant<const float*, const double*, const int64_t*, const int32_t*, const uint32_t*, const uint8_t*>
+      numbers;
+  std::vector<size_t> shape;
+};
+
 // Each `as_` function throws an Error that says what was expected, if the value is something else.
 struct Value {
-  enum class Kind : uint8_t { kBool, kNumber, kText, kList, kTable };
+  enum class Kind : uint8_t { kBool, kNumber, kText, kList, kTable, kArray };
 
   Kind kind = Kind::kTable;
   std::string key;  // The items of a list have the list's.
@@ -25,6 +34,7 @@ struct Value {
   std::vector<Value> items;  // Of a list or a table, in the order of the file.
   const std::string* file = nullptr;
   int line = 0;
+  const Array* array = nullptr;  // See `hold`.
 
   Location location() const { return {*file, line}; }
   // The value on one line, cut short if it is long.
@@ -42,6 +52,13 @@ struct Value {
   std::vector<double> as_numbers(std::initializer_list<size_t> counts) const;
   // The items of a list, or else the value itself.
   std::span<const Value> one_or_more() const { return kind == Kind::kList ? items : std::span(this, 1); }
+
+  // Becomes `numbers`, which must outlive it. A few numbers become a list as well. More are of Kind::kArray,
+  // which only the two functions below can read.
+  void hold(const Array& numbers);
+  // Of a list or an array. An array's rows pass through one Value, so that a large mesh is not copied.
+  size_t count() const;
+  void for_each(const std::function<void(const Value& item)>& visit) const;
 };
 
 // `file` is the name for messages, and must outlive the result. Throws Error.

@@ -103,6 +103,7 @@ Transform read_copy(const Value& copy) {
     table.refuse_the_rest("a copy");
     return transform;
   }
+  if (!copy.items.empty() && copy.items.front().kind == Value::Kind::kList) return read_matrix(copy);
   std::vector<double> row = copy.as_numbers({3, 6, 7, 9});
   if (row.size() == 3) row.resize(6, 0);
   const double uniform_scale = row.size() == 7 ? row[6] : 1;

@@ -44,6 +44,7 @@ SideFiles::SideFiles(const Scene& scene, const fs::path& scene_file)
 }
 
 std::string SideFiles::existing(const fs::path& file) const {
+  if (!writes()) return file.string();
   // The name stays as it is, since a link's target may have another extension.
   const fs::path folder = resolved(file.has_parent_path() ? file.parent_path() : ".");
   std::string path = (folder / file.filename()).lexically_proximate(base_).generic_string();
@@ -67,6 +68,7 @@ fs::path SideFiles::new_file(const std::string& user, std::string_view extension
 
 std::string SideFiles::add_once(const void* data, const std::string& user, std::string_view extension,
                                 const std::function<void(const fs::path&)>& write) {
+  if (!writes()) return "";
   std::string& path = written_[data];
   if (!path.empty()) return path;
   const fs::path file = new_file(user, extension);

@@ -15,6 +15,10 @@ class SideFiles {
  public:
   // Refuses a `scene_file` that the scene was made from.
   SideFiles(const Scene& scene, const std::filesystem::path& scene_file);
+  // Makes no file, and leaves paths as they are.
+  SideFiles() = default;
+
+  bool writes() const { return !folder_.empty(); }
 
   std::string existing(const std::filesystem::path& file) const;
   // Shared data is written once, to a file named after its first user.

@@ -1,0 +1,39 @@
+"""Images as arrays: linear, top row first, height x width with up to 4 channels."""
+
+from typing import NamedTuple
+
+from numpy.typing import ArrayLike
+
+from . import _core
+from ._values import FilePath, Floats, numbers, setting_texts
+from .result import Picture
+
+
+class Comparison(NamedTuple):
+    """The measures of `lambent compare`."""
+
+    relative_mse: float
+    psnr: float
+    differing_pixels: int
+    non_finite_pixels: int
+
+
+def read_image(file: FilePath) -> Floats:
+    """Any image file as linear Rec. 709 RGBA, with colour multiplied by alpha."""
+    return _core.read_image(file)
+
+
+def write_image(file: FilePath, image: ArrayLike, **settings: object) -> None:
+    """By the extension. `settings` are those of `tonemap`, and `half` for an EXR."""
+    if isinstance(image, Picture):
+        settings = {"gamma": 1} | settings
+    _core.write_image(file, numbers(image), setting_texts(settings, "color", "tonemap"))
+
+
+def tonemap(image: ArrayLike, **settings: object) -> Picture:
+    """Linear light for a display, by the settings color.* and tonemap.*: `exposure=1, view="aces"`."""
+    return _core.tonemap(numbers(image), setting_texts(settings, "color", "tonemap")).view(Picture)
+
+
+def compare(image: ArrayLike, reference: ArrayLike) -> Comparison:
+    return Comparison(*_core.compare(numbers(image), numbers(reference)))

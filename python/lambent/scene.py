@@ -1,0 +1,213 @@
+"""Loading, building, editing and rendering scenes."""
+
+from __future__ import annotations
+
+import threading
+import tomllib
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core
+from ._values import FilePath, Floats, caller, plain, setting_text, setting_texts, warning
+from .parts import Part, Parts, Settings
+from .result import Result
+
+_SECONDS_BETWEEN_REPORTS = 0.1
+
+
+@dataclass(frozen=True)
+class Hits:
+    """What rays met, in the shape in which they were given. A miss has an infinite distance."""
+
+    distance: Floats
+    position: Floats
+    normal: Floats
+    """Geometric, on the side that the ray came from."""
+    uv: Floats
+    object: NDArray[np.str_]
+    """The name that id passes use; empty for a miss."""
+
+    @property
+    def hit(self) -> NDArray[np.bool_]:
+        return np.isfinite(self.distance)
+
+
+class Scene:
+    """A scene to edit and render. Each edit does what a TOML overlay would, whole or not at all.
+
+    `Scene(document)` starts from a dict in the shape of a scene file.
+    """
+
+    def __init__(self, document: Mapping[str, object] | None = None) -> None:
+        self._state = _core.Scene()
+        self._engine = _core.Engine()
+        self._editing, self._rendering = threading.RLock(), threading.Lock()
+        self._description: tuple[_core.Scene, dict[str, Any]] | None = None
+        self._caster: tuple[_core.Scene, _core.RayCaster] | None = None
+        if document:
+            self.apply(document)
+
+    @property
+    def camera(self) -> Part:
+        """The one in use. If there is none, updating it adds one."""
+        return Part(self, "cameras", None)
+
+    @property
+    def cameras(self) -> Parts:
+        return Parts(self, "cameras")
+
+    @property
+    def lights(self) -> Parts:
+        return Parts(self, "lights")
+
+    @property
+    def textures(self) -> Parts:
+        return Parts(self, "textures")
+
+    @property
+    def materials(self) -> Parts:
+        return Parts(self, "materials")
+
+    @property
+    def objects(self) -> Parts:
+        return Parts(self, "objects")
+
+    @property
+    def effects(self) -> Parts:
+        return Parts(self, "effects")
+
+    @property
+    def settings(self) -> Settings:
+        return Settings(self)
+
+    def apply(self, overlay: Mapping[str, object] | FilePath) -> None:
+        """Lays a file over the scene, or a dict in the shape of one. That is the fast way to add many parts."""
+        document = plain(overlay if isinstance(overlay, Mapping) else {"include": overlay})
+        file, line, _ = caller()
+        if document:
+            with warning() as warnings:
+                self._change(lambda state: state.edited(document, file, line, warnings))
+
+    def stage(self) -> None:
+        """Adds now the camera and the studio light that a bare model would get for each render."""
+        self._change(_core.Scene.staged)
+
+    def copy(self) -> Scene:
+        """One that is edited apart. It shares the memory of meshes and pixels."""
+        scene = Scene()
+        scene._state = self._state
+        return scene
+
+    def __copy__(self) -> Scene:
+        return self.copy()
+
+    def __deepcopy__(self, memo: object) -> Scene:
+        return self.copy()
+
+    def save(self, file: FilePath) -> None:
+        """As TOML, with meshes and arrays in the folder STEM_files."""
+        if Path(file).suffix.lower() != ".toml":
+            raise _core.Error(f"cannot write '{file}': the name of a native scene ends in .toml")
+        self._state.save(file)
+
+    def bounds(self) -> Floats | None:
+        """The lower and upper corner of the box around the objects, if there are any."""
+        with warning() as warnings:
+            corners = self._state.bounds(warnings)
+        return None if corners is None else np.array(corners, np.float32)
+
+    def render(
+        self,
+        *,
+        passes: Iterable[str] | Mapping[str, str] = (),
+        dialect: str = "",
+        env: FilePath = "",
+        progress: Callable[[float], object] | None = None,
+        **settings: object,
+    ) -> Result:
+        """Renders the scene, and rebuilds only what changed since the last time.
+
+        The arguments hold for this render alone, as the command line's options do. `settings` go by their
+        last word, as in `spp=64, resolution=(640, 480), denoise=True`, or in full: `color_exposure=1`.
+        `progress` is given the share that is done, on the calling thread. Ctrl-C, or an exception from
+        `progress`, stops the render.
+        """
+        if isinstance(passes, Mapping):
+            passes = [f"{name}={expression}" for name, expression in passes.items()]
+        state = self._state.with_options(
+            setting_texts(settings, "render", "film", "animation"),
+            env,
+            [passes] if isinstance(passes, str) else list(passes),
+            dialect,
+        )
+        control = _core.Control()
+        # Only the main thread sees signals, so it must stay in Python.
+        with self._rendering, warning() as warnings, ThreadPoolExecutor(1) as thread:
+            try:
+                work = thread.submit(self._engine.render, state, control, warnings)
+                while not wait([work], _SECONDS_BETWEEN_REPORTS).done:
+                    if progress:
+                        progress(control.fraction())
+            finally:
+                control.stop()
+        result = Result(work.result())
+        if progress:
+            progress(1.0)
+        return result
+
+    def cast(self, origins: ArrayLike, directions: ArrayLike) -> Hits:
+        """The first surface along each ray. The two broadcast against each other, with XYZ last.
+
+        Glass and cut-outs count as solid, and lights are not met.
+        """
+        starts, ways = np.broadcast_arrays(
+            np.asarray(origins, np.float32), np.asarray(directions, np.float32)
+        )
+        if starts.shape[-1:] != (3,):
+            raise _core.Error(f"origins and directions need 3 numbers each, not the shape {starts.shape}")
+        state, cached = self._state, self._caster
+        if cached is None or cached[0] is not state:
+            cached = self._caster = state, _core.RayCaster(state)
+        caster = cached[1]
+        rows = caster.cast(starts.reshape(-1, 3).copy(), ways.reshape(-1, 3).copy()).reshape(
+            *starts.shape[:-1], 10
+        )
+        names = np.array([*caster.objects(), ""])
+        return Hits(
+            rows[..., 0], rows[..., 1:4], rows[..., 4:7], rows[..., 7:9], names[rows.view(np.int32)[..., 9]]
+        )
+
+    def __repr__(self) -> str:
+        counts = (
+            f"{len(Parts(self, kind))} {kind}" for kind in ("objects", "materials", "lights", "cameras")
+        )
+        return f"<lambent.Scene of {', '.join(counts)}>"
+
+    def _change(self, edit: Callable[[_core.Scene], _core.Scene]) -> None:
+        with self._editing:
+            self._state = edit(self._state)
+
+    def _described(self) -> dict[str, Any]:
+        state, cached = self._state, self._description
+        if cached is None or cached[0] is not state:
+            cached = self._description = state, tomllib.loads(state.describe())
+        return cached[1]
+
+
+def load(
+    file: FilePath, *overlays: FilePath, env: FilePath = "", assume: Mapping[str, object] | None = None
+) -> Scene:
+    """A scene or a mesh in any format, with further files laid over it, as `lambent render` takes them."""
+    assumptions = [f"{key}={setting_text(value)}" for key, value in (assume or {}).items()]
+    scene = Scene()
+    with warning() as warnings:
+        scene._state = _core.Scene.open([file, *overlays], assumptions, warnings).with_options(
+            [], env, [], ""
+        )
+    return scene

@@ -1,0 +1,1 @@
+lambent_layer(api USES render formats)
