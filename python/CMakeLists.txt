@@ -20,3 +20,4 @@ target_link_libraries(lambent_python PRIVATE lambent_api)
 target_compile_definitions(lambent_python PRIVATE LAMBENT_VERSION="${PROJECT_VERSION}")
 # The bindings only pass pointers on, and optimising their templates takes long.
 target_compile_options(lambent_python PRIVATE -O0)
+target_compile_options(nanobind-static PRIVATE -w)

@@ -96,7 +96,8 @@ bool point_at(const AnyArray& array, native::Array& numbers) {
 }  // namespace
 
 nb::str text_of(std::string_view text) {
-  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+  return nb::steal<nb::str>(
+      PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "replace"));
 }
 
 nb::list texts_of(const std::vector<std::string>& texts) {

@@ -1,4 +1,6 @@
 // What needs no scene: images, environment maps and light path expressions.
+#include <algorithm>
+
 #include "bindings.h"
 #include "ibl/assemble.h"
 #include "ibl/convolve.h"
@@ -92,10 +94,8 @@ NumPy<float> assemble(const std::vector<fs::path>& files, const std::optional<st
                                       : files.size() == 1 ? std::vector{1.0}
                                                           : ibl::exif_exposures(files);
     const ibl::Bracket bracket = ibl::read_bracket(files, times, warnings);
-    const ibl::Response response = !bracket.integers  ? ibl::Response{}
-                                   : files.size() > 1 ? ibl::recover_response(bracket)
-                                                      : ibl::srgb_response();
-    return ibl::unwrap_ball(bracket, response, {}, 0, warnings).latlong;
+    const ibl::Response response = bracket.integers ? ibl::recover_response(bracket) : ibl::Response{};
+    return ibl::unwrap_ball(bracket, response, {}, HUGE_VAL, warnings).latlong;
   }));
 }
 

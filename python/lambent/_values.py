@@ -51,7 +51,7 @@ def numbers(values: ArrayLike) -> NDArray[Any]:
     array = np.asarray(values)
     if array.dtype.kind not in "biuf":
         raise TypeError(f"expected an array of numbers, not of {array.dtype}")
-    return np.require(array, None if array.dtype in _READ_AS_THEY_ARE else np.float64, "CA")
+    return np.require(array, array.dtype if array.dtype in _READ_AS_THEY_ARE else np.float64, ["C", "A"])
 
 
 def plain(value: object, key: str = "") -> object:

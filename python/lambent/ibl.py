@@ -79,6 +79,6 @@ def stereo(probes: Sequence[ArrayLike], positions: ArrayLike) -> tuple[Lamps, Li
 
 
 def assemble(photographs: Sequence[FilePath], exposures: Sequence[float] | None = None) -> Floats:
-    """A map from bracketed photographs of a mirror ball. Exposures, in seconds, default to the EXIF data's."""
+    """A map from bracketed photographs of a mirror ball. Exposures are seconds, or else from EXIF."""
     with warning() as warnings:
         return _core.assemble(photographs, exposures, warnings)[..., :3]

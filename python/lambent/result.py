@@ -73,7 +73,7 @@ class Result(Mapping[str, Floats]):
         return self._result.display(None if name is None else list(self).index(name)).view(Picture)
 
     def relight(self, gains: Mapping[str, ArrayLike]) -> Result:
-        """A new beauty, with each light pass that a name or wildcard matches scaled by a number or a colour."""
+        """A new beauty: each light pass that a name or wildcard matches is scaled by a number or colour."""
         factors = [(name, np.broadcast_to(gain, 3).astype(float).tolist()) for name, gain in gains.items()]
         with warning() as warnings:
             return Result(self._result.relit(factors, warnings))

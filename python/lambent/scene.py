@@ -87,7 +87,7 @@ class Scene:
         return Settings(self)
 
     def apply(self, overlay: Mapping[str, object] | FilePath) -> None:
-        """Lays a file over the scene, or a dict in the shape of one. That is the fast way to add many parts."""
+        """Lays a file over the scene, or a dict in the shape of one. One call can add many parts."""
         document = plain(overlay if isinstance(overlay, Mapping) else {"include": overlay})
         file, line, _ = caller()
         if document:

@@ -109,7 +109,7 @@ def test_other_slips_raise_ordinary_exceptions(furnace):
     with pytest.raises(ValueError, match="cannot read"):
         lambent.load("missing.toml")
     with pytest.warns(lambent.SceneWarning, match="pass_0") as caught:
-        furnace.render(passes={"0": "CL"})
+        furnace.render(passes={"0": "CL"}, dialect="osl")
     assert caught[0].filename == __file__
 
 
@@ -193,7 +193,8 @@ def test_removing_takes_what_belongs_and_keeps_references(furnace):
 
 def test_a_file_is_laid_over_a_built_scene(furnace, tmp_path):
     (tmp_path / "sail.stl").write_text(
-        "solid s\nfacet normal 0 0 1\nouter loop\nvertex 0 0 2\nvertex 1 0 2\nvertex 0 1 2\nendloop\nendfacet\nendsolid s\n"
+        "solid s\nfacet normal 0 0 1\nouter loop\n"
+        "vertex 0 0 2\nvertex 1 0 2\nvertex 0 1 2\nendloop\nendfacet\nendsolid s\n"
     )
     furnace.apply(tmp_path / "sail.stl")
     assert furnace.cast([[0.1, 0.1, 5], [-0.1, 0, 5]], [0, 0, -1]).object[1] == "ball"
