@@ -21,10 +21,14 @@ find_package(xsimd REQUIRED)
 
 include(cmake/Layers.cmake)
 
-foreach(layer base math kernel image ibl lpe scene formats rays compile transport backends/cpu backends/cuda render cli)
+foreach(layer base math kernel image ibl lpe scene formats rays compile transport backends/cpu backends/cuda render api cli)
   add_subdirectory(src/${layer})
 endforeach()
 
+option(LAMBENT_PYTHON "Build the Python package" ON)
+if(LAMBENT_PYTHON)
+  add_subdirectory(python)
+endif()
 add_subdirectory(bench)
 add_subdirectory(tools/gpu)
 

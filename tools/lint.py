@@ -14,7 +14,7 @@ ROOT = Path(__file__).resolve().parent.parent
 TOOLS = ROOT / ".deps/dev/bin"
 TOOLCHAIN = ROOT / ".deps/build"
 BUILD = ROOT / "build/release"
-FOLDERS = ("bench", "src", "tests", "tools")
+FOLDERS = ("bench", "examples", "python", "src", "tests", "tools")
 
 
 def check(tool: str, *arguments: str | Path, about: str = "") -> bool:
@@ -74,8 +74,8 @@ def main() -> int:
         return 2
     files = sorted(file for path in named for file in (path.rglob("*") if path.is_dir() else [path]))
     cpp = [file for file in files if file.suffix in {".h", ".cpp", ".cu"}]
-    python = [file for file in files if file.suffix == ".py"]
-    typed = [file for file in python if not file.name.startswith("test_")]
+    python = [file for file in files if file.suffix in {".py", ".pyi"}]
+    typed = [file for file in python if not file.name.startswith(("test_", "conftest"))]
 
     results = []
     if cpp:

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "api/scene_options.h"
+
 // Each verb returns the program's exit status, or throws Error or UsageError.
 namespace lambent::cli {
 
@@ -17,23 +19,6 @@ inline constexpr int kWrongUsage = 2;
 // A command line that is wrong whatever the files hold.
 struct UsageError : std::runtime_error {
   using std::runtime_error::runtime_error;
-};
-
-// One setting from the command line.
-struct Override {
-  std::string option;  // As typed, for messages: "--spp".
-  std::string key;
-  std::string value;
-};
-
-// A scene, and what the command line changes in it.
-struct SceneOptions {
-  Paths files;
-  std::vector<Override> overrides;  // In the order typed.
-  std::filesystem::path environment;
-  std::vector<std::string> passes;       // NAME=EXPR or NAME.
-  std::string dialect;                   // Of those expressions.
-  std::vector<std::string> assumptions;  // KEY=VALUE, for the readers.
 };
 
 struct RenderOptions {

@@ -9,6 +9,7 @@
 #include "formats/native/fields.h"
 #include "formats/native/inline_mesh.h"
 #include "formats/native/keyframes.h"
+#include "formats/native/pixels.h"
 #include "formats/native/placing.h"
 #include "formats/native/plain_values.h"
 #include "scene/metals.h"
@@ -184,7 +185,7 @@ void PartReader::refuse_untyped(const Part& part, const Table& table) {
     if (table.at_most_one_of({"shape", "file", "vertices", "instance"})) return;
     needs = "'file', 'vertices', 'instance' or a 'shape' (sphere, cube, rectangle, disc, plane or group)";
   } else if constexpr (std::is_same_v<Part, Texture>) {
-    if (table.has("type") || table.has("file")) return;
+    if (table.has("type") || table.has("file") || table.has("pixels")) return;
     needs = "a 'file', or type = \"checker\", \"noise\" or \"solid_checker\"";
   } else if constexpr (std::is_same_v<Part, Camera>) {
     const auto places = [&](const char* key) { return table.has(key); };
@@ -233,6 +234,7 @@ void PartReader::apply(Light& light, Table& table) {
   if (table.has("file")) light.pixels.reset();
   if (table.has("file") && !table.has("mapping")) light.mapping = ibl::Mapping::kAuto;
   if (table.has("file") && !table.has("texture")) light.texture.reset();
+  read_pixels(table, light, scene_.settings.color.space);
   if (!table.has("inner_angle") && light.inner_angle > light.outer_angle) {
     light.inner_angle = light.outer_angle * Light{}.inner_angle / Light{}.outer_angle;
   }
@@ -244,6 +246,7 @@ void PartReader::apply(Texture& texture, Table& table) {
     texture.pixels.reset();
     texture.embedded.reset();
   }
+  read_pixels(table, texture, scene_.settings.color.space);
   for (const char* key : {"scale", "rotate", "offset"}) {
     table.at_most_one_of({"matrix", key});
     if (table.take(key) == nullptr) continue;
@@ -360,12 +363,12 @@ void PartReader::make_copies(uint32_t index, const Value& copies) {
   group.transform.origin = std::exchange(copy.transform.origin, {0, 0, 0});
   const Transform own = copy.transform;
   size_t number = 0;
-  for (const Value& item : copies.as_list()) {
+  copies.for_each([&](const Value& item) {
     copy.name = fmt::format("{}/{}", group.name, ++number);
     copy.location.line = item.line;
     copy.transform = read_copy(item) * own;
     scene_.objects.push_back(copy);
-  }
+  });
   scene_.objects[index] = std::move(group);
 }
 

@@ -156,4 +156,8 @@ void read_native(Scene& scene, const std::filesystem::path& file, SceneFiles& fi
                         warnings);
 }
 
+void read_native(Scene& scene, const native::Value& document, SceneFiles& files, Warnings& warnings) {
+  native::read_document(document, {}, scene, files, warnings);
+}
+
 }  // namespace lambent

@@ -228,7 +228,7 @@ class Writer {
     Part fresh;
     std::map<std::string_view, std::string> defaults;
     for_each_key(fresh, [&](std::string_view key, const auto& value, bool /*applies*/) {
-      if (key != "type" && key != "parts") defaults[key] = text_of(value);
+      if (key != "type" && key != "parts" && files_.writes()) defaults[key] = text_of(value);
     });
     for (size_t i = 0; i < parts.size(); ++i) {
       Part part = parts[i];
@@ -383,6 +383,11 @@ class Writer {
 void write_native(const Scene& scene, const std::filesystem::path& file) {
   native::SideFiles files(scene, file);
   write_file(file, native::Writer(scene, files).write());
+}
+
+std::string describe_native(const Scene& scene) {
+  native::SideFiles none;
+  return native::Writer(scene, none).write();
 }
 
 }  // namespace lambent
