@@ -134,14 +134,16 @@ std::string read_header(const File& file, const std::optional<Footer>& footer) {
   return start.starts_with(kMagic) ? start : "";
 }
 
+fs::path folder_of(const fs::path& file) { return file.has_parent_path() ? file.parent_path() : "."; }
+
 // The temporaries of writers that were killed differ from `temporary` in the process's number alone. Each may
 // be as large as the file, and there is no other time at which to find them.
-void remove_leftovers(const fs::path& folder, const fs::path& temporary) {
+void remove_leftovers(const fs::path& temporary) {
   const std::string own = temporary.filename().string();
   const size_t number = own.find('-') + 1;
   const std::string start = own.substr(0, number), end = own.substr(own.find('-', number));
   std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder_of(temporary), ignored)) {
     const std::string name = entry.path().filename().string();
     if (name == own || !name.starts_with(start) || !name.ends_with(end)) continue;
     try {
@@ -202,18 +204,23 @@ void ArchiveWriter::finish() {
 void write_archive(const fs::path& file, const ArchiveKind& kind,
                    const std::function<void(ArchiveWriter&)>& fill,
                    const std::function<void(const fs::path&)>& cover) {
-  const fs::path folder = file.has_parent_path() ? file.parent_path() : ".";
   std::optional<File> output;  // Locked until it has its name.
   write_atomically(file, [&](const fs::path& temporary) {
-    remove_leftovers(folder, temporary);
+    remove_leftovers(temporary);
     if (cover) cover(temporary);
     output.emplace(temporary, O_WRONLY | O_CREAT | (cover ? O_APPEND : O_TRUNC), file).lock();
     ArchiveWriter writer(*output, kind);
     fill(writer);
     writer.finish();
   });
-  // The new name outlasts a power cut only once its folder is on the disk.
-  if (access(folder.c_str(), R_OK) == 0) File(folder, O_RDONLY, folder).flush();
+  flush_to_disk(file);
+}
+
+void flush_to_disk(const fs::path& file) {
+  // A name is on the disk only once its folder is.
+  for (const fs::path& each : {file, folder_of(file)}) {
+    if (access(each.c_str(), R_OK) == 0) File(each, O_RDONLY, each).flush();
+  }
 }
 
 std::optional<std::string> archive_kind_of(const fs::path& file) {

@@ -108,6 +108,9 @@ void write_archive(const std::filesystem::path& file, const ArchiveKind& kind,
                    const std::function<void(ArchiveWriter&)>& fill,
                    const std::function<void(const std::filesystem::path& temporary)>& cover = {});
 
+// Returns once a file that is already written would outlast a power cut. Throws Error.
+void flush_to_disk(const std::filesystem::path& file);
+
 // The name of the kind that the file claims to be, damaged or not; nothing if it is no archive.
 std::optional<std::string> archive_kind_of(const std::filesystem::path& file);
 

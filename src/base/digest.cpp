@@ -33,6 +33,8 @@ Digest digest_of(std::span<const std::byte> bytes) {
   return {hash.low64, hash.high64};
 }
 
+std::string to_string(const Digest& digest) { return fmt::format("{:016x}{:016x}", digest[0], digest[1]); }
+
 Digest digest_of_file(const std::filesystem::path& file) {
   std::ifstream stream(file, std::ios::binary);
   std::vector<char> piece(size_t{1} << 18);

@@ -16,6 +16,9 @@ using Digest = std::array<uint64_t, 2>;
 Digest digest_of(std::span<const std::byte> bytes);
 inline Digest digest_of(std::string_view text) { return digest_of(std::as_bytes(std::span(text))); }
 
+// 32 hexadecimal digits.
+std::string to_string(const Digest& digest);
+
 // Of the file's bytes. Throws Error.
 Digest digest_of_file(const std::filesystem::path& file);
 

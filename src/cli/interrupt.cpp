@@ -38,6 +38,8 @@ const std::atomic<bool>& catch_interrupts() {
   sigaction(SIGTERM, &action, nullptr);
   // Ctrl-C also ends the `tee` that takes the messages.
   std::signal(SIGPIPE, SIG_IGN);
+  // A limit on the size of files is then an error, as a full disk is.
+  std::signal(SIGXFSZ, SIG_IGN);
   return stop_requested;
 }
 

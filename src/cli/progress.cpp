@@ -25,17 +25,23 @@ int terminal_columns() {
 Progress::Progress()
     : on_terminal_(isatty(STDERR_FILENO) != 0), next_update_(on_terminal_ ? 0 : kLogSeconds) {}
 
-Progress::~Progress() {
+Progress::~Progress() { erase(); }
+
+void Progress::erase() const {
   if (on_terminal_) std::cerr << '\r' << kEraseRest;
 }
 
 void Progress::update(double fraction) {
-  if (fraction == 0) stopwatch_ = {};  // Setting up a large film says nothing of the pace.
+  if (!first_fraction_) {
+    first_fraction_ = fraction;
+    stopwatch_ = {};  // Setting up a large film says nothing of the pace.
+  }
   const double elapsed = stopwatch_.seconds();
-  if (elapsed < next_update_ || !(fraction > 0)) return;
+  if (elapsed < next_update_ || !(fraction > *first_fraction_)) return;
   fraction = std::min(fraction, 1.0);
-  const std::string text = fmt::format("{:3}%, {} left", static_cast<int>(100 * fraction),
-                                       duration_text(elapsed * (1 - fraction) / fraction));
+  const std::string text =
+      fmt::format("{:3}%, {} left", static_cast<int>(100 * fraction),
+                  duration_text(elapsed * (1 - fraction) / (fraction - *first_fraction_)));
   if (!on_terminal_) {
     // Ever more seldom, so that a day's render logs under a hundred lines.
     next_update_ = elapsed + std::max(kLogSeconds, elapsed / 8);

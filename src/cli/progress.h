@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 
 namespace lambent::cli {
 
@@ -23,11 +24,14 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
 
   void update(double fraction);
+  // Makes room for a message.
+  void erase() const;
 
  private:
   bool on_terminal_;
   Stopwatch stopwatch_;
   double next_update_;
+  std::optional<double> first_fraction_;  // A render that goes on from a checkpoint starts above 0.
 };
 
 }  // namespace lambent::cli

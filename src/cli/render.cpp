@@ -10,6 +10,8 @@
 #include "cli/shot.h"
 #include "cli/verbs.h"
 #include "render/outputs.h"
+#include "render/part_file.h"
+#include "scene/names.h"
 #include "scene/settings_table.h"
 #include "scene/staging.h"
 
@@ -18,9 +20,22 @@ namespace {
 
 namespace fs = std::filesystem;
 
+std::optional<Part> parse_part(const std::string& text) {
+  if (text.empty()) return {};
+  const size_t slash = std::min(text.find('/'), text.size() - 1);
+  const Part part{parse_number<uint32_t>(text.substr(0, slash)).value_or(0),
+                  parse_number<uint32_t>(text.substr(slash + 1)).value_or(0)};
+  if (!is_valid(part)) {
+    throw UsageError(
+        fmt::format("--part takes I/N, such as 2/8, with 1 <= I <= N <= {}; not '{}'", kMostParts, text));
+  }
+  return part;
+}
+
 // Named after the scene, in the current folder. chair.obj often has a texture chair.png.
-Paths default_outputs(const Scene& scene, const fs::path& scene_file) {
+Paths default_outputs(const Scene& scene, const fs::path& scene_file, const std::optional<Part>& part) {
   std::string stem = scene_file.stem().string();
+  if (part) return {fmt::format("{}.{}-of-{}.part", stem, part->number, part->count)};
   while (is_input(scene, stem + ".png") || is_input(scene, stem + ".exr")) stem += ".render";
   return {stem + ".png", stem + ".exr"};
 }
@@ -35,9 +50,29 @@ void check_numbering(const RenderOptions& options, const FrameRange& frames) {
   }
 }
 
+bool is_same_place(const fs::path& a, const fs::path& b) {
+  return weakly_canonical(absolute(a)) == weakly_canonical(absolute(b));
+}
+
+void check_part_names(const RenderOptions& options) {
+  if (!options.cluster.empty()) throw UsageError("--cluster makes its own parts; leave out --part");
+  if (!options.contact_sheet.empty())
+    throw UsageError("a part has no contact sheet; use `lambent contact-sheet` on the merged image");
+  for (const fs::path& file : options.outputs) {
+    if (is_part_name(file)) continue;
+    throw UsageError(fmt::format(
+        "cannot write '{}': a part's name ends in .part or .exr; `lambent merge` makes the picture",
+        file.string()));
+  }
+  std::ranges::for_each(options.outputs, check_writable);
+}
+
 // What can be known without the scene, so that a slip does not wait for a long load.
 void check_names(const RenderOptions& options) {
-  for (const fs::path& file : options.outputs) {
+  const bool is_part = parse_part(options.part).has_value();
+  if (is_part) check_part_names(options);
+  if (!options.checkpoint.empty()) check_writable(options.checkpoint);
+  for (const fs::path& file : is_part ? Paths() : options.outputs) {
     if (is_movie(file) && takes_number(file))
       throw UsageError(
           fmt::format("'{}' holds all the frames; take the #### out of its name", file.string()));
@@ -56,9 +91,7 @@ void check_outputs(const ImageWriter& writer, const Paths& outputs, const fs::pa
   for (const fs::path& file : outputs) writer.check(file);
   if (sheet.empty()) return;
   writer.check(sheet);
-  const auto is_sheet = [&](const fs::path& file) {
-    return weakly_canonical(absolute(file)) == weakly_canonical(absolute(sheet));
-  };
+  const auto is_sheet = [&](const fs::path& file) { return is_same_place(file, sheet); };
   if (std::ranges::any_of(outputs, is_sheet)) {
     throw UsageError(
         fmt::format("'{}' cannot be both the render and its contact sheet; rename one", sheet.string()));
@@ -74,13 +107,37 @@ void choose_frames(Shot& shot, const RenderOptions& options) {
   check_numbering(options, shot.frames);
 }
 
+void check_checkpoint(const Shot& shot, const RenderOptions& options) {
+  if (options.checkpoint.empty()) return;
+  if (!options.cluster.empty() &&
+      (shot.frames.first == shot.frames.last || std::ranges::any_of(shot.outputs, is_movie))) {
+    throw UsageError(
+        "with --cluster, --checkpoint only lists the finished frames of a sequence of images; leave it out");
+  }
+  Paths others = shot.outputs;
+  others.insert(others.end(), {options.stats, options.contact_sheet});
+  for (const fs::path& own : {options.checkpoint, with_place_for_number(options.checkpoint)}) {
+    for (const fs::path& other : others) {
+      if (!other.empty() &&
+          is_same_place(numbered(own, shot.frames.first), numbered(other, shot.frames.first)))
+        throw UsageError(
+            fmt::format("'{}' cannot be both an output and the checkpoint; rename one", other.string()));
+    }
+  }
+}
+
 void check_shot(const Shot& shot, const RenderOptions& options) {
   const ImageWriter writer(shot.scene, ocio_config());
   for (const fs::path& file : shot.outputs) {
     if (is_movie(file)) writer.check(file);
   }
   for (uint32_t frame = shot.frames.first; frame <= shot.frames.last; ++frame) {
-    check_outputs(writer, images_at(shot.outputs, frame), numbered(options.contact_sheet, frame));
+    const Paths images = images_at(shot.outputs, frame);
+    if (shot.part) {
+      for (const fs::path& file : images) check_output(shot.scene, file);
+    } else {
+      check_outputs(writer, images, numbered(options.contact_sheet, frame));
+    }
     if (!options.stats.empty()) check_output(shot.scene, numbered(options.stats, frame));
   }
 }
@@ -100,6 +157,10 @@ std::vector<Shot> plan_shots(const Scene& scene, const RenderOptions& options) {
         fmt::format("--stats and --contact-sheet describe one image, but the scene makes {}; add --camera",
                     shots.size()));
   }
+  if (shots.size() > 1 && !(options.checkpoint.empty() && options.part.empty())) {
+    throw UsageError(fmt::format(
+        "--checkpoint and --part are for one camera, but the scene renders {}; add --camera", shots.size()));
+  }
   std::set<fs::path> taken;
   for (Shot& shot : shots) {
     Scene& view = shot.scene;
@@ -107,14 +168,16 @@ std::vector<Shot> plan_shots(const Scene& scene, const RenderOptions& options) {
     stage(view);
     validate(view.settings);
     choose_frames(shot, options);
+    shot.part = parse_part(options.part);
     outputs = options.outputs;
     if (outputs.empty()) {
-      outputs = named_outputs(view, active_camera(view), taken);
+      if (!shot.part) outputs = named_outputs(view, active_camera(view), taken);
       for (const fs::path& file : outputs) output_format(file);
-      if (outputs.empty()) outputs = default_outputs(view, options.scene.files[0]);
+      if (outputs.empty()) outputs = default_outputs(view, options.scene.files[0], shot.part);
       if (shot.is_sequence) std::ranges::transform(outputs, outputs.begin(), with_place_for_number);
     }
     check_shot(shot, options);
+    check_checkpoint(shot, options);
   }
   return shots;
 }

@@ -3,13 +3,16 @@
 #include <algorithm>
 #include <csignal>
 #include <list>
+#include <set>
 
+#include "cli/cluster.h"
+#include "cli/finishing.h"
 #include "cli/image_files.h"
 #include "cli/interrupt.h"
 #include "cli/progress.h"
-#include "compile/pass_list.h"
-#include "render/denoise.h"
-#include "render/outputs.h"
+#include "cli/resumption.h"
+#include "render/part_file.h"
+#include "scene/film_size.h"
 #include "scene/still.h"
 
 namespace lambent::cli {
@@ -17,85 +20,34 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The user may have given them other names.
-Guides guides_among(const PassList& passes) {
-  Guides guides;
-  for (const DataPass& pass : passes.data) {
-    if (pass.kind == DataKind::kAlbedo) guides.albedo = pass.name;
-    if (pass.kind == DataKind::kNormal) guides.normal = pass.name;
-  }
-  return guides;
-}
-
-RenderResult render_with_progress(Renderer& renderer, const std::atomic<bool>& stop) {
+RenderResult render_with_progress(Renderer& renderer, RenderControl control) {
   Progress progress;
-  return renderer.render({.on_progress = [&](double fraction) { progress.update(fraction); }, .stop = &stop});
-}
-
-// A step that fails does not cost the render, or the other files.
-template <class Step>
-bool attempt(const Step& step) {
-  try {
-    step();
-    return true;
-  } catch (const std::exception& failure) {
-    report(failure);
-    return false;
-  }
-}
-
-bool write_all(const ImageWriter& writer, const Paths& files, const RenderResult& result) {
-  bool all_written = true;
-  for (const fs::path& file : files) {
-    all_written &= attempt([&] {
-      const size_t more = writer.write(file, result) - 1;
-      say("Wrote {}{}", file.string(),
-          more == 0
-              ? ""
-              : fmt::format(", and {} more as {}", more, ImageWriter::file_of_pass(file, "PASS").string()));
-    });
-  }
-  return all_written;
-}
-
-// The noisy render is written first, since running out of memory or a second Ctrl-C ends the process.
-bool denoise_safely(const ImageWriter& writer, const Paths& files, const Guides& guides,
-                    RenderResult& result) {
-  constexpr double kSecondsWorthSaving = 10;
-  const auto fullest =
-      std::ranges::find_if(files, [&](const fs::path& file) { return writer.keeps_passes(file); });
-  if (!files.empty() && (result.seconds > kSecondsWorthSaving || result.interrupted))
-    attempt([&] { writer.write(fullest == files.end() ? files.front() : *fullest, result); });
-  say("Denoising.");
-  if (attempt([&] { denoise(result, guides); })) return true;
-  say("Writing the render as it is.");
-  return false;
+  control.on_progress = [&](double fraction) { progress.update(fraction); };
+  return renderer.render(control);
 }
 
 class Shooting {
  public:
   Shooting(Shot& shot, const RenderOptions& options, Stats stats, ShownWarnings& warnings)
-      : shot_(shot), options_(options), stats_(std::move(stats)), warnings_(warnings) {
-    const Settings::Film& film = shot.scene.settings.film;
-    const auto [x0, y0, x1, y1] =
-        film.crop.value_or(std::array{0u, 0u, film.resolution[0], film.resolution[1]});
+      : shot_(shot),
+        options_(options),
+        stats_(std::move(stats)),
+        warnings_(warnings),
+        resumption_(shot, options, digests_) {
+    const Settings& settings = shot.scene.settings;
     for (const fs::path& file : shot.outputs) {
-      if (is_movie(file))
-        movies_.emplace_back(file, std::array{x1 - x0, y1 - y0}, shot.scene.settings.animation.fps);
+      if (is_movie(file)) movies_.emplace_back(file, rendered_size(settings.film), settings.animation.fps);
     }
   }
 
   // A sequence ends at the first frame that fails, and its movies keep those before it.
   int run() {
-    bool done = true;
-    for (uint32_t frame = shot_.frames.first; done && frame <= shot_.frames.last; ++frame) {
-      try {
-        done = shoot(frame);
-      } catch (const std::exception& failure) {
-        warnings_.show();
-        report(failure);
-        done = false;
-      }
+    bool done = false;
+    try {
+      done = options_.cluster.empty() ? shoot_here() : shoot_on_cluster();
+    } catch (const std::exception& failure) {
+      warnings_.show();
+      report(failure);
     }
     for (Movie& movie : movies_) {
       if (movie.frames() == 0) continue;
@@ -105,7 +57,7 @@ class Shooting {
             movie.frames() == 1 ? "frame" : "frames");
       });
     }
-    return done ? kDone : kFailed;
+    return done && !lost_a_save_ ? kDone : kFailed;
   }
 
  private:
@@ -118,27 +70,46 @@ class Shooting {
 
   void warn_of_lost_passes(const Scene& scene, const ImageWriter& writer) {
     const auto keeps = [&](const fs::path& file) { return writer.keeps_passes(file); };
-    if (scene.passes.empty() || std::ranges::any_of(shot_.outputs, keeps) || !options_.contact_sheet.empty())
+    if (shot_.part || scene.passes.empty() || std::ranges::any_of(shot_.outputs, keeps) ||
+        !options_.contact_sheet.empty())
       return;
     warnings_.add({},
                   "no output holds the passes; add -o FILE.exr, or --set film.separate_passes=true for a "
                   "picture of each");
   }
 
-  // Nothing if one frame of many is interrupted, since it would be noisier than the others.
-  std::optional<RenderResult> sample(Renderer& renderer, uint32_t frame) {
+  bool skips(uint32_t frame, const Scene& scene) {
+    if (!resumption_.is_finished(frame, scene)) return false;
+    say("Skipped frame {}, which is finished.", frame);
+    return true;
+  }
+
+  // Nothing if a part or one frame of many is interrupted, since it would be noisier than the others.
+  std::optional<RenderResult> sample(Renderer& renderer, uint32_t frame, Checkpoint* checkpoint) {
     const std::atomic<bool>& stop = catch_interrupts();
-    if (frame == shot_.frames.first) {
-      say("Loaded in {}. Rendering with {}; Ctrl-C keeps the {}.",
+    if (!std::exchange(has_begun_, true)) {
+      say("Loaded in {}. Rendering with {}; Ctrl-C {}.",
           duration_text(stats_.load_seconds + stats_.prepare_seconds), stats_.isa,
-          has_many_frames() ? "finished frames" : "image so far");
+          checkpoint != nullptr ? "saves the checkpoint"
+          : has_many_frames()   ? "keeps the finished frames"
+          : shot_.part          ? "drops the part"
+                                : "keeps the image so far");
     }
-    RenderResult result = render_with_progress(renderer, stop);
+    RenderResult result = render_with_progress(
+        renderer,
+        {.on_progress = {}, .stop = &stop, .part = shot_.part.value_or(Part{}), .checkpoint = checkpoint});
+    if (checkpoint != nullptr && checkpoint->is_current() && result.interrupted)
+      say("Saved {}; the same command goes on from it.", checkpoint->file().string());
     if (has_many_frames() && (result.interrupted || stop)) {
       say("Interrupted: the frames {}:{} are not rendered.", frame, shot_.frames.last);
       return {};
     }
-    say("{} {}{}x{} at {} {} per pixel in {}{}", result.interrupted ? "Interrupted: rendered" : "Rendered",
+    if (shot_.part && result.interrupted) {
+      say("Interrupted: the part {} is not written.", to_string(*shot_.part));
+      return {};
+    }
+    say("{} {}{}{}x{} at {} {} per pixel in {}{}", result.interrupted ? "Interrupted: rendered" : "Rendered",
+        shot_.part ? fmt::format("part {} of ", to_string(*shot_.part)) : "",
         shot_.is_sequence ? fmt::format("frame {} of {}:{}, ", frame, shot_.frames.first, shot_.frames.last)
                           : "",
         result.image.width, result.image.height, result.samples_per_pixel,
@@ -149,9 +120,10 @@ class Shooting {
     return result;
   }
 
-  bool write(const ImageWriter& writer, const RenderResult& result, uint32_t frame) {
+  // The outputs other than images.
+  bool write_extras(const ImageWriter& writer, const RenderResult& result, uint32_t frame) {
     const Stopwatch writing;
-    bool done = write_all(writer, images_at(shot_.outputs, frame), result);
+    bool done = true;
     movies_.remove_if([&](Movie& movie) {
       const bool added = attempt([&] { writer.add_frame(movie, result); });
       done &= added;
@@ -170,12 +142,26 @@ class Shooting {
     return done;
   }
 
+  bool write_part(const PartWriter& writer, const Paths& files, const RenderResult& result) const {
+    bool done = true;
+    for (const fs::path& file : files) {
+      done &= attempt([&] {
+        writer.write(file, *shot_.part, result);
+        say("Wrote {}", file.string());
+      });
+    }
+    return done;
+  }
+
   bool shoot(uint32_t frame) {
     const Stopwatch preparing;
     Scene scene = scene_at(frame);
+    if (skips(frame, scene)) return true;
+    std::optional<Checkpoint> checkpoint = resumption_.open(frame, scene);
     const ImageWriter writer(scene, ocio_config());
-    const Guides guides = guides_among(list_passes(scene, warnings_));
-    const bool denoising = scene.settings.render.denoise;
+    std::optional<PartWriter> part_writer;
+    if (shot_.part) part_writer.emplace(scene, ocio_config(), &digests_);
+    const Finishing finishing = finishing_of(scene, warnings_);
     warn_of_lost_passes(scene, writer);
     warnings_.show();
 
@@ -185,23 +171,91 @@ class Shooting {
     stats_.isa = renderer.isa();
     warnings_.show();
 
-    std::optional<RenderResult> result = sample(renderer, frame);
+    std::optional<RenderResult> result = sample(renderer, frame, checkpoint ? &*checkpoint : nullptr);
     if (!result) return false;
-    bool done = true;
-    if (denoising) {
-      const Stopwatch filtering;
-      done = denoise_safely(writer, images_at(shot_.outputs, frame), guides, *result);
-      stats_.denoise_seconds += filtering.seconds();
-    }
-    done &= write(writer, *result, frame);
+    const Paths files = images_at(shot_.outputs, frame);
+    const Stopwatch filtering;
+    bool done = part_writer || finish_safely(writer, files, finishing, *result);
+    if (finishing.denoise && !part_writer) stats_.denoise_seconds += filtering.seconds();
+    const Stopwatch writing;
+    done &= part_writer ? write_part(*part_writer, files, *result) : write_all(writer, files, *result);
+    stats_.write_seconds += writing.seconds();
+    done &= write_extras(writer, *result, frame);
+    if (done) note_finished(frame);
+    if (checkpoint && !checkpoint->is_current()) lost_a_save_ = true;
     // Ctrl-C is the user's way to say "enough". A job manager must not count a frame that it ended as done.
     return done && !(result->interrupted && interrupting_signal() == SIGTERM);
+  }
+
+  void note_finished(uint32_t frame) {
+    if (!attempt([&] { resumption_.finish(frame); })) lost_a_save_ = true;
+  }
+
+  bool shoot_here() {
+    for (uint32_t frame = shot_.frames.first; frame <= shot_.frames.last; ++frame) {
+      if (!shoot(frame)) return false;
+    }
+    return true;
+  }
+
+  // The workers write the images. Frames come in any order, and a movie takes them in its own.
+  bool shoot_on_cluster() {
+    const Stopwatch preparing;
+    std::vector<uint32_t> frames;
+    for (uint32_t frame = shot_.frames.first; frame <= shot_.frames.last; ++frame) {
+      if (!resumption_.keeps_list() || !skips(frame, still_at(shot_.scene, frame, warnings_)))
+        frames.push_back(frame);
+    }
+    if (frames.empty()) return true;
+    const ImageWriter writer(shot_.scene, ocio_config());
+    warn_of_lost_passes(shot_.scene, writer);
+    Paths images = shot_.outputs;
+    std::erase_if(images, is_movie);
+    const bool has_extras = !movies_.empty() || !options_.contact_sheet.empty() || !options_.stats.empty();
+    const std::atomic<bool>& stop = catch_interrupts();
+    ClusterRun run(std::move(shot_.scene), options_.cluster, shot_.is_sequence ? ranges_of(frames) : "",
+                   images, has_extras, warnings_);
+    warnings_.show();
+    stats_.prepare_seconds += preparing.seconds();
+    stats_.isa = "cluster";
+
+    std::set<uint32_t> waiting;
+    auto due = frames.begin();
+    Stopwatch rendering;
+    Progress progress;
+    while (const std::optional<uint32_t> frame =
+               run.next(stop, [&](double done) { progress.update(done); })) {
+      stats_.render_seconds += std::exchange(rendering, {}).seconds();
+      progress.erase();
+      for (const fs::path& file : images_at(images, *frame)) say("Wrote {}", file.string());
+      waiting.insert(*frame);
+      if (!has_extras) note_finished(*frame);
+      for (; due != frames.end() && waiting.erase(*due) > 0; ++due) {
+        if (!has_extras) continue;
+        const RenderResult result = merge_parts(std::array{run.result_file(*due)}).result;
+        fs::remove(run.result_file(*due));
+        stats_.rays += result.rays;
+        if (!write_extras(writer, result, *due)) return false;
+        note_finished(*due);
+      }
+    }
+    progress.erase();
+    std::vector<uint32_t> left(due, frames.end());
+    std::erase_if(left, [&](uint32_t frame) { return waiting.contains(frame); });
+    if (!left.empty())
+      say("{}: not rendered are the frames {}.", stop ? "Interrupted" : "The cluster's run failed",
+          ranges_of(left));
+    return left.empty();
   }
 
   Shot& shot_;
   const RenderOptions& options_;
   Stats stats_;
   ShownWarnings& warnings_;
+  FileDigests digests_;
+  Resumption resumption_;
+  bool has_begun_ = false;
+  bool lost_a_save_ = false;  // The work goes on, but the status says so.
   std::list<Movie> movies_;
   DecodedImages decoded_;
 };

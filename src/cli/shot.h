@@ -11,6 +11,7 @@ struct Shot {
   Scene scene;
   Paths outputs;
   FrameRange frames{};
+  std::optional<Part> part{};  // If set, the outputs are files for `merge`.
   bool is_sequence = false;  // Otherwise it is the one frame of `animation.frame`, which may lie between two.
 };
 

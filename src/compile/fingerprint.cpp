@@ -89,7 +89,7 @@ Fingerprint fingerprint_of(const Scene& scene, FileDigests* known) {
   FileDigests& files = known != nullptr ? *known : own;
   Entries entries = changed_settings(scene.settings);
   const auto enter = [&](const char* aspect, const std::string& bytes) {
-    entries[aspect] = fmt::format("{:016x}", fmt::join(digest_of(bytes), ""));
+    entries[aspect] = to_string(digest_of(bytes));
   };
   enter("geometry", compiler::describe_geometry(scene, files));
   enter("materials", compiler::describe_materials(scene, files));

@@ -1,7 +1,6 @@
 #include "image/movie.h"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,6 +10,7 @@
 #include <utility>
 
 #include "base/files.h"
+#include "base/process.h"
 #include "image/write.h"
 
 namespace lambent {
@@ -66,24 +66,6 @@ std::vector<std::string> encoder_arguments(const std::array<uint32_t, 2>& size, 
   return arguments;
 }
 
-// In a process group of its own, so that Ctrl-C does not reach it. Returns 0, or the system's error code.
-int spawn(pid_t& process, std::vector<std::string> arguments, int input, int messages) {
-  std::vector<char*> pointers(arguments.size() + 1);
-  std::ranges::transform(arguments, pointers.begin(), [](std::string& word) { return word.data(); });
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, messages, STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, messages, STDERR_FILENO);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  const int failure = posix_spawnp(&process, pointers[0], &actions, &attributes, pointers.data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  return failure;
-}
-
 }  // namespace
 
 bool is_movie(const fs::path& file) { return lower_extension(file) == ".mp4"; }
@@ -99,8 +81,9 @@ Movie::Movie(fs::path file, const std::array<uint32_t, 2>& size, double fps)
   std::array<int, 2> ends{};
   if (!encoded_ || !messages_ || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
     throw Error("cannot write '{}': {}", file_.string(), reason(errno));
-  const int failure = spawn(encoder_, encoder_arguments(size, fps, path_of(encoded_.get())), ends[1],
-                            fileno(messages_.get()));
+  const int messages = fileno(messages_.get());
+  const int failure = spawn(encoder_, encoder_arguments(size, fps, path_of(encoded_.get())),
+                            {{STDIN_FILENO, ends[1]}, {STDOUT_FILENO, messages}, {STDERR_FILENO, messages}});
   close(ends[1]);
   if (failure != 0) {
     close(ends[0]);

@@ -36,4 +36,10 @@ std::vector<PixelRun> pixels_of(const Part& part, uint32_t width, uint32_t heigh
   return runs;
 }
 
+size_t count_pixels(std::span<const PixelRun> runs) {
+  size_t count = 0;
+  for (const PixelRun& run : runs) count += run.length;
+  return count;
+}
+
 }  // namespace lambent

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -28,5 +29,7 @@ struct PixelRun {
 
 // Stored parts and checkpoints rely on which pixels these are, and on their order. Throws Error.
 std::vector<PixelRun> pixels_of(const Part& part, uint32_t width, uint32_t height);
+
+size_t count_pixels(std::span<const PixelRun> runs);
 
 }  // namespace lambent

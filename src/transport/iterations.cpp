@@ -30,13 +30,14 @@ bool run_iterations(Launcher& launcher, RenderState& state, Position& position, 
   };
   const auto stopped = [&] { return limits.stop != nullptr && limits.stop->load() && state.samples > 0; };
   const Heartbeat heartbeat = [&](double done) {
-    const double by_samples = std::lerp(state.samples, position.goal, done) / limits.samples;
+    const double by_samples =
+        std::lerp(state.samples, std::max(position.goal, state.samples), done) / limits.samples;
     const double by_time = limits.seconds > 0 ? elapsed() / limits.seconds : 0;
     if (on_progress) on_progress(std::min(std::max(by_samples, by_time), 1.0));
     return !stopped() && !(state.samples > 0 && watchers.wants_pause && watchers.wants_pause());
   };
 
-  if (on_progress) on_progress(std::min(static_cast<double>(state.samples) / limits.samples, 1.0));
+  heartbeat(0);
   double seconds_per_sample = state.samples > 0 ? position.seconds / state.samples : 0;
   // An iteration that was begun earlier is taken to have run at that speed.
   double began =
