@@ -10,3 +10,6 @@ target_link_libraries(lambent PRIVATE lambent_cli CLI11::CLI11)
 target_compile_definitions(lambent PRIVATE LAMBENT_VERSION="${PROJECT_VERSION}")
 # Parsing arguments takes no time, and optimising CLI11 does.
 target_compile_options(lambent PRIVATE -O0)
+
+find_program(PYTHON_PROGRAM python3 REQUIRED)
+set_source_files_properties(cluster.cpp PROPERTIES COMPILE_DEFINITIONS LAMBENT_PYTHON_PROGRAM="${PYTHON_PROGRAM}")

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "cli/saved_work.h"
 #include "cli/verbs.h"
 #include "compile/pass_list.h"
 #include "formats/load.h"
@@ -173,11 +174,17 @@ void list_devices() {
 
 int info(const Paths& files) {
   if (files.empty()) throw UsageError("info takes a scene, an image or --devices");
-  if (!is_image_file(files.front())) {
-    describe_scene(files);
-    return kDone;
+  for (const fs::path& file : files) {
+    if (const std::optional<Facts> facts = describe_saved_work(file)) {
+      fmt::print("{}\n", file.string());
+      for (const auto& [label, text] : *facts) row(label, "{}", text);
+    } else if (file == files.front() && !is_image_file(file)) {
+      describe_scene(files);
+      break;
+    } else {
+      describe_image(file);
+    }
   }
-  for (const fs::path& file : files) describe_image(file);
   return kDone;
 }
 

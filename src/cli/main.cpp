@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cli/ibl_verbs.h"
 #include "cli/messages.h"
+#include "cli/saved_work.h"
 #include "cli/verbs.h"
 
 namespace lambent::cli {
@@ -150,6 +151,22 @@ int run(int argc, char** argv) {
                   "Write all the passes, labelled, as one picture")
       ->type_name("FILE.png");
 
+  render_verb
+      .add_option("--checkpoint", rendering.checkpoint, "Save progress there, and go on from it if it exists")
+      ->type_name("FILE");
+  render_verb
+      .add_option("--part", rendering.part, "Render part I of N, to a .part or .exr for `lambent merge`")
+      ->type_name("I/N");
+  render_verb
+      .add_option("--cluster", rendering.cluster,
+                  "Render on a Dask cluster: its scheduler's address, or local")
+      ->type_name("ADDRESS");
+
+  Paths parts, merged;
+  CLI::App& merge_verb = *app.add_subcommand("merge", "Join the parts of a frame, and finish it");
+  merge_verb.add_option("PART", parts, "What `render --part` wrote")->type_name("")->required();
+  add_repeatable(merge_verb, "-o,--output", "FILE", "An .exr, .png, .jpg or .hdr; may be repeated", merged);
+
   Paths inspected;
   CLI::App& info_verb =
       *app.add_subcommand("info", "Show what a scene or image holds, and what is not supported");
@@ -226,6 +243,7 @@ int run(int argc, char** argv) {
     return kWrongUsage;
   }
   if (render_verb) return render(rendering);
+  if (merge_verb) return merge(parts, merged);
   if (ibl_verb) return ibl_action();
   if (devices) list_devices();
   if (info_verb) return devices && inspected.empty() ? kDone : info(inspected);

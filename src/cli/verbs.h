@@ -27,6 +27,9 @@ struct RenderOptions {
   std::string frames;  // A:B, N or "all".
   std::filesystem::path stats;
   std::filesystem::path contact_sheet;
+  std::filesystem::path checkpoint;
+  std::string part;     // I/N.
+  std::string cluster;  // A scheduler's address, or "local".
 };
 int render(const RenderOptions& options);
 
