@@ -1,11 +1,15 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 
+#include "transport/photon_tracer.h"
 #include "transport/state.h"
 
 namespace lambent::transport {
+
+struct PhotonRound;
 
 // Is told the share of an iteration that is done, from one thread at a time. Returns whether to go on.
 using Heartbeat = std::function<bool(double done)>;
@@ -23,6 +27,13 @@ class Launcher {
 
   // Makes `state.pixels` current. The next `advance` may be given another state.
   virtual void collect(RenderState& /*state*/) {}
+
+  // Null if it traces none. The launcher must outlive it.
+  virtual std::unique_ptr<PhotonTracer> photon_tracer() const { return nullptr; }
+
+  // From now on paths merge with these photons, which must stay as they are until the next call; or with
+  // none.
+  virtual void merge_with(const PhotonRound* /*round*/) {}
 
   // The instruction set or the device.
   virtual std::string name() const = 0;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/diagnostics.h"
+#include "transport/caustics.h"
 
 namespace lambent::cuda {
 namespace {
@@ -31,9 +32,9 @@ size_t bytes_per_pixel(const kernel::FlatScene& scene) {
 std::vector<Kernel> kernels_of_a_round(const kernel::Constants& scene) {
   using enum Kernel;
   if (scene.is_whitted) return {kPlanStarts, kWalkWhitted};
-  const Kernel shade = scene.has_extracted_lights ? kShadeAndCast
-                       : scene.has_rules          ? kShadePaths
-                                                  : kShadePlainPaths;
+  const Kernel shade = scene.has_extracted_lights || scene.caustics != nullptr ? kShadeAndCast
+                       : scene.has_rules                                       ? kShadePaths
+                                                                               : kShadePlainPaths;
   std::vector kernels{kPlanStarts, kStartPaths, kTracePaths,   kRoutePaths,    kPlanQueues,
                       kSortPaths,  shade,       kTraceShadows, kDeliverShadows};
   if (scene.has_media) kernels.insert(std::ranges::find(kernels, kRoutePaths), kMarchPaths);
@@ -98,6 +99,26 @@ class Wavefront final : public transport::Launcher {
     if (!std::exchange(holds_film_, false)) return;
     for_each_plane(state,
                    [&](auto& rows, void* copy) { executor_->download(rows.data(), copy, bytes_of(rows)); });
+  }
+
+  void merge_with(const transport::PhotonRound* round) override {
+    photon_memory_.clear();
+    caustics_ = nullptr;
+    if (round == nullptr) return;
+    size_t bytes = merge_odds_ == nullptr ? work_.capacity * kSlotsPerPath * sizeof(Vec4f) : 0;
+    round->view([&](const auto& table) {
+      bytes += bytes_of(table);
+      return table.data();
+    });
+    if (bytes >= executor_->free_bytes()) {
+      throw Error("the photons need {} MiB on the {}, which has {} MiB left; lower gi.photon_memory",
+                  (bytes >> 20) + 1, name(), executor_->free_bytes() >> 20);
+    }
+    if (merge_odds_ == nullptr) allocate(work_.capacity * kSlotsPerPath, merge_odds_);
+    const auto lasting = std::ssize(memory_);
+    caustics_ = copy_of(std::vector{round->view([&](const auto& table) { return copy_of(table); })});
+    photon_memory_.assign(memory_.begin() + lasting, memory_.end());
+    memory_.resize(lasting);
   }
 
   std::string name() const override { return executor_->name(); }
@@ -177,7 +198,9 @@ class Wavefront final : public transport::Launcher {
   bool run_sweep(const kernel::Constants& sweep, uint64_t& rays, const transport::Heartbeat& heartbeat) {
     Work work = work_;
     work.scene = work.scene.in_sweep(sweep);
-    const std::vector<Kernel> round = kernels_of_a_round(sweep);
+    if (kernel::takes_photons(sweep.sweep)) work.scene.caustics = caustics_;
+    work.scene.merge_odds = merge_odds_;
+    const std::vector<Kernel> round = kernels_of_a_round(work.scene);
     executor_->clear(work.counters, sizeof(Counters));
     for (;;) {
       for (int i = 0; i < kRoundsPerWait; ++i) {
@@ -194,7 +217,9 @@ class Wavefront final : public transport::Launcher {
   }
 
   std::unique_ptr<Executor> executor_;
-  std::vector<Memory> memory_;
+  std::vector<Memory> memory_, photon_memory_;
+  const kernel::CausticsView* caustics_ = nullptr;
+  Vec4f* merge_odds_ = nullptr;
   std::vector<kernel::Constants> sweeps_;
   std::vector<float*> layers_;
   Work work_{};

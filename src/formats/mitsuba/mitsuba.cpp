@@ -38,6 +38,9 @@ bool read_integrator(const Plugin& integrator, Context& context) {
           {"path", "direct", "volpath", "volpathmis", "volpath_simple", "prb", "prb_basic", "prbvolpath"})) {
     integrator.ignore({"rr_depth", "strict_normals", "block_size", "samples_per_pass", "shading_samples",
                        "emitter_samples", "bsdf_samples"});
+  } else if (integrator.is({"bdpt", "ptracer", "photonmapper", "ppm", "sppm", "mlt", "pssmlt", "erpt"})) {
+    context.scene.settings.photons.caustics = Caustics::kOn;
+    context.substitute(integrator, "the path tracer is used, with photons for caustics");
   } else {
     context.substitute(integrator, "the path tracer is used");
   }

@@ -23,7 +23,10 @@ void read_integrator(const Statement& integrator, Context& context) {
   } else if (integrator.is({"directlighting", "whitted"})) {
     context.scene.settings.render.integrator = Integrator::kWhitted;
     integrator.ignore({"strategy"});
-  } else if (integrator.is({"bdpt", "mlt", "sppm", "lightpath", "ambientocclusion", "function"})) {
+  } else if (integrator.is({"bdpt", "mlt", "sppm", "lightpath"})) {
+    context.scene.settings.photons.caustics = Caustics::kOn;
+    context.substitute(integrator, "the path tracer is used, with photons for caustics");
+  } else if (integrator.is({"ambientocclusion", "function"})) {
     context.substitute(integrator, "the path tracer is used");
   } else {
     integrator.fail_unknown_type({"volpath", "path", "bdpt", "mlt", "sppm", "simplepath", "simplevolpath"});

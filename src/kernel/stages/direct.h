@@ -3,6 +3,7 @@
 // The two ways in which a path gets the light of a surface or a lamp: by finding it, and by aiming at it.
 
 #include "kernel/lights/lights.h"
+#include "kernel/photons/caustics.h"
 #include "kernel/stages/vertex.h"
 
 namespace lambent::kernel {
@@ -23,8 +24,10 @@ LM_KERNEL void collect_emission(const SceneView& scene, const SampleSums& film, 
         (1.f - distant_chance(scene, path.receiver)) * light_chance(scene, path.receiver, index, rivalled) *
         local_light_density(scene, light, path.receiver.position, surface.position, surface.normal, rivalled);
   }
-  add_light(scene, film, path.account, emitter,
-            path.throughput * radiance * finding_weight(scene, path, rival), active);
+  F weight = finding_weight(scene, path, rival);
+  if (scene.caustics != nullptr)
+    weight *= share_of_found_light(scene, path, index + scene.distant_light_count, surface.position, active);
+  add_light(scene, film, path.account, emitter, path.throughput * radiance * weight, active);
 }
 
 // `index` is that of an ambient light.

@@ -3,6 +3,7 @@
 #include "kernel/film.h"
 #include "kernel/lights/lights.h"
 #include "kernel/path.h"
+#include "kernel/photons/caustics.h"
 
 namespace lambent::kernel {
 
@@ -41,7 +42,10 @@ LM_INLINE void see_surroundings(const SceneView& scene, const Path<F>& path, Mas
     const Response<F> sky = look_at_distant_light(
         scene, light, select(sharp, path.ray.origin, path.receiver.position), path.ray.direction);
     const F rival = sky.density * (chance_of(scene, light) * distant_chance(scene, path.receiver));
-    take(emitter, sky.value * finding_weight(scene, path, rival), seen);
+    F weight = finding_weight(scene, path, rival);
+    if (scene.caustics != nullptr)
+      weight *= share_of_found_sky(scene, path, i, seen && max_component(sky.value) > 0.f);
+    take(emitter, sky.value * weight, seen);
   }
 }
 

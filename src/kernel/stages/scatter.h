@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernel/photons/caustics.h"
 #include "kernel/stages/subsurface.h"
 #include "kernel/stages/vertex.h"
 
@@ -58,20 +59,12 @@ LM_KERNEL Mask<F> record_event(const SceneView& scene, const PathVertex<F>& vert
   return !account.has(kOnHoldout) && !(Mask<F>(needs_passes) && account.states.dead());
 }
 
-// Takes the path along `next`. Returns the lanes whose light anything still takes.
+// Takes the path along `next`. Going straight uses no depth, and nor do the events of `is_free`.
 template <class F>
-LM_INLINE Mask<F> turn_path(const SceneView& scene, const PathVertex<F>& vertex, LobeParts<F>& parts,
-                            Scatter<F>& next, F travelled, Path<F>& path) {
+LM_INLINE void move_path(const SceneView& scene, const PathVertex<F>& vertex, const Scatter<F>& next,
+                         F travelled, const Mask<F>& is_free, Path<F>& path) {
   const Bsdf<F>& bsdf = vertex.bsdf;
   const Mask<F> straight = next.straight;
-  Mask<F> wanted = true;
-  if (scene.has_rules) {
-    wanted = record_event(scene, vertex, parts, next, path.account);
-  } else {
-    // With no rules, all that is not the camera sees alike.
-    path.account.flags = select(straight, path.account.flags, uint32_t{kSeenByDiffuse});
-  }
-
   const Vec3<F> direction = select(straight, path.ray.direction, normalize(next.direction));
   path.ray = {leave(scene, vertex.surface, bsdf.front != next.crosses, direction, next.density == kHuge),
               select(straight, max(path.ray.reach - travelled, 0.f), kHuge), direction, path.ray.time};
@@ -86,16 +79,44 @@ LM_INLINE Mask<F> turn_path(const SceneView& scene, const PathVertex<F>& vertex,
   path.density = select(straight, path.density, next.density);
   path.receiver = {select(straight, path.receiver.position, vertex.receiver.position),
                    select(straight, path.receiver.normal, vertex.receiver.normal)};
-  path.crossings = select(straight, path.crossings + 1u, path.crossings);
-  path.depth = select(straight, path.depth, path.depth + 1u);
+  path.crossings = select(straight || is_free, path.crossings + 1u, path.crossings);
+  path.depth = select(straight || is_free, path.depth, path.depth + 1u);
+}
+
+// The same, with the event in its account. Returns the lanes whose light anything still takes.
+template <class F>
+LM_INLINE Mask<F> turn_path(const SceneView& scene, const PathVertex<F>& vertex, LobeParts<F>& parts,
+                            Scatter<F>& next, F travelled, Path<F>& path, const Mask<F>& is_free = false) {
+  Mask<F> wanted = true;
+  if (scene.has_rules) {
+    wanted = record_event(scene, vertex, parts, next, path.account);
+  } else {
+    // With no rules, all that is not the camera sees alike.
+    path.account.flags = select(next.straight, path.account.flags, uint32_t{kSeenByDiffuse});
+  }
+  move_path(scene, vertex, next, travelled, is_free, path);
   return wanted;
 }
 
-// The same, where two things are no event: sinking under a surface, and passing one that gives way.
 template <class F>
-LM_APART Mask<F> turn_in_media(const SceneView& scene, const PathVertex<F>& vertex, LobeParts<F>& parts,
-                               Scatter<F>& next, F travelled, Path<F>& path) {
-  const Mask<F>& passes = vertex.gives_way;
+LM_INLINE Mask<F> refracts_freely(const SceneView& scene, const Path<F>& path, const Scatter<F>& next) {
+  if (!scene.refraction_is_free) return false;
+  return next.crosses && next.density == kHuge && path.crossings < uint32_t{kMaxCrossings};
+}
+
+// Whether `lobe` starts a walk under the surface.
+template <class F>
+LM_INLINE Mask<F> sinks(const MaterialForm& form, Uint<F> lobe) {
+  Mask<F> result = false;
+  for (uint32_t i = 0; form.has_subsurface && i < form.lobe_count; ++i) {
+    if (form.lobes[i].kind == LobeKind::kSubsurface) result = result || lobe == i;
+  }
+  return result;
+}
+
+// Sends the lanes of `passes` straight on, as if the surface were not there.
+template <class F>
+LM_INLINE void give_way(const Mask<F>& passes, Scatter<F>& next) {
   next = {next.direction,
           select(passes, all_three(F(1.f)), next.weight),
           select(passes, kHuge, next.density),
@@ -104,16 +125,21 @@ LM_APART Mask<F> turn_in_media(const SceneView& scene, const PathVertex<F>& vert
           next.lobe,
           next.crosses || passes,
           next.straight || passes};
+}
+
+// As turn_path, where two things are no event: sinking under a surface, and passing one that gives way.
+template <class F>
+LM_APART Mask<F> turn_in_media(const SceneView& scene, const PathVertex<F>& vertex, LobeParts<F>& parts,
+                               Scatter<F>& next, F travelled, Path<F>& path, const Mask<F>& is_free) {
+  const MaterialForm& form = *vertex.bsdf.form;
+  const Mask<F>& passes = vertex.gives_way;
+  give_way(passes, next);
   const AutomatonStates<F> before = path.account.states;
-  const Mask<F> wanted = turn_path(scene, vertex, parts, next, travelled, path);
-  Mask<F> silent = passes;
-  for (uint32_t i = 0; i < vertex.bsdf.form->lobe_count; ++i) {
-    if (vertex.bsdf.form->lobes[i].kind != LobeKind::kSubsurface) continue;
-    const Mask<F> sinks = next.lobe == i && !passes;
-    begin_walk(vertex.bsdf.lobes[i], sinks, path);
-    path.depth = select(sinks, path.depth - 1u, path.depth);
-    path.crossings = select(sinks, path.crossings + 1u, path.crossings);
-    silent = silent || sinks;
+  const Mask<F> silent = passes || sinks<F>(form, next.lobe);
+  const Mask<F> wanted = turn_path(scene, vertex, parts, next, travelled, path, is_free || silent);
+  for (uint32_t i = 0; i < form.lobe_count; ++i) {
+    if (form.lobes[i].kind == LobeKind::kSubsurface)
+      begin_walk(vertex.bsdf.lobes[i], next.lobe == i && !passes, path);
   }
   AutomatonStates<F>& states = path.account.states;
   states = {select(silent, before.red, states.red), select(silent, before.green, states.green),
@@ -131,15 +157,14 @@ LM_INLINE Mask<F> scatter(const SceneView& scene, const PathVertex<F>& vertex, F
   Scatter<F> next = vertex.bsdf.sample({u.x, u.y}, u.z, active, scene.has_rules ? &parts : nullptr);
   active = active && ((next.straight && path.crossings < uint32_t{kMaxCrossings}) ||
                       (!next.straight && path.depth < scene.max_depth));
-  const Mask<F> wanted = scene.has_nesting || vertex.bsdf.form->has_subsurface
-                             ? turn_in_media(scene, vertex, parts, next, travelled, path)
-                             : turn_path(scene, vertex, parts, next, travelled, path);
-  if (scene.refraction_is_free) {
-    const Mask<F> is_free = next.crosses && !next.straight && !path.media.is_under_surface() &&
-                            next.density == kHuge && path.crossings < uint32_t{kMaxCrossings};
-    path.depth = select(is_free, path.depth - 1u, path.depth);
-    path.crossings = select(is_free, path.crossings + 1u, path.crossings);
+  if (scene.caustics != nullptr) {
+    note_event(scene, path, vertex, next, sinks<F>(*vertex.bsdf.form, next.lobe),
+               active && !next.straight && !vertex.gives_way);
   }
+  const Mask<F> is_free = refracts_freely(scene, path, next);
+  const Mask<F> wanted = scene.has_nesting || vertex.bsdf.form->has_subsurface
+                             ? turn_in_media(scene, vertex, parts, next, travelled, path, is_free)
+                             : turn_path(scene, vertex, parts, next, travelled, path, is_free);
   // A ray that may not scatter again is good for nothing but to find a light.
   const Mask<F> last = path.depth >= scene.max_depth && path.depth > 0u;
   if (scene.light_sphere_count > 0 && !scene.has_backdrop && any(active && last))

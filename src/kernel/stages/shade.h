@@ -29,6 +29,7 @@ LM_KERNEL Shaded<F> shade(const SceneView& scene, const SampleSums& film, const 
   if (form.is_walk) return {walk_on(scene, hit, active, path), false};
   const Finish<F> finish = fetch<F>(scene.finishes, hit.object);
   PathVertex<F> vertex;
+  vertex.object = hit.object;
   vertex.surface = form.is_volume ? point_in_medium(path.ray, hit.distance)
                                   : surface_at(scene, path.ray, hit, form.needs_tangents, active);
   const Mask<F> hole = arrive(scene, film, hit, finish, active, path, vertex);
@@ -73,7 +74,11 @@ LM_KERNEL Shaded<F> shade(const SceneView& scene, const SampleSums& film, const 
     const LightSample<F> light =
         resamples ? resample_lights(scene, vertex, u, lit) : sample_lights(scene, vertex.receiver, u, lit);
     lit = aim_at_light(scene, path, vertex, light, lit, shadow);
+    if (scene.caustics != nullptr && any(lit))
+      shadow.light *= share_of_aimed_light(scene, path, vertex, light, lit);
   }
+  if (scene.caustics != nullptr && form.has_spread)
+    merge_with_photons(scene, film, path, vertex, active && scatters);
   Shaded<F> shaded{false, lit};
   shaded.goes_on = scatter(scene, vertex, hit.distance, active, path, shaded.guide_bin);
   return shaded;

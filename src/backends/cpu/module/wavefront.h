@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "backends/cpu/module/queues.h"
 #include "backends/cpu/module/start_tile.h"
 #include "backends/cpu/module/tracer.h"
 #include "kernel/stages/escape.h"
@@ -15,8 +16,7 @@
 
 namespace lambent::cpu {
 
-// One thread's paths in flight: few enough to stay in its cache, and enough to fill the lanes once
-// they are sorted by material. Each round sorts the hits, shades them, traces the shadow rays and
+// One thread's paths in flight. Each round sorts the hits, shades them, traces the shadow rays and
 // then the next rays, and tops up with new paths. Running one stage over all batches before the
 // next keeps each stage's code in the instruction cache.
 template <class F>
@@ -30,12 +30,9 @@ class Wavefront {
     hierarchy_ = hierarchy;
     film_ = film;
     rays_ = 0;
-    rows_ = 0;
-    waiting_ = 0;
     const uint32_t total = tile.pixel_count * tile.sample_count;
-    for (uint32_t next = 0; next < total || waiting_ > 0;) {
-      for (; next < total && waiting_ + kWidth <= kPaths; next += kWidth) start(tile, next);
-      sort();
+    for (uint32_t next = 0; next < total || !queues_.empty();) {
+      for (; next < total && queues_.has_room(); next += kWidth) start(tile, next);
       shade_queues();
       trace_shadows();
       for (Batch& batch : batches()) record_bounces(batch, *tile.bounces);
@@ -45,15 +42,10 @@ class Wavefront {
   }
 
  private:
-  static constexpr uint32_t kPaths = 1024;
-
   struct Batch {
     kernel::Path<F> path;
     kernel::ShadowRay<F> shadow;
     kernel::Shaded<F> shaded;
-  };
-  struct Waiting {
-    uint32_t queue, row;
   };
 
   std::span<Batch> batches() { return {batches_.data(), batch_count_}; }
@@ -79,58 +71,27 @@ class Wavefront {
   void enqueue(kernel::Path<F>& path, Hit<F> hit, Mask<F> active) {
     count_rays(active);
     if (scene_->has_media) active = kernel::march(*scene_, film_, path, hit, active);
-    const Uint<F> queue = kernel::route(*scene_, path, hit, active);
-    const Mask<F> waits = queue != kNone;
-    if (!any(waits)) return;
-    if (paths_.size() < rows_ + kWidth) {
-      paths_.resize(rows_ + kWidth);
-      hits_.resize(rows_ + kWidth);
-    }
-    put(&paths_[rows_], path);
-    put(&hits_[rows_], hit);
-    for_each_lane(waits, [&](uint32_t i) { unsorted_[waiting_++] = {lane(queue, i), rows_ + i}; });
-    rows_ += kWidth;
-  }
-
-  // A counting sort, which leaves the end of each queue in `queue_ends_`.
-  void sort() {
-    const auto waiting = std::span(unsorted_).first(waiting_);
-    queue_ends_.assign(scene_->queue_count + 1, 0);
-    for (const Waiting& path : waiting) ++queue_ends_[path.queue + 1];
-    for (uint32_t i = 1; i < queue_ends_.size(); ++i) queue_ends_[i] += queue_ends_[i - 1];
-    for (const Waiting& path : waiting) sorted_[queue_ends_[path.queue]++] = path.row;
-    waiting_ = 0;
-    rows_ = 0;
+    queues_.add(path, hit, kernel::route(*scene_, path, hit, active));
   }
 
   void shade_queues() {
     batch_count_ = 0;
-    uint32_t begin = 0;
-    for (uint32_t queue = 0; queue < scene_->queue_count; ++queue) {
-      const uint32_t form = scene_->queue_forms[queue];
-      if (queue + 1 < scene_->queue_count && scene_->queue_forms[queue + 1] == form) continue;
-      const uint32_t end = queue_ends_[queue];
-      for (uint32_t i = begin; i < end; i += kWidth) {
-        // Spare lanes repeat the first, so that whatever they read is there to be read.
-        const Mask<F> active = Lanes<F>::lane_numbers() + i < end;
-        const Uint<F> rows = select(active, Lanes<F>::load(&sorted_[i]), sorted_[i]);
-        if (queue == kernel::kEscapeQueue) {
-          kernel::escape(*scene_, film_, fetch<F>(paths_.data(), rows), active);
-        } else {
-          shade(scene_->forms[form], rows, active);
-        }
+    queues_.drain(*scene_, [&](uint32_t form, const Uint<F>& rows, const Mask<F>& active) {
+      if (form == kNone) {
+        kernel::escape(*scene_, film_, queues_.paths(rows), active);
+      } else {
+        shade(scene_->forms[form], rows, active);
       }
-      begin = end;
-    }
+    });
   }
 
   void shade(const kernel::MaterialForm& form, const Uint<F>& rows, const Mask<F>& active) {
     if (batch_count_ == batches_.size()) batches_.emplace_back();
     Batch& batch = batches_[batch_count_++];
-    batch.path = fetch<F>(paths_.data(), rows);
+    batch.path = queues_.paths(rows);
     CoherentTracer<F> tracer{hierarchy_};
-    batch.shaded = kernel::shade(*scene_, film_, form, fetch<F>(hits_.data(), rows), active, batch.path,
-                                 batch.shadow, tracer);
+    batch.shaded =
+        kernel::shade(*scene_, film_, form, queues_.hits(rows), active, batch.path, batch.shadow, tracer);
     rays_ += tracer.count;
   }
 
@@ -171,16 +132,8 @@ class Wavefront {
   kernel::SampleSums film_{};
   uint64_t rays_ = 0;
 
-  // Between tracing and shading, paths lie in rows, since sorting regroups them one by one.
-  std::vector<kernel::Path<float>> paths_;
-  std::vector<Hit<float>> hits_;
-  uint32_t rows_ = 0;
-  std::array<Waiting, kPaths> unsorted_{};
-  uint32_t waiting_ = 0;
-  std::array<uint32_t, kPaths + kWidth> sorted_{};
-  std::vector<uint32_t> queue_ends_;
-
-  // Between shading and tracing they stay in lanes.
+  Queues<F, kernel::Path> queues_;
+  // Between shading and tracing, paths stay in lanes.
   std::vector<Batch> batches_;
   uint32_t batch_count_ = 0;
 };

@@ -169,10 +169,12 @@ LM_INLINE void shade_queues(const Work& work, const kernel::SceneView& scene, co
 }
 
 LM_KERNEL void shade_paths(const Work& work, const Thread& thread) {
-  shade_queues(work, work.scene, thread, kernel::NoTracer{});
+  kernel::SceneView scene = work.scene;
+  scene.caustics = nullptr;
+  shade_queues(work, scene, thread, kernel::NoTracer{});
 }
 
-// For a scene with extracted lights. The others are spared the registers and the stack of a traversal.
+// For a scene with extracted lights or photons. The others are spared the registers and the stack of those.
 LM_KERNEL void shade_and_cast(const Work& work, const Thread& thread) {
   Tracer tracer{work};
   shade_queues(work, work.scene, thread, tracer);
@@ -185,6 +187,7 @@ LM_KERNEL void shade_plain_paths(const Work& work, const Thread& thread) {
   scene.has_rules = scene.has_holes = scene.has_links = scene.separates_lobes = false;
   scene.sweep.automaton_count = 0;
   scene.sweep.collects_albedo = false;
+  scene.caustics = nullptr;
   shade_queues(work, scene, thread, kernel::NoTracer{});
 }
 

@@ -1,0 +1,283 @@
+#pragma once
+
+// Caustics in the path tracer. A path can be made from the camera alone, or by merging one of its rough
+// vertices with a photon that has come by way of sharp or narrow lobes. The balance heuristic shares its
+// light among these ways (Georgiev et al. 2012, "Light transport simulation with vertex connection and
+// merging").
+//
+// The weights need only add up to one, so they take a lobe to be as likely in both directions. Then no
+// distance and no reverse density enters, and against the camera's way a merge at vertex j has the odds
+//
+//   merge_odds(j) x the product of casting_odds(i) over the vertices between j and the light /
+//   rivalry(light).
+//
+// Paths and photons each keep a running sum of these. Neither guiding nor roulette is part of them.
+
+#include "kernel/media/volume.h"
+#include "kernel/photons/estimate.h"
+#include "kernel/photons/launch.h"
+
+namespace lambent::kernel {
+
+// In a medium, a photon's radius is up to this many times that on a surface.
+inline constexpr float kMostSwelling = 6;
+
+// The mean of what read_field gives at a point.
+template <class F>
+LM_KERNEL Rgb<F> mean_of_field(const SceneView& scene, const Field& field, const Vec3<F>& position,
+                               const Mask<F>& active) {
+  RandomStream<F> stream{0u};
+  if (field.blur == 0) return read_field(scene, field, position, stream, active);
+  Field voxels = field;
+  voxels.to_voxels = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0}};
+  voxels.blur = 0;
+  const Vec3<F> point = as<F>(field.to_voxels).point(position);
+  Rgb<F> sum{0.f, 0.f, 0.f};
+  for (uint32_t corner = 0; corner < 8; ++corner) {
+    Vec3<F> centre = point;
+    F weight = 1.f;
+    for (int axis = 0; axis < 3; ++axis) {
+      centre[axis] = floor(point[axis] - 0.5f) + ((corner >> axis & 1) != 0 ? 1.5f : 0.5f);
+      weight *= 1.f - abs(centre[axis] - point[axis]);
+      if (!field.fades) centre[axis] = clamp(centre[axis], 0.f, field.size[axis]);
+    }
+    sum += read_field(scene, voxels, centre, stream, active) * weight;
+  }
+  return sum;
+}
+
+// The scattering coefficient at a point of the media `index`.
+template <class F>
+LM_KERNEL Rgb<F> scattering_at(const SceneView& scene, Uint<F> index, const Vec3<F>& position,
+                               const Mask<F>& active) {
+  const Medium<F> medium = fetch<F>(scene.media, index, true);
+  Rgb<F> scattering = medium.scattering;
+  for_each_distinct(
+      medium.volume, active && medium.volume != uint32_t{kNone}, [&](uint32_t id, const Mask<F>& lanes) {
+        const Volume& volume = scene.volumes[id];
+        if (volume.density.channels > 0)
+          scattering *= select(lanes, mean_of_field(scene, volume.density, position, lanes).x, 1.f);
+        if (volume.albedo.channels > 0)
+          scattering *=
+              select(lanes, mean_of_field(scene, volume.albedo, position, lanes), all_three(F(1.f)));
+      });
+  return scattering;
+}
+
+// The photons at a vertex.
+template <class F>
+struct MergeSite {
+  F radius;
+  F catchment;  // The cross-section that they offer, times their worth.
+};
+
+template <class F>
+LM_KERNEL MergeSite<F> merge_site(const SceneView& scene, const PhotonReach& reach, bool in_medium,
+                                  const Path<F>& path, const Vec3<F>& position, const Mask<F>& active) {
+  const F radius =
+      max(max(length(position - as<F>(reach.eye)) * reach.radius_per_distance, reach.least_radius),
+          64 * kEpsilon * max_component(abs(position)));
+  if (!in_medium) return {radius, photon_extent(radius, false) * reach.worth};
+  // A ball that scatters as many rays as the disc would meet.
+  const Uint<F> medium = path.media.current();
+  const F depth = max(average(fetch<F>(scene.media, medium, true).scattering) * radius, kTiny);
+  const F swollen = radius * clamp(exp(log(0.75f / depth) * (1.f / 3)), 1.f, float{kMostSwelling});
+  return {swollen, photon_extent(swollen, true) * average(scattering_at(scene, medium, position, active)) *
+                       reach.worth};
+}
+
+// In what follows, `density` is that with which a path from the camera, unguided, takes `in`.
+template <class F>
+LM_INLINE F merge_odds(const MergeSite<F>& site, const PathVertex<F>& vertex, const Vec3<F>& in, F density) {
+  const F cosine = vertex.bsdf.form->is_volume ? F(1.f) : abs(dot(in, vertex.surface.normal));
+  return select(density == kHuge, 0.f, ratio_or_zero(site.catchment * cosine, density));
+}
+
+// Photons do not follow a lobe where it is not much narrower than a diffuse one.
+template <class F>
+LM_INLINE F narrowness(F density) {
+  return max(1.f - 0.5f / max(density, kTiny), 0.f);
+}
+
+// The index of refraction on the far side over that on the view's, where a ray `crosses`.
+template <class F>
+LM_INLINE F index_ratio(const Bsdf<F>& bsdf, const Mask<F>& crosses) {
+  for (uint32_t i = 0; i < bsdf.form->lobe_count; ++i) {
+    if (bsdf.form->lobes[i].kind == LobeKind::kRefraction) return select(crosses, bsdf.views[i].eta, 1.f);
+  }
+  return 1.f;
+}
+
+// `eta` is the index on the light's side over that on the camera's.
+template <class F>
+LM_INLINE F casting_odds(Uint<F> traits, F density, F eta) {
+  return select((traits & uint32_t{kCastsCaustics}) != 0u, narrowness(density) / square(eta), 0.f);
+}
+
+template <class F>
+LM_INLINE F lobe_width(F density) {
+  return select(density == kHuge, 0.f, 1.f / max(density, 1e-12f));
+}
+
+// The density of finding a light or aiming at it, over that of its photon. `width` is the lobe's at the
+// vertex next to it, and `distance2` is 1 if it is distant.
+template <class F>
+LM_INLINE F rivalry(const LaunchOdds<F>& odds, F distance2, F width) {
+  return select(odds.density > 0.f, min((odds.extent + odds.share * distance2 * width) / odds.density, kHuge),
+                kHuge);
+}
+
+namespace caustics_detail {
+
+// In SceneView::merge_odds, x is the sum for the vertices before a path's last, y the odds of the last, and z
+// its lobe's width.
+template <class F>
+LM_INLINE Vec4<F> odds_so_far(const SceneView& scene, const Path<F>& path, const Mask<F>& active) {
+  const Vec4<F> odds = fetch<F>(scene.merge_odds, select(active, path.account.slot, 0u));
+  const Mask<F> has_some = active && !path.account.has(kSeenByCamera);
+  return {select(has_some, odds.x, 0.f), select(has_some, odds.y, 0.f), odds.z, 0.f};
+}
+
+template <class F>
+LM_INLINE F unguided_density(const Bsdf<F>& bsdf, const Vec3<F>& in, const LobeParts<F>& parts) {
+  F density = 0.f;
+  for (uint32_t i = 0; i < bsdf.form->lobe_count; ++i) {
+    const LobeForm& lobe = bsdf.form->lobes[i];
+    if (lobe.is_delta()) continue;
+    density += bsdf.is_guided(lobe)
+                   ? ratio_or_zero(parts[i].density, gather(bsdf.guide.densities, bsdf.guide_bin_of(in)))
+                   : parts[i].density;
+  }
+  return density;
+}
+
+template <class F>
+LM_KERNEL F unguided_density(const Bsdf<F>& bsdf, const Vec3<F>& in) {
+  LobeParts<F> parts;
+  bsdf.evaluate(in, &parts);
+  return unguided_density(bsdf, in, parts);
+}
+
+template <class F>
+LM_INLINE F camera_share(F rivalry, F merges) {
+  return select(merges > 0.f, rivalry / (rivalry + merges), 1.f);
+}
+
+}  // namespace caustics_detail
+
+// What is left to a path of the light `index` that its ray finds at `position`.
+template <class F>
+LM_CALL F share_of_found_light(const SceneView& scene, const Path<F>& path, Uint<F> index,
+                               const Vec3<F>& position, Mask<F> active) {
+  using namespace caustics_detail;
+  const Vec4<F> odds = odds_so_far(scene, path, active);
+  active = active && odds.x > 0.f;
+  if (!any(active)) return 1.f;
+  const LaunchOdds<F> launch =
+      local_launch_odds(scene, scene.caustics->emission, index, position, -path.ray.direction, active);
+  return camera_share(rivalry(launch, length_squared(position - path.receiver.position), odds.z), odds.x);
+}
+
+// The same for a distant light.
+template <class F>
+LM_CALL F share_of_found_sky(const SceneView& scene, const Path<F>& path, uint32_t index,
+                             const Mask<F>& active) {
+  using namespace caustics_detail;
+  const Vec4<F> odds = odds_so_far(scene, path, active);
+  if (!any(odds.x > 0.f)) return 1.f;
+  const LaunchOdds<F> launch =
+      distant_launch_odds(scene, scene.caustics->emission, index, path.receiver.position, path.ray.direction);
+  return camera_share(rivalry(launch, F(1.f), odds.z), odds.x);
+}
+
+// The same for a light that it aims at.
+template <class F>
+LM_CALL F share_of_aimed_light(const SceneView& scene, const Path<F>& path, const PathVertex<F>& vertex,
+                               const LightSample<F>& light, Mask<F> active) {
+  using namespace caustics_detail;
+  const Uint<F> traits = gather(scene.caustics->emission.objects, vertex.object);
+  active = active && (traits & uint32_t{kCastsCaustics}) != 0u;
+  if (!any(active)) return 1.f;
+  const Vec4<F> odds = odds_so_far(scene, path, active);
+  const Bsdf<F>& bsdf = vertex.bsdf;
+  const F density = unguided_density(bsdf, light.direction);
+  const F merges =
+      (odds.x + odds.y) * casting_odds(traits, density, index_ratio(bsdf, bsdf.crosses(light.direction)));
+  active = active && merges > 0.f;
+  const Emission& emission = scene.caustics->emission;
+  const Vec3<F>& position = vertex.surface.position;
+  F rival = kHuge;
+  if (any(active && !light.distant)) {
+    const LaunchOdds<F> launch = local_launch_odds(scene, emission, light.index, light.end, -light.direction,
+                                                   active && !light.distant);
+    rival = rivalry(launch, length_squared(light.end - position), lobe_width(density));
+  }
+  for_each_distinct(light.index, active && light.distant, [&](uint32_t index, const Mask<F>& lanes) {
+    const LaunchOdds<F> launch = distant_launch_odds(scene, emission, index, position, light.direction);
+    rival = select(lanes, rivalry(launch, F(1.f), lobe_width(density)), rival);
+  });
+  return camera_share(rival, merges);
+}
+
+// Brings a path's sums up to date. Call it before the path takes `next`, in the lanes where that is an event.
+template <class F>
+LM_CALL void note_event(const SceneView& scene, const Path<F>& path, const PathVertex<F>& vertex,
+                        const Scatter<F>& next, const Mask<F>& sinks, const Mask<F>& active) {
+  using namespace caustics_detail;
+  const Bsdf<F>& bsdf = vertex.bsdf;
+  const MaterialForm& form = *bsdf.form;
+  const Uint<F> traits = gather(scene.caustics->emission.objects, vertex.object);
+  const Mask<F> spread = next.density != kHuge;
+  F density = next.density, latest = 0.f;
+  if (any(active && spread)) {
+    if (bsdf.guide.splits != nullptr) density = select(spread, unguided_density(bsdf, next.direction), kHuge);
+    const MergeSite<F> site =
+        merge_site(scene, scene.caustics->reach, form.is_volume, path, vertex.surface.position, active);
+    latest = select((traits & uint32_t{kReceivesPhotons}) != 0u,
+                    merge_odds(site, vertex, next.direction, density), 0.f);
+  }
+  F earlier = 0.f;
+  if (any((traits & uint32_t{kCastsCaustics}) != 0u)) {
+    const Vec4<F> odds = odds_so_far(scene, path, active);
+    earlier = select(sinks, 0.f,
+                     (odds.x + odds.y) * casting_odds(traits, density, index_ratio(bsdf, next.crosses)));
+  }
+  const F width = lobe_width(density);
+  for_each_lane(active, [&](uint32_t i) {
+    scene.merge_odds[lane(path.account.slot, i)] = {lane(earlier, i), lane(latest, i), lane(width, i), 0};
+  });
+}
+
+// Adds the photons' part of the light at a vertex.
+template <class F>
+LM_CALL void merge_with_photons(const SceneView& scene, const SampleSums& film, const Path<F>& path,
+                                const PathVertex<F>& vertex, Mask<F> active) {
+  using namespace caustics_detail;
+  const CausticsView& caustics = *scene.caustics;
+  const Bsdf<F>& bsdf = vertex.bsdf;
+  const bool in_medium = bsdf.form->is_volume;
+  const Uint<F> traits = gather(scene.caustics->emission.objects, vertex.object);
+  active = active && (traits & uint32_t{kReceivesPhotons}) != 0u && path.depth + 1u < scene.max_depth;
+  if (!any(active)) return;
+  const MergeSite<F> site =
+      merge_site(scene, caustics.reach, in_medium, path, vertex.surface.position, active);
+  const bool casts = any((traits & uint32_t{kCastsCaustics}) != 0u);
+  const Vec4<F> odds = casts ? odds_so_far(scene, path, active) : Vec4<F>{0.f, 0.f, 0.f, 0.f};
+  // By how much a photon's radius, which goes by its own place, can differ.
+  const float slack =
+      1.001f + 2 * caustics.reach.radius_per_distance * (in_medium ? float{kMostSwelling} : 1);
+  const auto take = [&](const PhotonShare<F>& share, const Mask<F>& lanes) {
+    const Vec3<F>& in = share.photon.direction;
+    const F density = unguided_density(bsdf, in, share.parts);
+    const F own = merge_odds(site, vertex, in, density);
+    F others = share.photon.rivalry;
+    if (casts)
+      others += (odds.x + odds.y) * casting_odds(traits, density, index_ratio(bsdf, bsdf.crosses(in)));
+    add_photon(scene, film, caustics.map, vertex, share,
+               path.throughput * share.light * ratio_or_zero(own, own + others), lanes);
+  };
+  estimate_radiance<F>(scene, caustics.map, {kAnyPhoton, site.radius / slack, site.radius * slack}, path,
+                       vertex, active, take);
+}
+
+}  // namespace lambent::kernel
