@@ -123,7 +123,7 @@ def _lines(properties: dict[str, object]) -> str:
 def _write(name: str) -> tuple[Scene, str]:
     """Our scene, and LuxCore's description of the same."""
     ours = f"[render]\nmax_depth = {DEPTH}\n[camera]\nposition = {list(EYE)}\nlook_at = {list(TARGET)}\n"
-    ours += f"fov = {FIELD_OF_VIEW}\nfov_axis = 'horizontal'\n"
+    ours += f"fov = {FIELD_OF_VIEW}\n"
     aspect = HEIGHT / WIDTH
     theirs: dict[str, object] = {
         "scene.camera.lookat.orig": " ".join(map(str, EYE)),

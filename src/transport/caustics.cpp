@@ -2,19 +2,14 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdio>
 #include <optional>
+#include <utility>
 
 #include "math/sobol.h"
 #include "transport/photon_pilot.h"
 
 namespace lambent::transport {
 namespace {
-
-float knob(const char* n, float d) {
-  const char* v = getenv(n);
-  return v ? atof(v) : d;
-}
 
 // The luminance of a typical pixel: the mean of some samples, without the lamps and the fireflies among them.
 double typical_brightness(const std::vector<Vec4f>& samples) {
@@ -66,9 +61,7 @@ class CausticLauncher final : public Launcher {
       const uint32_t from = state.samples, start = round_start(from);
       const uint32_t to = std::min(start + round_length(start), end);
       if (traced_ != start) state.rays += trace_round(start);
-      const Heartbeat part = [&](double done) {
-        return heartbeat((from - first + done * (to - from)) / (end - first));
-      };
+      const Heartbeat part = [&](double done) { return heartbeat(done * (to - from) / (end - from)); };
       // An interrupted state keeps the rounds that were finished.
       if (!launcher_->advance(state, to, part)) return false;
       state.samples = to;
@@ -95,7 +88,7 @@ class CausticLauncher final : public Launcher {
   // The radius shrinks as the sixth root of the samples, which balances blur against noise (Knaus and Zwicker
   // 2011, "Progressive photon mapping: a probabilistic approach").
   kernel::PhotonReach reach_at(uint32_t start) const {
-    const float kFirstRadius = knob("R", 1.5f);  // In pixels.
+    constexpr float kFirstRadius = 1.5f;  // In pixels.
     const float progress = std::pow(to_float(start + round_length(start)), 1.f / 6);
     const float radius = options_.radius * kFirstRadius / progress,
                 width = pixel_width(scene_.camera) * radius;
@@ -105,7 +98,7 @@ class CausticLauncher final : public Launcher {
     const float sharers = kPi * square(radius) * to_float(round_length(start));
     return {scene_.camera.to_world.origin, parallel ? width : width * view_distance_ / 2,
             parallel ? 0 : width,
-            to_float(round_paths(start)) / (to_float(moments) + sharers * knob("T", 0.5f)), moments};
+            to_float(round_paths(start)) / (to_float(moments) + sharers / 2), moments};
   }
 
   void run_pilot() {
@@ -118,14 +111,11 @@ class CausticLauncher final : public Launcher {
     if (!tracer_) tracer_ = (helper_ = make_helper_())->photon_tracer();
     PhotonPilot pilot(scene_, *tracer_, kernel::PhotonMode::kCasting, trial_size / 2);
     view_distance_ = pilot.view_distance();
-    longest_round_ = std::bit_floor(std::clamp<size_t>((1 << 14) / pixels_, knob("L", 4), 64));
+    longest_round_ = std::bit_floor(std::clamp<size_t>((1 << 14) / pixels_, 4, 64));
     PhotonYield yield;
     if (pilot.has_work()) yield = pilot.run_trial(trial_size, reach_at(kTypicalSample));
     const double brightness =
         yield.light > 0 ? yield.light + typical_brightness(tracer_->glimpse(trial_size / 4)) : 1;
-    if (knob("V", 0))
-      fprintf(stderr, "light %g bright %g noise %g var %g\n", yield.light, brightness,
-              noise_without_photons(yield, brightness), yield.variance / square(brightness));
     if (!pilot.has_work() ||
         (!options_.insists && noise_without_photons(yield, brightness) < kBearableNoise)) {
       tracer_.reset();
@@ -137,8 +127,6 @@ class CausticLauncher final : public Launcher {
     // Each side gets work by the root of its variance over its cost.
     rate_ = options_.rate > 0 ? options_.rate
                               : std::clamp(2 * std::sqrt(yield.variance) / brightness, 1. / 16, 2.);
-    if (knob("V", 0))
-      fprintf(stderr, "light %g var %g rate %g\n", yield.light, yield.variance / square(brightness), rate_);
     // Short rounds keep a large image's photons within their memory.
     constexpr double kBytesPerPath = 256;
     while (longest_round_ > 1 &&
@@ -159,9 +147,6 @@ class CausticLauncher final : public Launcher {
     store_.build(round_->reach.moments, true, round_->map);
     launcher_->merge_with(&*round_);
     traced_ = start;
-    if (knob("V", 0) && start == 4)
-      fprintf(stderr, "paths %u photons %zu events %zu\n", store_.paths(), round_->map.photons.size(),
-              round_->map.events.size());
     return store_.rays();
   }
 

@@ -161,10 +161,14 @@ PhotonYield PhotonPilot::run_trial(uint32_t paths, const kernel::PhotonReach& re
   if (useful.empty()) return yield;
 
   // A map may be used again from another point of view.
-  const float trust = mode_ == PhotonMode::kCasting ? 0.85f : 0.7f;
-  constexpr size_t kGuesses = 7;
-  std::vector<Target> targets;
-  append(cluster(std::move(useful), kernel::kMostTargets - kGuesses), trust, false, targets);
+  const float trust = mode_ == PhotonMode::kCasting ? 0.9f : 0.7f;
+  constexpr size_t kGuesses = 5, kHaloes = 3;
+  const std::vector<Target> learned = cluster(std::move(useful), kernel::kMostTargets - kGuesses - kHaloes);
+  // What the trial just missed would be left to the guesses, whose few photons are bright.
+  std::vector<Target> haloes = cluster(learned, kHaloes), targets;
+  for (Target& halo : haloes) halo.radius *= 1.5f;
+  append(learned, trust * 0.85f, false, targets);
+  append(haloes, trust * 0.15f, true, targets);
   add_guesses(kGuesses, 1 - trust, targets);
   plan_.set_targets(targets);
   plan_.favour(by_light, trust);

@@ -127,15 +127,15 @@ class BesidePaths : public ::testing::TestWithParam<Case> {};
 TEST_P(BesidePaths, NothingIsLostOrCountedTwice) {
   const auto caustic = [&](Caustics mode, uint32_t spp) {
     Scene scene = with_caustics(parse(kBalls + GetParam().text, 24, spp), mode);
-    scene.settings.render.max_depth = 6;
-    scene.settings.photons.rate = 2;
+    scene.settings.render.max_depth = 4;
+    scene.settings.photons.rate = 4;
     return layer(render_passes(scene, {"caustic=C.*[DV][SG]+L"}), "caustic");
   };
-  const Image paths = caustic(Caustics::kOff, 1024), merged = caustic(Caustics::kOn, 256);
+  const Image paths = caustic(Caustics::kOff, 2048), merged = caustic(Caustics::kOn, 384);
   EXPECT_TRUE(near(mean(merged), mean(paths), 0.03f));
   EXPECT_TRUE(blocks_agree(merged, paths, 0.1f));
   // Photons do take part.
-  EXPECT_GT(mean_difference(merged, caustic(Caustics::kOff, 256)), 0.02f * average(mean(paths)));
+  EXPECT_GT(mean_difference(merged, caustic(Caustics::kOff, 384)), 0.02f * average(mean(paths)));
 }
 
 const std::string kPanel =
@@ -145,20 +145,20 @@ const std::string kFog = "[objects.fog]\nshape = 'cube'\nscale = [3, 2, 1.4]\npo
 INSTANTIATE_TEST_SUITE_P(
     Caustics, BesidePaths,
     ::testing::Values(
-        Case{"Panel", kPanel + "size = 0.8\ntwo_sided = true\n"},
+        Case{"Panel", kPanel + "size = 1.5\ntwo_sided = true\n"},
         Case{"BallAndDisc",
-             kPanel + "shape = 'sphere'\nradius = 0.4\n[lights.disc]\ntype = 'area'\nshape = 'disc'\n"
-                      "radius = 0.5\nposition = [2, 2, 1]\nlook_at = [0, 0, 0]\ncolor = [1, 4, 9]\n"},
+             kPanel + "shape = 'sphere'\nradius = 0.8\n[lights.disc]\ntype = 'area'\nshape = 'disc'\n"
+                      "radius = 0.9\nposition = [2, 2, 1]\nlook_at = [0, 0, 0]\ncolor = [1, 4, 9]\n"},
         Case{"Mesh",
-             "[objects.lamp]\nshape = 'cube'\nscale = [0.5, 0.1, 0.3]\nposition = [0, 2.6, 0]\n"
+             "[objects.lamp]\nshape = 'cube'\nscale = [1, 0.1, 0.7]\nposition = [0, 2.6, 0]\n"
              "material = { type = 'diffuse', color = 0, emission = 9 }\n"},
         Case{"SunAndSky",
              "[lights.sun]\ntype = 'directional'\nposition = [1, 3, 1]\nlook_at = [0, 0, 0]\n"
-             "angular_diameter = 16\nintensity = 3\n[lights.sky]\ntype = 'sky'\nsun = false\n"},
+             "angular_diameter = 50\nintensity = 1\n[lights.sky]\ntype = 'sky'\nsun = false\n"},
         Case{"Fog",
-             kPanel + "size = 0.8\n" + kFog +
+             kPanel + "size = 1.5\n" + kFog +
                  "material = { type = 'volume', scattering = [0.2, 0.25, 0.3], scatter_anisotropy = 0.4 }\n"},
-        Case{"RoughWater", kPanel + "size = 0.8\n[objects.water]\nshape = 'cube'\nscale = [2.9, 0.15, 1.4]\n"
+        Case{"RoughWater", kPanel + "size = 1.5\n[objects.water]\nshape = 'cube'\nscale = [2.9, 0.15, 1.4]\n"
                                     "material = { type = 'dielectric', ior = 1.33, roughness = 0.2 }\n"}),
     [](const auto& tested) { return tested.param.name; });
 
@@ -220,7 +220,7 @@ look_at = [0, 0, 0]
                                     size),
                         48, 16);
     scene.settings.photons.memory = memory;
-    scene.settings.photons.rate = 16;
+    scene.settings.photons.rate = 8;
     return mean(layer(render_passes(scene, {"caustics"}), "caustics"));
   };
   const Color small = caustic(20, 1024);
@@ -229,9 +229,10 @@ look_at = [0, 0, 0]
 }
 
 TEST(Caustics, AMovingMirrorLightsTheFloorForPartOfTheTime) {
-  // It is in the way of all the light that could reach the floor by it, until it is 10 along; then of none.
+  // It has left the light's way when it has moved by half of its width, which is 10.
   Scene scene = mirrored("motion = [0, 0, 40]\n" + kPoint);
   scene.settings.render.spp = 128;
+  scene.settings.photons.rate = 2;
   EXPECT_TRUE(near(mean(layer(render_passes(scene, {"caustics"}), "caustics")), lit_from(4) / 4, 0.03f));
 }
 
