@@ -39,6 +39,7 @@ TEST_P(EachIsa, FollowsTheStagesOnFloat) {
   if (GetParam() == "scalar" || cpu::available_isas().back() != "scalar")
     GTEST_SKIP() << "needs lanes and scalar";
   Scene scene = scene_with_everything(128, 1);
+  scene.settings.photons.caustics = Caustics::kOff;  // Rounding would change where they are aimed.
   scene.settings.render.isa = Isa::kScalar;
   const Image scalar = render(scene);
   scene.settings.render.isa = kIsas.at(GetParam());
@@ -74,6 +75,7 @@ TEST(Determinism, AnotherSeedGivesOtherNoiseAndTheSamePicture) {
 
 TEST(Determinism, CropHasThePixelsOfTheWholeFrame) {
   Scene scene = scene_with_everything(40, 8);
+  scene.settings.photons.caustics = Caustics::kOff;  // A crop aims its own.
   const Image whole = render(scene);
   scene.settings.film.crop = {{7, 18, 30, 29}};
   const Image part = render(scene);

@@ -67,6 +67,7 @@ TEST(Learning, IsTheSameWithPassesWhichStillAddUp) {
 // With no instances, AVX-512 traces this through the broad tree, and every other set through Embree.
 TEST(BroadTree, FindsTheHitsThatEmbreeFinds) {
   Scene scene = scene_with_everything(96, 2);
+  scene.settings.photons.caustics = Caustics::kOff;  // The specks would change where they are aimed.
   scene.objects.resize(scene.objects.size() - 4);
   scene.objects.back().traits.visibility.specular = false;
   const Image widest = render(scene);
