@@ -3,8 +3,10 @@
 import argparse
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+import caustics
 import course
 import efficiency
 import extraction
@@ -29,14 +31,20 @@ def _mitsuba_scenes(args: argparse.Namespace, default: Sequence[scenes.Scene]) -
     return [known[name] for name in args.scene] or default
 
 
+def _plain(ours: Lambent) -> Lambent:
+    """For comparisons with a plain path tracer. The user's own options come later, and prevail."""
+    return replace(ours, options=("--set=gi.caustics=off", *ours.options))
+
+
 # Each returns False if a check of its own fails.
 BENCHMARKS: dict[str, Callable[[argparse.Namespace, Lambent], bool | None]] = {
     "efficiency": lambda args, ours: efficiency.report(
-        _mitsuba_scenes(args, scenes.TIMED), ours, args.seconds
+        _mitsuba_scenes(args, scenes.TIMED), _plain(ours), args.seconds
     ),
-    "parity": lambda args, ours: parity.report(_mitsuba_scenes(args, scenes.ALL), ours, args.spp),
+    "parity": lambda args, ours: parity.report(_mitsuba_scenes(args, scenes.ALL), _plain(ours), args.spp),
     "pbrt": lambda args, ours: pbrt_parity.report(args.scene, ours, args.spp),
-    "passes": lambda _, ours: passes.report(scenes.STAIRCASE, ours),
+    "caustics": lambda args, ours: caustics.report(args.scene, ours, args.seconds / 2),
+    "passes": lambda _, ours: passes.report(scenes.STAIRCASE, _plain(ours)),
     "course": lambda args, _: course.report(args.program),
     "ibl": lambda args, _: ibl.report(args.program),
     "extraction": lambda args, _: extraction.report(args.program),

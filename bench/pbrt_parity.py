@@ -35,6 +35,8 @@ MASKED = {
     "volumetric-caustic": [(47, 9), (41, 29)],
     "veach-bidir": [(50, 53), (57, 53), (50, 61), (57, 61)],
 }
+# The other references are a plain path tracer's, which has no photons.
+BIDIRECTIONAL = {"water-caustic", "volumetric-caustic", "veach-bidir"}
 # A reference holds the crop alone.
 FRAMES = {"film-iso-cropwindow": (128, 96)}
 
@@ -78,6 +80,8 @@ def _blocks(case: Case, images: Sequence[Pixels]) -> NDArray[np.float64]:
 def _compare(case: Case, lambent: Lambent, spp: int) -> bool:
     reference = read_rgb(case.reference)
     width, height = FRAMES.get(case.name, (reference.shape[1], reference.shape[0]))
+    if case.name not in BIDIRECTIONAL:
+        lambent = replace(lambent, options=("--set=gi.caustics=off", *lambent.options))
     images = [run.image for run in lambent.render(Scene(case.name, case.file, width, height), spp, SEEDS)]
     np.save(WORK / f"lambent-pbrt-{case.name}.npy", np.mean(images, axis=0))
     ours, theirs = _blocks(case, images), _blocks(case, [reference])[0]

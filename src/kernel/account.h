@@ -64,12 +64,11 @@ LM_KERNEL AutomatonStates<F> advance(const SceneView& scene, const AutomatonStat
 }
 
 // Passes must not change the beauty, so a path samples the whole mixture as ever, and each channel is
-// then put down to one of the lobes that `among` takes, in proportion to what they gave. Returns the
-// lobes' scatter classes, and sets `total` to what they gave together.
-template <class F, class Among>
-LM_KERNEL AutomatonStates<F> assign_to_lobes(const SceneView& scene, const MaterialForm& form,
-                                             Uint<F> first_class, const LobeParts<F>& parts, F u,
-                                             Among&& among, Rgb<F>& total) {
+// then put down to one of the lobes that `among` takes, in proportion to what they gave. Returns name(lobe)
+// of each, and sets `total` to what they gave together.
+template <class F, class Among, class Name>
+LM_INLINE AutomatonStates<F> choose_lobes(const MaterialForm& form, const LobeParts<F>& parts, F u,
+                                          Among&& among, Name&& name, Rgb<F>& total) {
   total = {0.f, 0.f, 0.f};
   for (uint32_t i = 0; i < form.lobe_count; ++i) {
     if (among(form.lobes[i])) total += parts[i].value;
@@ -78,7 +77,7 @@ LM_KERNEL AutomatonStates<F> assign_to_lobes(const SceneView& scene, const Mater
   AutomatonStates<F> classes{0u, 0u, 0u};
   for (uint32_t i = 0; i < form.lobe_count; ++i) {
     if (!among(form.lobes[i])) continue;
-    const Uint<F> event = gather_coherent(scene.event_classes + 1 + i, first_class);
+    const Uint<F> event = name(i);
     const Rgb<F>& part = parts[i].value;
     classes = {select(left.x >= 0.f && part.x > 0.f, event, classes.red),
                select(left.y >= 0.f && part.y > 0.f, event, classes.green),
@@ -86,6 +85,15 @@ LM_KERNEL AutomatonStates<F> assign_to_lobes(const SceneView& scene, const Mater
     left = left - part;
   }
   return classes;
+}
+
+// The same, and returns their scatter classes.
+template <class F, class Among>
+LM_KERNEL AutomatonStates<F> assign_to_lobes(const SceneView& scene, const MaterialForm& form,
+                                             Uint<F> first_class, const LobeParts<F>& parts, F u,
+                                             Among&& among, Rgb<F>& total) {
+  const auto class_of = [&](uint32_t i) { return gather_coherent(scene.event_classes + 1 + i, first_class); };
+  return choose_lobes(form, parts, u, among, class_of, total);
 }
 
 // `light` counts the distant lights first.

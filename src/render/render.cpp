@@ -12,6 +12,7 @@
 #include "compile/compile.h"
 #include "render/develop.h"
 #include "render/sampling.h"
+#include "transport/caustics.h"
 
 namespace lambent {
 namespace {
@@ -34,6 +35,20 @@ std::string isa_name(Isa isa) {
   }
 }
 
+std::unique_ptr<transport::Launcher> with_caustics(std::unique_ptr<transport::Launcher> launcher,
+                                                   const kernel::FlatScene& scene, const Settings& settings) {
+  const Settings::Photons& photons = settings.photons;
+  const bool insists = photons.caustics == Caustics::kOn;
+  if (settings.render.integrator != Integrator::kPath || photons.caustics == Caustics::kOff ||
+      (!insists && !settings.render.next_event))
+    return launcher;
+  return transport::with_caustics(
+      std::move(launcher), scene,
+      {insists, size_t{photons.memory} << 20, static_cast<float>(photons.radius),
+       static_cast<float>(photons.rate)},
+      [&scene, isa = settings.render.isa] { return cpu::make_launcher(scene, isa_name(isa)); });
+}
+
 }  // namespace
 
 struct Renderer::Parts {
@@ -53,6 +68,7 @@ Renderer::Renderer(const Scene& scene, Warnings& warnings, DecodedImages* decode
     parts_->launcher = settings.device == Device::kCuda
                            ? cuda::make_launcher(parts_->scene)
                            : cpu::make_launcher(parts_->scene, isa_name(settings.isa));
+    parts_->launcher = with_caustics(std::move(parts_->launcher), parts_->scene, scene.settings);
   });
 }
 

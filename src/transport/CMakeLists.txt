@@ -1,1 +1,1 @@
-lambent_layer(transport USES base kernel)
+lambent_layer(transport USES base kernel PRIVATE TBB::tbb)

@@ -1,4 +1,5 @@
-lambent_layer(cpu USES transport rays PRIVATE TBB::tbb SOURCES allocation.cpp geometry.cpp launcher.cpp learning.cpp)
+lambent_layer(cpu USES transport rays PRIVATE TBB::tbb SOURCES allocation.cpp geometry.cpp launcher.cpp learning.cpp
+              photon_tracer.cpp)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(all_isas scalar baseline avx2 avx512)

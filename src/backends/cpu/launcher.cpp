@@ -11,16 +11,15 @@
 #include <cmath>
 #include <mutex>
 
-#ifdef __x86_64__
-#include <xmmintrin.h>
-#endif
-
 #include "backends/cpu/allocation.h"
+#include "backends/cpu/denormals.h"
 #include "backends/cpu/geometry.h"
 #include "backends/cpu/learning.h"
+#include "backends/cpu/photon_tracer.h"
 #include "backends/cpu/stage_table.h"
 #include "base/diagnostics.h"
 #include "base/memory.h"
+#include "transport/caustics.h"
 #include "transport/iterations.h"
 
 namespace lambent::cpu {
@@ -47,21 +46,6 @@ std::vector<Module> available_modules() {
 #endif
   return modules;
 }
-
-// Denormal numbers take a hundred times as long as others, and no image needs them.
-class FlushDenormals {
-#ifdef __x86_64__
- public:
-  FlushDenormals() { _mm_setcsr(saved_ | kFlushToZero | kDenormalsAreZero); }
-  ~FlushDenormals() { _mm_setcsr(saved_); }
-  FlushDenormals(const FlushDenormals&) = delete;
-  FlushDenormals& operator=(const FlushDenormals&) = delete;
-
- private:
-  static constexpr uint32_t kFlushToZero = 0x8000, kDenormalsAreZero = 0x40;
-  uint32_t saved_ = _mm_getcsr();
-#endif
-};
 
 // Square tiles of some thousands of samples: enough to keep a wavefront full for most of its rounds.
 // Their size must not depend on the number of threads, since it decides which rays share a packet.
@@ -125,13 +109,21 @@ class CpuLauncher final : public transport::Launcher {
     return true;
   }
 
+  std::unique_ptr<transport::PhotonTracer> photon_tracer() const override {
+    return std::make_unique<PhotonTracer>(scene_, hierarchy_.view(), *module_.stages);
+  }
+
+  void merge_with(const transport::PhotonRound* round) override {
+    caustics_ = round != nullptr ? std::optional(round->view()) : std::nullopt;
+  }
+
   std::string name() const override { return module_.isa; }
 
  private:
   struct Workspace {
     std::shared_ptr<void> wavefront;
     std::vector<kernel::PixelJob<float>> jobs;
-    std::vector<Vec4f> sums;
+    std::vector<Vec4f> sums, merge_odds;
     std::vector<float, tbb::cache_aligned_allocator<float>> pass_sums;
     std::vector<Bounce> bounces;
     std::vector<uint32_t> rows, row_pixels;  // Of pass sums: by job, and the pixel of each.
@@ -146,7 +138,8 @@ class CpuLauncher final : public transport::Launcher {
     work.jobs.clear();
     // A job is a run of one pixel's samples. Runs of an eighth of the iteration let pixels take more or
     // fewer.
-    const uint32_t run = scene_.allocates_samples ? std::clamp(std::bit_floor(state.samples) / 8, 1u, 8u)
+    const uint32_t longest = caustics_ ? 1 : 8;  // Every pixel should see each round of photons.
+    const uint32_t run = scene_.allocates_samples ? std::clamp(std::bit_floor(state.samples) / 8, 1u, longest)
                                                   : end - state.samples;
     // Whitted's packets keep their pixels from the camera on, so they are squares.
     const uint32_t band = scene_.is_whitted ? 4 : 1;
@@ -189,6 +182,11 @@ class CpuLauncher final : public transport::Launcher {
         view.guide.splits = state.guide.splits.data();
         view.guide.densities = state.guide.densities.data();
       }
+      if (caustics_ && kernel::takes_photons(view.sweep)) {
+        work.merge_odds.resize(work.sums.size());
+        view.caustics = &*caustics_;
+        view.merge_odds = work.merge_odds.data();
+      }
       rays += stages.trace_tile(work.wavefront.get(), view, hierarchy_.view(), tile, film);
     }
     credit_bounces(scene_, {log.rows, log.count}, film.sums, state.guide);
@@ -230,6 +228,7 @@ class CpuLauncher final : public transport::Launcher {
   std::span<const kernel::Constants> sweeps_;
   rays::Hierarchy hierarchy_;
   Module module_;
+  std::optional<kernel::CausticsView> caustics_;
   tbb::enumerable_thread_specific<Workspace> workspaces_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "kernel/pixel.h"
 #include "rays/hierarchy.h"
+#include "transport/photon_tracer.h"
 
 namespace lambent::cpu {
 
@@ -24,6 +25,16 @@ struct Tile {
   BounceLog* bounces;
 };
 
+// The work of transport::PhotonTracer.
+struct PhotonStages {
+  void* (*new_wavefront)();
+  void (*delete_wavefront)(void* wavefront);
+  void (*trace)(void* wavefront, const kernel::SceneView& scene, const rays::HierarchyView& hierarchy,
+                const kernel::PhotonJob& job, uint32_t first, uint32_t count, transport::PhotonBatch& batch);
+  void (*find_media)(const kernel::SceneView& scene, const rays::HierarchyView& hierarchy, uint32_t first,
+                     uint32_t count, kernel::PhotonSource<float>* sources);
+};
+
 // The one thing that a module exports. Each module is the stages compiled for one instruction set,
 // in a shared library of its own so that none of its inline functions is merged with another's.
 struct StageTable {
@@ -38,6 +49,7 @@ struct StageTable {
   // Adds to the probes' layers, and returns the number of rays.
   uint64_t (*probe_tile)(const kernel::SceneView& scene, const rays::HierarchyView& hierarchy,
                          const Tile& tile, float* const* layers);
+  PhotonStages photons;
 };
 
 }  // namespace lambent::cpu

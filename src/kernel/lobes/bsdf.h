@@ -221,14 +221,19 @@ struct Bsdf {
     return {only(forward.density > 0.f, reversed(in).evaluate(out).value * cosines), forward.density};
   }
 
-  // Turns the weight of a direction from `sample` into that for a path that starts at a light.
-  LM_KERNEL Rgb<F> adjoint_weight(const Scatter<F>& scatter, const Vec3<F>& normal) const {
+  // Turns the weight of a delta lobe's direction from `sample` into that for a path that starts at a light.
+  LM_INLINE Rgb<F> sharp_adjoint_weight(const Scatter<F>& scatter, const Vec3<F>& normal) const {
     const Vec3<F> out = frames[0].to_world(outs[0]);
     const Vec3<F>& in = scatter.direction;
     const F cosines =
         ratio_or_zero(outs[0].z * abs(dot(in, normal)), abs(dot(out, normal) * dot(in, frames[0].z)));
-    return select(scatter.density == kHuge, scatter.weight * (square(scatter.eta) * cosines),
-                  evaluate_adjoint(in, normal).value / scatter.density);
+    return scatter.weight * (square(scatter.eta) * cosines);
+  }
+
+  // The same for any lobe's.
+  LM_KERNEL Rgb<F> adjoint_weight(const Scatter<F>& scatter, const Vec3<F>& normal) const {
+    return select(scatter.density == kHuge, sharp_adjoint_weight(scatter, normal),
+                  evaluate_adjoint(scatter.direction, normal).value / scatter.density);
   }
 };
 

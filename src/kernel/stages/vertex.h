@@ -13,6 +13,7 @@ struct PathVertex {
   Bsdf<F> bsdf;
   Receiver<F> receiver;
   Rules<F> rules;
+  Uint<F> object;  // Set by the path tracer alone. In a medium, it is the one that stands for that.
   Uint<F> media;
   Mask<F> gives_way;   // To a medium of higher priority, so that the surface is not there.
   Account<F> account;  // The path's, as it is after scattering here, but for its visibility and states.

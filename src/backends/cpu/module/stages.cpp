@@ -5,6 +5,7 @@
 #include "math/wide.h"
 #endif
 
+#include "backends/cpu/module/photon_wavefront.h"
 #include "backends/cpu/module/probe_tile.h"
 #include "backends/cpu/module/wavefront.h"
 #include "backends/cpu/module/whitted_tile.h"
@@ -25,4 +26,5 @@ extern "C" constinit const lambent::cpu::StageTable LM_STAGE_TABLE{
       return static_cast<Wavefront*>(wavefront)->trace(scene, hierarchy, tile, film);
     },
     lambent::cpu::probe_tile<Float>,
+    lambent::cpu::kPhotonStages<Float>,
 };
