@@ -10,6 +10,7 @@
 #include "scene/animation.h"
 #include "scene/environment.h"
 #include "scene/film_size.h"
+#include "scene/still.h"
 
 namespace lambent {
 namespace {
@@ -152,6 +153,8 @@ void write_bundle(Scene scene, const fs::path& folder, Warnings& warnings) {
   const auto [width, height] = rendered_size(settings.film);
   list("pixels", width * height);
   list("frame", settings.animation.frame);
+  list("last_frame",
+       std::llround(std::min<double>(end_of_animation(scene) * settings.animation.fps, kLastFrame)));
   list("parts", settings.cluster.parts);
   list("workers", settings.cluster.workers);
   list("threads", settings.render.threads);
