@@ -27,6 +27,7 @@ using SettingTexts = std::vector<std::pair<std::string, std::string>>;
 
 void bind_scenes(nb::module_& module);
 void bind_renders(nb::module_& module);
+void bind_farm(nb::module_& module);
 void bind_tools(nb::module_& module);
 
 // Names in old files need not be UTF-8.

@@ -2,6 +2,7 @@
 #include "render/finish.h"
 #include "render/layers.h"
 #include "render/outputs.h"
+#include "render/part_file.h"
 #include "render/pass_header.h"
 #include "render/pictures.h"
 #include "render/ray_cast.h"
@@ -57,6 +58,13 @@ Result read_result(const fs::path& file) {
   StoredRender stored = read_render(file, [](const std::string&) { return true; });
   stored.options.color.config = ocio_config();
   return {std::move(stored.result), {}, std::move(stored.options)};
+}
+
+Result read_parts(const std::vector<fs::path>& files) {
+  Merged merged = merge_parts(files);
+  Result result{std::move(merged.result), ImageWriter(merged.outline, ocio_config()), {}};
+  result.options.color = view_of(merged.outline.settings, ocio_config());
+  return result;
 }
 
 nb::list layers_of(nb::pointer_and_handle<Result> result) {
@@ -132,6 +140,7 @@ void bind_renders(nb::module_& module) {
 
   nb::class_<Result>(module, "Result")
       .def_static("read", read_result, WithoutGil())
+      .def_static("read_parts", read_parts, WithoutGil())
       .def("image",
            [](nb::pointer_and_handle<Result> result) {
              Image& image = result.p->image;

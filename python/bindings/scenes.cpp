@@ -196,5 +196,6 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);
   bind_scenes(module);
   bind_renders(module);
+  bind_farm(module);
   bind_tools(module);
 }
