@@ -7,6 +7,7 @@
 #include <fstream>
 #include <system_error>
 
+#include "base/memory.h"
 #include "base/text.h"
 
 namespace lambent {
@@ -39,7 +40,9 @@ std::string read_file(const fs::path& file, const Location& cited_at) {
   std::error_code failure;
   const auto size = fs::file_size(file, failure);
   if (failure) throw Error(cited_at, "cannot read '{}': {}", file.string(), failure.message());
-  std::string bytes(size, '\0');
+  std::string bytes;
+  reserve_large(bytes, size);
+  bytes.resize(size);
   std::ifstream stream(file, std::ios::binary);
   if (!stream.read(bytes.data(), static_cast<std::streamsize>(size))) {
     throw Error(cited_at, "cannot read '{}': {}", file.string(), last_system_error());

@@ -20,6 +20,11 @@ void prefer_huge_pages(const void* start, size_t bytes) {
   advise(start, bytes, size_t{2} << 20, kCollapse);
 }
 
+void expect_huge_pages(const void* start, size_t bytes) {
+  constexpr int kHugePage = 14;  // MADV_HUGEPAGE.
+  advise(start, bytes, size_t{2} << 20, kHugePage);
+}
+
 void provide_pages(const void* start, size_t bytes) {
   constexpr int kPopulateWrite = 23;  // MADV_POPULATE_WRITE, of Linux 5.14.
   advise(start, bytes, 4096, kPopulateWrite);

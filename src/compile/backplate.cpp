@@ -66,9 +66,13 @@ Image read_picture(const Light& light, const std::string& working_space) {
 uint32_t add_backplate(const Light& light, const Settings& settings, TextureTable& textures,
                        kernel::FlatScene& flat) {
   const auto [width, height] = settings.film.resolution;
-  const uint32_t index =
-      textures.add_environment(light, std::make_shared<const TextureImage>(covering(
-                                          read_picture(light, settings.color.space), width, height)));
+  Memo& memo = textures.memo();
+  const auto picture =
+      memo.get({"picture", light.pixels, light.file, light.color_space, settings.color.space},
+               [&] { return read_picture(light, settings.color.space); });
+  const uint32_t index = textures.add_environment(light, memo.get({"backplate", picture, width, height}, [&] {
+    return TextureImage(covering(*picture, width, height));
+  }));
   // The kernel reads a background at each pixel's corner.
   kernel::Texture& texture = flat.textures[index];
   texture.nearest = true;

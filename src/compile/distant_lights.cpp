@@ -59,13 +59,13 @@ kernel::DistantLight environment(const Light& source, const std::shared_ptr<cons
                  as<float>(back)};
   light.emission = source.color * source.intensity;
   light.texture = textures.add_environment(source, map);
-  if (flat.looks_up) light.first_blurred = add_blurred_maps(source, *map, textures, flat);
+  if (flat.looks_up) light.first_blurred = add_blurred_maps(source, map, textures, flat);
   return light;
 }
 
 void add_environment(const Light& source, const std::string& working_space, TextureTable& textures,
                      kernel::FlatScene& flat, Warnings& warnings) {
-  const std::shared_ptr<const TextureImage> map = read_map(source, working_space, warnings);
+  const std::shared_ptr<const TextureImage> map = read_map(source, working_space, textures.memo(), warnings);
   kernel::DistantLight light = environment(source, map, textures, flat);
   light.shell = shell_of(source, light.frame);
   if (light.is_projected() && !holds(light, flat.camera.to_world.origin)) {
@@ -74,12 +74,12 @@ void add_environment(const Light& source, const std::string& working_space, Text
                  "stand still on it; enlarge that, or move the camera");
   }
   if (flat.looks_up ? !source.has_map() : !flat.skips_next_event || flat.is_whitted)
-    light.extracted = add_extracted_lights(source, *map, light, flat);
+    light.extracted = add_extracted_lights(source, map, textures.memo(), light, flat);
   flat.has_extracted_lights |= light.extracted.count > 0;
   flat.distant_lights.push_back(light);
 }
 
-MapSummary index_map(kernel::DistantLight& light, MapSampling sampling, kernel::FlatScene& flat) {
+MapSummary index_map(kernel::DistantLight& light, MapSampling sampling, kernel::FlatScene& flat, Memo& memo) {
   if (light.extracted.count > 0 || flat.looks_up) {
     // Nothing samples it, but a ray that finds it still asks for a density.
     flat.textures[light.texture].grid = append_grid({1, 1}, 1, flat);
@@ -92,20 +92,30 @@ MapSummary index_map(kernel::DistantLight& light, MapSampling sampling, kernel::
                              : sampling == MapSampling::kMis && !flat.is_whitted
                                  ? MapWeights::kExcessBrightness
                                  : MapWeights::kBrightness;
-  return build_map_sampler(light, weights, flat);
+  return build_map_sampler(light, weights, flat, memo);
 }
 
 void add_sky(const Light& source, const std::string& working_space, TextureTable& textures,
              kernel::FlatScene& flat) {
-  Daylight day = daylight(source.sky);
   const Affine<float> matrix = rec709_to(working_space);
   const auto convert = [&](const Color& color) { return max(matrix.vector(color), {0, 0, 0}); };
-  for (Vec4f& pixel : day.map.pixels) {
-    const Color color = convert(pixel.xyz());
-    pixel = {color.x, color.y, color.z, 1};
-  }
-  const kernel::DistantLight sky =
-      environment(source, std::make_shared<const TextureImage>(std::move(day.map)), textures, flat);
+  struct Converted {
+    Daylight day;
+    std::shared_ptr<const TextureImage> map;
+  };
+  const auto& [elevation, azimuth, turbidity, albedo, has_sun] = source.sky;
+  const auto converted =
+      textures.memo().get({"sky", elevation, azimuth, turbidity, albedo, has_sun, working_space}, [&] {
+        Converted made{daylight(source.sky), nullptr};
+        for (Vec4f& pixel : made.day.map.pixels) {
+          const Color color = convert(pixel.xyz());
+          pixel = {color.x, color.y, color.z, 1};
+        }
+        made.map = std::make_shared<const TextureImage>(std::exchange(made.day.map, {}));
+        return made;
+      });
+  const Daylight& day = converted->day;
+  const kernel::DistantLight sky = environment(source, converted->map, textures, flat);
   flat.distant_lights.push_back(sky);
   if (!source.sky.sun || max_component(day.sun_irradiance) <= 0) return;
   flat.distant_lights.push_back(disc(as<double>(sky.frame.to_world(as<float>(day.towards_sun))),
@@ -131,13 +141,13 @@ void add_distant_lights(const Scene& scene, TextureTable& textures, kernel::Flat
   flat.distant_light_count = static_cast<uint32_t>(flat.distant_lights.size());
 }
 
-void index_distant_lights(MapSampling sampling, kernel::FlatScene& flat) {
+void index_distant_lights(MapSampling sampling, kernel::FlatScene& flat, Memo& memo) {
   float total = 0, sole_total = 0;
   for (kernel::DistantLight& light : flat.distant_lights) {
     const float solid_angle = light.cap_height > 0 ? 2 * kPi * light.cap_height : 1;
     const MapSummary summary = light.texture == kNone
                                    ? MapSummary{average(light.emission) * solid_angle, false}
-                                   : index_map(light, sampling, flat);
+                                   : index_map(light, sampling, flat, memo);
     // The root favours the weaker lights, which are all that reaches a point in the others' shadow.
     light.sole_chance = std::sqrt(summary.irradiance);
     // Sampling the BSDF alone is already the best way to find an even sky.

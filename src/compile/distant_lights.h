@@ -12,6 +12,6 @@ void add_distant_lights(const Scene& scene, TextureTable& textures, kernel::Flat
 
 // Builds their sampling tables and shares out the light samples, once the textures are loaded and
 // the light tree is built.
-void index_distant_lights(MapSampling sampling, kernel::FlatScene& flat);
+void index_distant_lights(MapSampling sampling, kernel::FlatScene& flat, Memo& memo);
 
 }  // namespace lambent::compiler

@@ -40,9 +40,8 @@ std::vector<std::vector<Tap>> cell_taps(uint32_t cells, uint32_t texels, bool wr
   return taps;
 }
 
-std::vector<double> cell_brightness(const kernel::SceneView& view, const kernel::DistantLight& light,
-                                    uint32_t columns) {
-  const kernel::Texture& map = view.textures[light.texture];
+std::vector<double> cell_brightness(const kernel::SceneView& view, const kernel::Texture& map,
+                                    const Color& tint, uint32_t columns) {
   const auto across = cell_taps(columns, map.width, true);
   const auto down = cell_taps(columns / 2, map.height, false);
   std::vector<double> cells(size_t{columns} * columns / 2);
@@ -50,8 +49,8 @@ std::vector<double> cell_brightness(const kernel::SceneView& view, const kernel:
     std::vector<float> row(map.width);
     for (const Tap& tap : down[y]) {
       for (uint32_t x = 0; x < map.width; ++x) {
-        row[x] += tap.weight *
-                  average(kernel::read_texel<float>(view, map, tap.texel * map.width + x) * light.emission);
+        row[x] +=
+            tap.weight * average(kernel::read_texel<float>(view, map, tap.texel * map.width + x) * tint);
       }
     }
     for (uint32_t x = 0; x < columns; ++x) {
@@ -61,13 +60,16 @@ std::vector<double> cell_brightness(const kernel::SceneView& view, const kernel:
   return cells;
 }
 
-}  // namespace
+struct MapSampler {
+  GridTables grid;
+  MapSummary summary;
+};
 
-MapSummary build_map_sampler(const kernel::DistantLight& light, MapWeights weights, kernel::FlatScene& flat) {
-  const uint32_t levels =
-      std::clamp<int>(std::bit_width(flat.textures[light.texture].width - 1), kFewestLevels, kMostLevels);
+MapSampler make_sampler(const kernel::SceneView& view, const kernel::Texture& map, const Color& tint,
+                        MapWeights weights) {
+  const uint32_t levels = std::clamp<int>(std::bit_width(map.width - 1), kFewestLevels, kMostLevels);
   const uint32_t columns = 1u << levels, rows = columns / 2;
-  std::vector<double> cells = cell_brightness(flat.view(), light, columns);
+  std::vector<double> cells = cell_brightness(view, map, tint, columns);
   const auto [darkest, brightest] = std::ranges::minmax(cells);
 
   std::vector<double> sphere_share(rows);
@@ -85,8 +87,24 @@ MapSummary build_map_sampler(const kernel::DistantLight& light, MapWeights weigh
         weights == MapWeights::kSolidAngle ? 1 : std::max(cells[i] - found_anyway, cells[i] / 8);
     cells[i] = weight * sphere_share[i / columns];
   }
-  flat.textures[light.texture].grid = append_grid(std::move(cells), levels, flat);
-  return {static_cast<float>(kPi * mean), brightest <= 1.01 * darkest};
+  return {make_grid(std::move(cells), levels), {static_cast<float>(kPi * mean), brightest <= 1.01 * darkest}};
+}
+
+}  // namespace
+
+MapSummary build_map_sampler(const kernel::DistantLight& light, MapWeights weights, kernel::FlatScene& flat,
+                             Memo& memo) {
+  kernel::Texture& map = flat.textures[light.texture];
+  const float level = max_component(light.emission);
+  const Color tint = level > 0 ? light.emission / level : Color{0, 0, 0};
+  // From one update to the next, the same rows of the same table hold the same texels.
+  const void* table = map.kind == kernel::TextureKind::kFloats
+                          ? static_cast<const void*>(flat.float_texels.data())
+                          : flat.byte_texels.data();
+  const auto sampler = memo.get({"map sampler", table, map.first_texel, tint, weights},
+                                [&] { return make_sampler(flat.view(), map, tint, weights); });
+  map.grid = append_grid(sampler->grid, flat);
+  return {sampler->summary.irradiance * level, sampler->summary.is_even};
 }
 
 }  // namespace lambent::compiler

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/memo.h"
 #include "kernel/types/scene.h"
 
 namespace lambent::compiler {
@@ -13,6 +14,7 @@ struct MapSummary {
 enum class MapWeights { kSolidAngle, kBrightness, kExcessBrightness };
 
 // Appends the tables by which an environment's map is sampled.
-MapSummary build_map_sampler(const kernel::DistantLight& light, MapWeights weights, kernel::FlatScene& flat);
+MapSummary build_map_sampler(const kernel::DistantLight& light, MapWeights weights, kernel::FlatScene& flat,
+                             Memo& memo);
 
 }  // namespace lambent::compiler

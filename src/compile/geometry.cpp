@@ -1,9 +1,10 @@
 #include "compile/geometry.h"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
 #include <unordered_map>
+
+#include "compile/mesh_rows.h"
+#include "scene/blur.h"
 
 namespace lambent::compiler {
 namespace {
@@ -11,55 +12,80 @@ namespace {
 // Rays pay for entering an instance, so a few copies of a small mesh are stored in world space.
 constexpr size_t kMostTrianglesCopiedPerMesh = 1 << 14;
 constexpr size_t kMostTrianglesCopied = 1 << 20;
-constexpr size_t kMostRows = size_t{1} << 31;
 // Planes are boxed this far out, since a hierarchy needs finite bounds.
 constexpr double kPlaneReach = 1e9;
 
 struct Usage {
   size_t copies = 0;
+  Bounds bounds;
   std::optional<bool> instanced;
   uint32_t shared = kNone;
 };
 
-// A mesh whose rows are reserved but not yet written.
-struct Pending {
-  const Mesh* mesh;
-  const Transform* transform;
-};
+// Intersections multiply three lengths, which must stay within single precision.
+void check_scale(const Bounds& box) {
+  constexpr float kLongest = 1e10f;
+  const float reach = box.empty() ? 0 : max_component(max(abs(box.lower), abs(box.upper)));
+  if (reach > kLongest || (reach > 0 && reach < 1 / kLongest)) {
+    throw Error("the scene reaches {:g} from the origin, and must reach between {:g} and {:g}; scale it",
+                reach, 1 / kLongest, kLongest);
+  }
+}
 
-void write_rows(const Pending& pending, const kernel::Mesh& range, kernel::FlatScene& flat) {
-  const Mesh& mesh = *pending.mesh;
-  const Transform& m = *pending.transform;
-  // The cofactors carry normals as the inverse transpose does, and exist for a singular map too.
-  const double sign = m.determinant() < 0 ? -1 : 1;
-  const Transform normals{cross(m.y, m.z) * sign, cross(m.z, m.x) * sign, cross(m.x, m.y) * sign, {}};
-  for (size_t i = 0; i < mesh.positions.size(); ++i) {
-    kernel::Vertex<float>& vertex = flat.vertices[range.first_vertex + i];
-    vertex.position = as<float>(m.point(as<double>(mesh.positions[i])));
-    if (!mesh.uvs.empty()) vertex.uv = mesh.uvs[i];
-    if (mesh.normals.empty()) continue;
-    const Vec3d normal = normalize(normals.vector(as<double>(mesh.normals[i])));
-    if (is_finite(normal)) vertex.normal = as<float>(normal);
-  }
-  for (size_t i = 0; i < mesh.triangles.size(); ++i) {
-    const auto& [a, b, c] = mesh.triangles[i];
-    flat.triangles[range.first_triangle + i] = {a, b, c, 0};
-  }
+// Of a sphere, a disc or a plane, with room for rounding.
+Bounds quadric_bounds(Shape shape, const Transform& m) {
+  const Vec3d squares = m.x * m.x + m.y * m.y + m.z * m.z * (shape == Shape::kSphere ? 1.0 : 0.0);
+  const Vec3d reach =
+      shape == Shape::kPlane
+          ? all_three(kPlaneReach)
+          : Vec3d{std::sqrt(squares.x), std::sqrt(squares.y), std::sqrt(squares.z)} * (1 + 1e-6) +
+                abs(m.origin) * 1e-6;
+  return {as<float>(m.origin - reach), as<float>(m.origin + reach)};
+}
+
+// The steps of a piece's map to world space, which is `own` if it has no poses. None if that stays the same.
+std::vector<Transform> steps_of(const Piece& piece, const Transform& own) {
+  if (!piece.poses && length_squared(piece.motion()) == 0) return {};
+  std::vector<Transform> steps = piece.poses ? *piece.poses : std::vector{own, own};
+  for (size_t i = 0; i < steps.size(); ++i)
+    steps[i].origin += piece.motion() * (static_cast<double>(i) / static_cast<double>(steps.size() - 1));
+  return steps;
 }
 
 class GeometryBuilder {
  public:
-  GeometryBuilder(std::span<const Piece> pieces, kernel::FlatScene& flat) : flat_(flat) {
-    add_transform(kIdentity);
+  GeometryBuilder(std::span<const Piece> pieces, kernel::FlatScene& flat, Memo& memo,
+                  kernel::FlatScene* previous)
+      : flat_(flat) {
     flat.has_motion = std::ranges::any_of(pieces, &Piece::moves);
-    for (const Piece& piece : pieces) ++usage_[piece.mesh].copies;
-    for (const Piece& piece : pieces) add_body(piece);
+    Bounds world;
+    for (const Piece& piece : pieces) {
+      if (piece.mesh == nullptr) {
+        if (piece.shape != Shape::kPlane) world.grow(quadric_bounds(piece.shape, piece.transform));
+        continue;
+      }
+      Usage& usage = usage_[piece.mesh];
+      if (usage.copies++ == 0)
+        usage.bounds =
+            *memo.get({"bounds", mesh_of(piece.shape, piece.object)}, [&] { return bounds_of(*piece.mesh); });
+      world.grow(transformed(usage.bounds, piece.transform));
+    }
+    check_scale(world);
 
-    // Idle lanes read row 0, and Embree may read one vector past a buffer's last element.
-    flat.vertices.resize(vertex_count_ + 1);
-    flat.triangles.resize(triangle_count_ + 1);
-    tbb::parallel_for(size_t{0}, pending_.size(),
-                      [&](size_t i) { write_rows(pending_[i], flat.meshes[i], flat); });
+    flat.bodies.reserve(pieces.size());
+    flat.transforms.reserve(2 * pieces.size() + 2);
+    add_transform(kIdentity);
+    for (const Piece& piece : pieces) add_body(piece);
+    store_meshes(meshes_, flat, memo, previous);
+    for (size_t i = 0; i < pieces.size(); ++i) {
+      if (flat.body_meshes[i] == kNone) continue;
+      const kernel::Mesh& mesh = flat.meshes[flat.body_meshes[i]];
+      flat.bodies[i].first_vertex = mesh.first_vertex;
+      flat.bodies[i].first_triangle = mesh.first_triangle;
+      if (!flat.has_motion) continue;
+      flat.movements[i].vertex_stride = mesh.vertex_count;
+      flat.movements[i].vertex_spans = mesh.vertex_spans;
+    }
   }
 
  private:
@@ -69,17 +95,18 @@ class GeometryBuilder {
     return static_cast<uint32_t>(flat_.transforms.size() - 2);
   }
 
-  uint32_t add_mesh(const Mesh& mesh, const Transform& transform) {
-    flat_.meshes.push_back(
-        {static_cast<uint32_t>(vertex_count_), static_cast<uint32_t>(mesh.positions.size()),
-         static_cast<uint32_t>(triangle_count_), static_cast<uint32_t>(mesh.triangles.size()), 0, 0});
-    vertex_count_ += mesh.positions.size();
-    triangle_count_ += mesh.triangles.size();
-    if (std::max(vertex_count_, triangle_count_) >= kMostRows) {
-      throw Error("the scene has more than {} distinct vertices or triangles; use instances", kMostRows);
-    }
-    pending_.push_back({&mesh, &transform});
-    return static_cast<uint32_t>(pending_.size() - 1);
+  uint32_t add_mesh(const Piece& piece, const Transform& transform) {
+    meshes_.push_back({mesh_of(piece.shape, piece.object), &transform, {}});
+    if (piece.deforms) meshes_.back().steps = piece.object->blur->meshes;
+    return static_cast<uint32_t>(meshes_.size() - 1);
+  }
+
+  // In its own space.
+  uint32_t shared_mesh(const Piece& piece, Usage& usage) {
+    uint32_t& shared =
+        piece.deforms ? deformed_.try_emplace(piece.object, kNone).first->second : usage.shared;
+    if (shared == kNone) shared = add_mesh(piece, kIdentity);
+    return shared;
   }
 
   bool is_instanced(const Mesh& mesh, Usage& usage) {
@@ -91,29 +118,27 @@ class GeometryBuilder {
     return *usage.instanced;
   }
 
+  // One with poses lies in its own space, which rays enter, as an instance does.
   void add_quadric(const Piece& piece, kernel::Body<float>& body) {
-    const Transform& m = piece.transform;
-    const bool disc = piece.shape != Shape::kSphere;
-    const bool plane = piece.shape == Shape::kPlane;
-    body.flags |= disc ? kernel::kIsDisc : kernel::kIsSphere;
-    body.transform = add_transform(m);
-    Affine<float> to_local = flat_.transforms.back();
-    to_local.origin = as<float>(m.origin);
-
-    const Vec3d squares = m.x * m.x + m.y * m.y + m.z * m.z * (disc ? 0.0 : 1.0);
-    const Vec3d reach =
-        plane ? all_three(kPlaneReach)
-              : Vec3d{std::sqrt(squares.x), std::sqrt(squares.y), std::sqrt(squares.z)} * (1 + 1e-6) +
-                    abs(m.origin) * 1e-6;
-    const Vec3f motion = as<float>(piece.motion);
-    flat_.quadrics.push_back(
-        {to_local,
-         {as<float>(m.origin - reach) + min(motion, {}), as<float>(m.origin + reach) + max(motion, {})},
-         motion,
-         plane  ? kHuge
-         : disc ? 1.f
-                : 0.f,
-         static_cast<uint32_t>(flat_.bodies.size())});
+    body.flags |= piece.shape != Shape::kSphere ? kernel::kIsDisc : kernel::kIsSphere;
+    body.transform = add_transform(piece.transform);
+    Quadric quadric{flat_.transforms[0],
+                    quadric_bounds(piece.shape, piece.transform),
+                    {0, 0, 0},
+                    piece.shape == Shape::kPlane  ? kHuge
+                    : piece.shape == Shape::kDisc ? 1.f
+                                                  : 0.f,
+                    static_cast<uint32_t>(flat_.bodies.size())};
+    for (const Transform& step : steps_of(piece, piece.transform))
+      quadric.bounds.grow(quadric_bounds(piece.shape, step));
+    if (piece.poses) {
+      body.flags |= kernel::kIsInstance;
+    } else {
+      quadric.to_local = flat_.transforms.back();
+      quadric.to_local.origin = as<float>(piece.transform.origin);
+      quadric.motion = as<float>(piece.motion());
+    }
+    flat_.quadrics.push_back(quadric);
   }
 
   void add_body(const Piece& piece) {
@@ -128,34 +153,50 @@ class GeometryBuilder {
       if (piece.transform.determinant() < 0) body.flags |= kernel::kIsMirrored;
       Usage& usage = usage_[piece.mesh];
       if ((piece.moves() || is_instanced(*piece.mesh, usage)) && !is_singular(piece.transform)) {
-        if (usage.shared == kNone) usage.shared = add_mesh(*piece.mesh, kIdentity);
-        mesh = usage.shared;
+        mesh = shared_mesh(piece, usage);
         body.flags |= kernel::kIsInstance;
         body.transform = add_transform(piece.transform);
       } else {
-        mesh = add_mesh(*piece.mesh, piece.transform);
+        mesh = add_mesh(piece, piece.transform);
         // Only an instance can move.
         if (piece.moves()) body.flags |= kernel::kIsInstance;
       }
-      body.first_vertex = flat_.meshes[mesh].first_vertex;
-      body.first_triangle = flat_.meshes[mesh].first_triangle;
     }
-    const Vec3f motion = as<float>(piece.motion);
-    if (flat_.has_motion) flat_.motions.push_back({motion.x, motion.y, motion.z, 0});
+    if (flat_.has_motion)
+      add_movement(steps_of(piece, body.transform == 0 ? kIdentity : piece.transform), body);
     flat_.bodies.push_back(body);
     flat_.body_meshes.push_back(mesh);
   }
 
+  void add_movement(std::span<const Transform> steps, const kernel::Body<float>& body) {
+    kernel::Movement<float>& movement =
+        flat_.movements.emplace_back(kernel::Movement<float>{body.transform, 0, 0, 0});
+    if (steps.empty()) return;
+    movement.first_pose = static_cast<uint32_t>(flat_.transforms.size());
+    movement.pose_spans = static_cast<uint32_t>(steps.size() - 1);
+    for (const Transform& step : steps) flat_.transforms.push_back(as<float>(step));
+  }
+
   kernel::FlatScene& flat_;
   std::unordered_map<const Mesh*, Usage> usage_;
-  std::vector<Pending> pending_;
-  size_t vertex_count_ = 0, triangle_count_ = 0, copied_ = 0;
+  std::unordered_map<const Object*, uint32_t> deformed_;
+  std::vector<StoredMesh> meshes_;
+  size_t copied_ = 0;
 };
 
 }  // namespace
 
-void compile_geometry(std::span<const Piece> pieces, kernel::FlatScene& flat) {
-  GeometryBuilder{pieces, flat};
+void compile_geometry(std::span<const Piece> pieces, kernel::FlatScene& flat, Memo& memo,
+                      kernel::FlatScene* previous) {
+  GeometryBuilder{pieces, flat, memo, previous};
+}
+
+void compile_camera_blur(const Camera& camera, kernel::FlatScene& flat) {
+  if (!camera.blur || camera.blur->steps.empty()) return;
+  flat.camera.first_pose = static_cast<uint32_t>(flat.transforms.size());
+  flat.camera.pose_spans = static_cast<uint32_t>(camera.blur->steps.size() - 1);
+  for (const Transform& step : camera.blur->steps)
+    flat.transforms.push_back(as<float>(camera.transform * step));
 }
 
 uint32_t add_attribute(const std::string& name, float otherwise, std::span<const Piece> pieces,

@@ -2,13 +2,19 @@
 
 #include <span>
 
+#include "base/memo.h"
 #include "compile/pieces.h"
 #include "kernel/types/scene.h"
 
 namespace lambent::compiler {
 
-// Fills the geometry tables. They depend on no material, light or camera.
-void compile_geometry(std::span<const Piece> pieces, kernel::FlatScene& flat);
+// Fills the geometry tables. They depend on no material, light or camera. For `memo` and `previous`, see
+// store_meshes. Throws Error.
+void compile_geometry(std::span<const Piece> pieces, kernel::FlatScene& flat, Memo& memo,
+                      kernel::FlatScene* previous);
+
+// Adds the poses of a camera that moves, once the film and the geometry are compiled.
+void compile_camera_blur(const Camera& camera, kernel::FlatScene& flat);
 
 // Adds what textures in object space need.
 void compile_object_spaces(std::span<const Piece> pieces, kernel::FlatScene& flat);

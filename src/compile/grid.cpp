@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "base/memory.h"
+
 namespace lambent::compiler {
 namespace {
 
@@ -30,14 +32,29 @@ void append_splits(std::vector<double> cells, uint32_t levels, std::vector<Vec4f
 
 }  // namespace
 
-kernel::Grid append_grid(std::vector<double> cells, uint32_t levels, kernel::FlatScene& flat) {
-  const kernel::Grid grid{levels, static_cast<uint32_t>(flat.grid_splits.size()),
-                          static_cast<uint32_t>(flat.grid_densities.size())};
+GridTables make_grid(std::vector<double> cells, uint32_t levels) {
+  GridTables tables{levels, {}, {}};
   const double mean = std::accumulate(cells.begin(), cells.end(), 0.0) / static_cast<double>(cells.size());
-  for (const double cell : cells)
-    flat.grid_densities.push_back(mean > 0 ? static_cast<float>(cell / mean) : 1);
-  append_splits(std::move(cells), levels, flat.grid_splits);
+  tables.densities.reserve(cells.size());
+  for (const double cell : cells) tables.densities.push_back(mean > 0 ? static_cast<float>(cell / mean) : 1);
+  append_splits(std::move(cells), levels, tables.splits);
+  return tables;
+}
+
+kernel::Grid append_grid(const GridTables& tables, kernel::FlatScene& flat) {
+  const kernel::Grid grid{tables.levels, static_cast<uint32_t>(flat.grid_splits.size()),
+                          static_cast<uint32_t>(flat.grid_densities.size())};
+  const auto append = [](auto& table, const auto& rows) {
+    if (table.empty()) reserve_large(table, rows.size());
+    table.insert(table.end(), rows.begin(), rows.end());
+  };
+  append(flat.grid_splits, tables.splits);
+  append(flat.grid_densities, tables.densities);
   return grid;
+}
+
+kernel::Grid append_grid(std::vector<double> cells, uint32_t levels, kernel::FlatScene& flat) {
+  return append_grid(make_grid(std::move(cells), levels), flat);
 }
 
 }  // namespace lambent::compiler

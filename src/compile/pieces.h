@@ -16,9 +16,12 @@ struct Piece {
   size_t placement;  // Its index among the scene's placements, unless it is a light.
   const Light* light;
   bool culled = false;
-  Vec3d motion{};
+  const Object* object = nullptr;                         // Unless it is a light.
+  std::shared_ptr<const std::vector<Transform>> poses{};  // As in Placement. None of them is singular.
+  bool deforms = false;                                   // Through the meshes of its object's blur.
 
-  bool moves() const { return length_squared(motion) > 0; }
+  Vec3d motion() const { return object != nullptr ? object->motion : Vec3d{0, 0, 0}; }
+  bool moves() const { return poses || deforms || length_squared(motion()) > 0; }
 };
 
 struct Pieces {
@@ -27,11 +30,14 @@ struct Pieces {
 };
 
 // Leaves out what has no surface. The result points into `scene`.
-Pieces collect_pieces(const Scene& scene);
+Pieces collect_pieces(const Scene& scene, Warnings& warnings);
 
 // The shape of an area light, which is not among the pieces if it is invisible, and what it is made of.
 std::optional<Piece> piece_of(const Light& light, uint32_t material);
 Material material_of(const Light& light);
+
+// Of a rectangle, of a cube, or of `object`.
+std::shared_ptr<const Mesh> mesh_of(Shape shape, const Object* object);
 
 // Calls visit(index, identity) for each piece in turn.
 void for_each_piece(const Scene& scene, const Pieces& pieces,

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "scene/polygons.h"
+
 namespace lambent {
 namespace {
 
@@ -99,6 +101,20 @@ void triangulate(std::span<const Vec3f> corners, const Location& where,
   }
   triangles.clear();
   Outline(corners, normal).cut_into(triangles);
+}
+
+void add_polygons(std::span<const uint32_t> sizes, std::span<const uint32_t> corners, const Location& where,
+                  Mesh& mesh) {
+  std::vector<Vec3f> outline;
+  std::vector<std::array<uint32_t, 3>> pieces;
+  for (const uint32_t size : sizes) {
+    outline.clear();
+    for (const uint32_t index : corners.first(size)) outline.push_back(mesh.positions[index]);
+    triangulate(outline, where, pieces);
+    for (const auto& [a, b, c] : pieces) mesh.triangles.push_back({corners[a], corners[b], corners[c]});
+    if (!pieces.empty()) note_polygon(mesh, pieces.size() + 2);
+    corners = corners.subspan(size);
+  }
 }
 
 }  // namespace lambent

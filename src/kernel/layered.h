@@ -60,7 +60,8 @@ LM_INLINE Vec3<F> new_tangent(const SceneView& scene, const Instruction& step, c
                               const Frame<F>& from) {
   const Rgb<F> texel = step.texture == kNone ? all_three(F(1.f)) : input_texel(scene, step.texture, surface);
   if (step.operation == Operation::kSetTangent) {
-    const Affine<F> to_world = fetch<F>(scene.object_spaces, surface.object * 2u);
+    const Affine<F> to_world = scene.has_motion ? moving_object_space<F>(scene, surface.object, surface.time)
+                                                : fetch<F>(scene.object_spaces, surface.object * 2u);
     return normalize_or(to_world.vector(texel), from.x);
   }
   const Vec2<F> heading = step.operation == Operation::kTurnTangent

@@ -54,10 +54,13 @@ struct TextureSpace {
       to_world = to_local = as<F>(scene.transforms[0]);
       return;
     }
+    if (scene.has_motion) {
+      to_world = moving_object_space<F>(scene, surface.object, surface.time);
+      to_local = inverse(to_world);
+      return;
+    }
     to_world = fetch<F>(scene.object_spaces, surface.object * 2u);
     to_local = fetch<F>(scene.object_spaces, surface.object * 2u + 1u);
-    if (scene.has_motion)
-      to_local.origin = to_local.point(-distance_moved(scene, surface.object, surface.time));
   }
 
   LM_INLINE Vec3<F> local_normal(const Vec3<F>& n) const { return normalize(to_world.transposed(n)); }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel/types/scene.h"
+#include "kernel/motion.h"
 #include "math/warp.h"
 
 namespace lambent::kernel {
@@ -37,17 +37,14 @@ LM_INLINE Mask<F> has(const Body<F>& body, uint32_t flag) {
   return (body.flags & flag) != 0u;
 }
 
-template <class F>
-LM_KERNEL void on_triangle(const SceneView& scene, const Body<F>& body, const Ray<F>& ray, const Hit<F>& hit,
-                           bool tangents, const Mask<F>& active, Surface<F>& surface) {
+template <class F, class Place>
+LM_KERNEL void on_triangle(const SceneView& scene, const Place& place, const Body<F>& body, const Ray<F>& ray,
+                           const Hit<F>& hit, bool tangents, const Mask<F>& active, Surface<F>& surface) {
   const Triangle<F> triangle =
       fetch<F>(scene.triangles, select(active, body.first_triangle + hit.triangle, 0u), scene.is_whitted);
-  Vertex<F> a =
-      fetch<F>(scene.vertices, select(active, body.first_vertex + triangle.a, 0u), scene.is_whitted);
-  Vertex<F> b =
-      fetch<F>(scene.vertices, select(active, body.first_vertex + triangle.b, 0u), scene.is_whitted);
-  Vertex<F> c =
-      fetch<F>(scene.vertices, select(active, body.first_vertex + triangle.c, 0u), scene.is_whitted);
+  Vertex<F> a = place.vertex(select(active, body.first_vertex + triangle.a, 0u));
+  Vertex<F> b = place.vertex(select(active, body.first_vertex + triangle.b, 0u));
+  Vertex<F> c = place.vertex(select(active, body.first_vertex + triangle.c, 0u));
   Vec3<F> ab = b.position - a.position;
   Vec3<F> ac = c.position - a.position;
 
@@ -56,8 +53,8 @@ LM_KERNEL void on_triangle(const SceneView& scene, const Body<F>& body, const Ra
   const Mask<F> instanced = active && has(body, kIsInstance);
   if (any(instanced)) {
     const Uint<F> index = select(instanced, body.transform, 0u);
-    const Affine<F> to_world = fetch<F>(scene.transforms, index);
-    const Affine<F> to_local = fetch<F>(scene.transforms, index + 1u);
+    const Affine<F> to_world = place.to_world(index);
+    const Affine<F> to_local = place.to_local(index);
     const Affine<F> magnitudes{abs(to_world.x), abs(to_world.y), abs(to_world.z), abs(to_world.origin)};
     instance_reach =
         select(instanced, max_component(magnitudes.point(abs(a.position) + abs(ab) + abs(ac))), 0.f);
@@ -118,11 +115,11 @@ LM_KERNEL void on_triangle(const SceneView& scene, const Body<F>& body, const Ra
 }
 
 // Fills the lanes of `active` and keeps the others.
-template <class F>
-LM_KERNEL void on_quadric(const SceneView& scene, const Body<F>& body, const Ray<F>& ray, const Hit<F>& hit,
+template <class F, class Place>
+LM_KERNEL void on_quadric(const Place& place, const Body<F>& body, const Ray<F>& ray, const Hit<F>& hit,
                           bool tangents, const Mask<F>& active, Surface<F>& surface) {
-  const Affine<F> to_world = fetch<F>(scene.transforms, body.transform);
-  const Affine<F> to_local = fetch<F>(scene.transforms, body.transform + 1u);
+  const Affine<F> to_world = place.to_world(body.transform);
+  const Affine<F> to_local = place.to_local(body.transform);
   const Mask<F> disc = has(body, kIsDisc);
   const Vec3<F> up{0.f, 0.f, 1.f};
   const Vec3<F> near = to_local.vector(ray.origin - to_world.origin + ray.direction * hit.distance);
@@ -151,40 +148,42 @@ LM_KERNEL void on_quadric(const SceneView& scene, const Body<F>& body, const Ray
   }
 }
 
-}  // namespace surface_detail
-
-template <class F>
-LM_INLINE Vec3<F> distance_moved(const SceneView& scene, Uint<F> object, F time) {
-  return fetch<F>(scene.motions, object).xyz() * time;
-}
-
-// `hit.object` must be valid in every lane.
-template <class F>
-LM_INLINE Surface<F> surface_at(const SceneView& scene, Ray<F> ray, const Hit<F>& hit, bool tangents,
-                                const Mask<F>& active) {
-  using namespace surface_detail;
+template <class F, class Place>
+LM_INLINE Surface<F> on_body(const SceneView& scene, const Place& place, const Ray<F>& ray, const Hit<F>& hit,
+                             bool tangents, const Mask<F>& active) {
   const Body<F> body = fetch<F>(scene.bodies, hit.object, scene.is_whitted);
   const Mask<F> quadric = has(body, kIsSphere | kIsDisc);
   Surface<F> surface{};
-  Vec3<F> moved{0.f, 0.f, 0.f};
-  if (scene.has_motion) {
-    moved = distance_moved(scene, hit.object, ray.time);
-    ray.origin = ray.origin - moved;
-  }
-  if (any(active && !quadric)) on_triangle(scene, body, ray, hit, tangents, active && !quadric, surface);
-  if (any(active && quadric)) on_quadric(scene, body, ray, hit, tangents, active && quadric, surface);
+  if (any(active && !quadric))
+    on_triangle(scene, place, body, ray, hit, tangents, active && !quadric, surface);
+  if (any(active && quadric)) on_quadric(place, body, ray, hit, tangents, active && quadric, surface);
   const F side = select(has(body, kIsFlipped), F(-1.f), F(1.f));
   surface.normal *= side;
   surface.shading_normal *= side;
-  if (scene.has_motion) {
-    surface.position += moved;
-    surface.margin += kMarginScale * max_component(abs(moved));
-  }
   surface.object = hit.object;
   surface.time = ray.time;
   surface.triangle = select(active && !quadric, hit.triangle, Uint<F>(uint32_t{kNone}));
   surface.weights = {hit.u, hit.v};
   return surface;
+}
+
+template <class F>
+LM_CALL Surface<F> on_moving_body(const SceneView& scene, Ray<F> ray, Hit<F> hit, bool tangents,
+                                  Mask<F> active) {
+  const InMotion<F> place(scene, hit.object, ray.time);
+  Surface<F> surface = on_body(scene, place, ray, hit, tangents, active);
+  surface.margin += kMarginScale * place.way;
+  return surface;
+}
+
+}  // namespace surface_detail
+
+// `hit.object` must be valid in every lane.
+template <class F>
+LM_INLINE Surface<F> surface_at(const SceneView& scene, const Ray<F>& ray, const Hit<F>& hit, bool tangents,
+                                const Mask<F>& active) {
+  if (scene.has_motion) return surface_detail::on_moving_body<F>(scene, ray, hit, tangents, active);
+  return surface_detail::on_body(scene, AtRest<F>{scene}, ray, hit, tangents, active);
 }
 
 // The attribute whose rows start at `first_row`; `otherwise` where the surface is not a mesh.

@@ -1,1 +1,1 @@
-lambent_layer(rays USES base math PUBLIC embree)
+lambent_layer(rays USES base math PUBLIC embree PRIVATE TBB::tbb)

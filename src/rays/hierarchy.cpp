@@ -1,27 +1,22 @@
 #include "rays/hierarchy.h"
 
-#include <algorithm>
-#include <optional>
+#include <tbb/parallel_for.h>
 
-#include "base/diagnostics.h"
+#include <algorithm>
+#include <numeric>
+#include <optional>
+#include <string_view>
+#include <unordered_map>
+
+#include "rays/layer.h"
 
 namespace lambent::rays {
 namespace {
 
 // Each is tested against every ray of the broad tree.
 constexpr size_t kMostBroadQuadrics = 16;
-
-void attach(RTCScene scene, RTCGeometry geometry, uint32_t id, uint32_t visibility) {
-  rtcSetGeometryMask(geometry, visibility);
-  rtcCommitGeometry(geometry);
-  rtcAttachGeometryByID(scene, geometry, id);
-  rtcReleaseGeometry(geometry);
-}
-
-void quadric_bounds(const RTCBoundsFunctionArguments* args) {
-  const Bounds& box = static_cast<const Quadric*>(args->geometryUserPtr)[args->primID].bounds;
-  *args->bounds_o = {box.lower.x, box.lower.y, box.lower.z, 0, box.upper.x, box.upper.y, box.upper.z, 0};
-}
+// A scene of this weight is built anew in about the time that a second layer would cost a small image.
+constexpr size_t kMostRebuiltWhole = 2048;
 
 template <class Row>
 Row row_at(const void* rows, size_t stride, size_t index) {
@@ -35,9 +30,10 @@ Vec3f position_of(const MeshBuffers& mesh, size_t vertex) {
 }
 
 // Without those that have no area.
-std::vector<SourceTriangle> triangles_of(std::span<const MeshBuffers> meshes,
-                                         std::span<const ObjectGeometry> objects) {
+std::vector<SourceTriangle> triangles_of(const Shapes& shapes, size_t most) {
+  const auto& [meshes, objects, quadrics] = shapes;
   std::vector<SourceTriangle> all;
+  all.reserve(most);
   for (uint32_t id = 0; id < objects.size(); ++id) {
     if (objects[id].mesh == kNone) continue;
     const MeshBuffers& mesh = meshes[objects[id].mesh];
@@ -65,125 +61,181 @@ std::optional<Vec3f> find_centre(std::span<const MeshBuffers> meshes) {
   return std::ranges::all_of(boxes, is_near) ? std::optional(centre) : std::nullopt;
 }
 
+template <class T>
+uint64_t hashed(uint64_t seed, const T* rows, size_t count) {
+  const std::string_view bytes(reinterpret_cast<const char*>(rows), count * sizeof(T));
+  return (seed ^ seed >> 29) * 0x9e3779b97f4a7c15u + std::hash<std::string_view>()(bytes);
+}
+
+// A quadric's own numbers and visibility, and the culling of faces, are looked up at each hit.
+uint64_t fingerprint_of(const Shapes& shapes, const ObjectGeometry& object) {
+  if (object.mesh == kNone) return hashed(0, &shapes.quadrics[object.quadric].bounds, 1);
+  const std::array<uint64_t, 2> own{shapes.meshes[object.mesh].serial, object.visibility};
+  return hashed(hashed(1, own.data(), own.size()), object.poses,
+                object.poses != nullptr ? object.pose_spans + 1 : 0);
+}
+
 }  // namespace
 
-Hierarchy::Hierarchy(std::span<const MeshBuffers> meshes, std::span<const ObjectGeometry> objects,
-                     std::span<const Quadric> quadrics, size_t longest_list, bool wants_broad_tree)
-    : device_(nullptr, rtcReleaseDevice), scene_(nullptr, rtcReleaseScene), quadrics_(quadrics) {
-  for (const Quadric& quadric : quadrics) quadric_visibilities_.push_back(objects[quadric.object].visibility);
-  if (std::ranges::any_of(objects, [](const auto& object) { return object.culled_side != 0; })) {
-    for (const ObjectGeometry& object : objects) culled_sides_.push_back(object.culled_side);
-  }
+Hierarchy::Hierarchy(Shapes shapes, size_t longest_list, bool wants_broad_tree, const Hierarchy* earlier)
+    : shapes_(std::move(shapes)),
+      culls_(
+          std::ranges::any_of(shapes_.objects, [](const auto& object) { return object.culled_side != 0; })),
+      device_(earlier != nullptr ? earlier->device_ : nullptr) {
+  for (const Quadric& quadric : shapes_.quadrics)
+    quadric_visibilities_.push_back(shapes_.objects[quadric.object].visibility);
   size_t triangles = 0;
-  for (const MeshBuffers& mesh : meshes) triangles += mesh.triangle_count;
+  for (const MeshBuffers& mesh : shapes_.meshes) triangles += mesh.triangle_count;
   const bool instanced =
-      std::ranges::any_of(objects, [](const auto& object) { return object.transform != nullptr; });
-  if (!instanced && triangles <= kTrianglesOfBox * longest_list && make_list(meshes, objects, longest_list))
+      std::ranges::any_of(shapes_.objects, [](const auto& object) { return object.poses != nullptr; });
+  if (!instanced && triangles <= kTrianglesOfBox * longest_list &&
+      make_list(triangles_of(shapes_, triangles), longest_list))
     return;
-  build(meshes, objects);
-  if (wants_broad_tree && !instanced && culled_sides_.empty() && quadrics.size() <= kMostBroadQuadrics &&
+  build(earlier);
+  if (wants_broad_tree && !instanced && !culls_ && shapes_.quadrics.size() <= kMostBroadQuadrics &&
       triangles <= kMostBroadTriangles) {
-    broad_ = build_broad_tree(device_.get(), triangles_of(meshes, objects));
+    broad_triangle_count_ = triangles;
+    if (earlier != nullptr && earlier->broad_ && have_same_meshes(*earlier)) broad_ = earlier->broad_;
   }
+}
+
+// The broad tree holds no quadrics, so those may move.
+bool Hierarchy::have_same_meshes(const Hierarchy& other) const {
+  if (fingerprints_.size() != other.fingerprints_.size()) return false;
+  for (size_t i = 0; i < fingerprints_.size(); ++i) {
+    const bool has_mesh = shapes_.objects[i].mesh != kNone || other.shapes_.objects[i].mesh != kNone;
+    if (has_mesh && fingerprints_[i] != other.fingerprints_[i]) return false;
+  }
+  return true;
 }
 
 HierarchyView Hierarchy::view() const {
-  return {scene_.get(),
-          {listing_.centre, listing_.triangles.data(), listing_.boxes.data(), listing_.faces.data(),
-           listing_.face_triangles.data(), quadrics_.data(), quadric_visibilities_.data(),
-           static_cast<uint32_t>(listing_.triangles.size()), static_cast<uint32_t>(listing_.boxes.size()),
-           static_cast<uint32_t>(quadrics_.size())},
-          culled_sides_.empty() ? nullptr : culled_sides_.data(),
-          broad_.nodes.empty() ? nullptr : broad_.nodes.data(),
-          broad_.leaves.data(),
-          broad_.triangles.data()};
+  HierarchyView view{};
+  for (const Part& part : parts_)
+    view.layers[view.layer_count++] = {part.layer->scene(), part.objects.data(), part.has_retired};
+  view.list = {listing_.centre,
+               listing_.triangles.data(),
+               listing_.boxes.data(),
+               listing_.faces.data(),
+               listing_.face_triangles.data(),
+               shapes_.quadrics.data(),
+               quadric_visibilities_.data(),
+               static_cast<uint32_t>(listing_.triangles.size()),
+               static_cast<uint32_t>(listing_.boxes.size()),
+               static_cast<uint32_t>(shapes_.quadrics.size())};
+  view.objects = shapes_.objects.data();
+  view.culls = culls_;
+  return view;
 }
 
-bool Hierarchy::make_list(std::span<const MeshBuffers> meshes, std::span<const ObjectGeometry> objects,
-                          size_t longest) {
-  const std::optional<Vec3f> centre = find_centre(meshes);
+HierarchyView Hierarchy::broad_view() {
+  HierarchyView whole = view();
+  if (broad_triangle_count_ == 0) return whole;
+  if (!broad_)
+    broad_ = std::make_shared<const BroadTree>(
+        build_broad_tree(device_.get(), triangles_of(shapes_, broad_triangle_count_)));
+  whole.broad_nodes = broad_->nodes.empty() ? nullptr : broad_->nodes.data();
+  whole.broad_leaves = broad_->leaves.data();
+  whole.broad_triangles = broad_->triangles.data();
+  return whole;
+}
+
+bool Hierarchy::make_list(std::span<const SourceTriangle> triangles, size_t longest) {
+  const std::optional<Vec3f> centre = find_centre(shapes_.meshes);
   if (!centre) return false;
-  Listing listing = list_shapes(triangles_of(meshes, objects), culled_sides_, *centre);
-  if (listing.cost() + quadrics_.size() > longest) return false;
+  std::vector<float> culled_sides;
+  for (size_t i = 0; culls_ && i < shapes_.objects.size(); ++i)
+    culled_sides.push_back(shapes_.objects[i].culled_side);
+  Listing listing = list_shapes(triangles, culled_sides, *centre);
+  if (listing.cost() + shapes_.quadrics.size() > longest) return false;
   listing_ = std::move(listing);
   return true;
 }
 
-void Hierarchy::build(std::span<const MeshBuffers> meshes, std::span<const ObjectGeometry> objects) {
-  device_.reset(rtcNewDevice(nullptr));
-  if (!device_) throw Error("cannot start Embree: {}", rtcGetErrorString(rtcGetDeviceError(nullptr)));
-  if (rtcGetDeviceProperty(device_.get(), RTC_DEVICE_PROPERTY_RAY_MASK_SUPPORTED) == 0) {
-    throw Error("this Embree was built without ray masks; use one built with EMBREE_RAY_MASK");
+void Hierarchy::build(const Hierarchy* earlier) {
+  if (!device_) device_ = new_device();
+  fingerprints_.resize(shapes_.objects.size());
+  tbb::parallel_for(size_t{0}, fingerprints_.size(),
+                    [&](size_t i) { fingerprints_[i] = fingerprint_of(shapes_, shapes_.objects[i]); });
+  std::vector<uint32_t> all(shapes_.objects.size());
+  std::iota(all.begin(), all.end(), 0);
+  std::vector<uint32_t> changed = all;
+  Part base;
+  if (earlier != nullptr && !earlier->parts_.empty()) base = inherit(earlier->parts_[0], changed);
+  const size_t kept = weight_of(base.objects);
+  const bool has_changed = base.has_retired || !changed.empty();
+  if (kept == 0 || (has_changed && weight_of(all) <= kMostRebuiltWhole)) {
+    if (!all.empty()) parts_.push_back(new_part(std::move(all), false, earlier));
+    return;
   }
-  if (!culled_sides_.empty() &&
-      rtcGetDeviceProperty(device_.get(), RTC_DEVICE_PROPERTY_FILTER_FUNCTION_SUPPORTED) == 0) {
-    throw Error("this Embree cannot cull back faces; use one built with EMBREE_FILTER_FUNCTION");
+  // Rays still walk among what is retired, so that must not come to outweigh the rest.
+  if (2 * kept < base.weight) {
+    std::erase(base.objects, kNone);
+    base = new_part(std::move(base.objects), false, earlier);
   }
-  scene_ = new_scene();
+  parts_.push_back(std::move(base));
+  if (changed.empty()) return;
+  std::vector<uint32_t> newly_changed = changed;
+  Part rest;
+  if (earlier->parts_.size() > 1) rest = inherit(earlier->parts_[1], newly_changed);
+  const bool is_same = !rest.has_retired && newly_changed.empty();
+  parts_.push_back(is_same ? std::move(rest) : new_part(std::move(changed), true, earlier));
+}
 
-  std::vector<ScenePointer> prototypes;
-  prototypes.reserve(meshes.size());
-  for (size_t i = 0; i < meshes.size(); ++i) prototypes.emplace_back(nullptr, rtcReleaseScene);
-  for (uint32_t id = 0; id < objects.size(); ++id) {
-    const ObjectGeometry& object = objects[id];
-    if (object.mesh == kNone) continue;
-    if (object.transform == nullptr) {
-      attach(scene_.get(), new_mesh(meshes[object.mesh]), id, object.visibility);
-      continue;
+// Roughly what building a layer over them costs, in triangles.
+size_t Hierarchy::weight_of(std::span<const uint32_t> objects) const {
+  size_t weight = 0;
+  for (const uint32_t index : objects) {
+    if (index == kNone) continue;
+    const ObjectGeometry& object = shapes_.objects[index];
+    weight +=
+        object.mesh == kNone || object.poses != nullptr ? 1 : shapes_.meshes[object.mesh].triangle_count;
+  }
+  return weight;
+}
+
+// Gives the slots of an earlier layer to the objects that are as those were, and takes these out of
+// `unplaced`.
+Hierarchy::Part Hierarchy::inherit(const Part& old, std::vector<uint32_t>& unplaced) const {
+  Part part = old;
+  const std::vector<uint64_t>& wanted = *old.fingerprints;
+  std::vector<bool> is_free(fingerprints_.size());
+  for (const uint32_t index : unplaced) is_free[index] = true;
+  // Mostly they keep their indices.
+  std::unordered_multimap<uint64_t, size_t> open_slots;
+  for (size_t slot = 0; slot < wanted.size(); ++slot) {
+    uint32_t& index = part.objects[slot];
+    if (index < is_free.size() && is_free[index] && fingerprints_[index] == wanted[slot]) {
+      is_free[index] = false;
+    } else {
+      index = kNone;
+      open_slots.emplace(wanted[slot], slot);
     }
-    ScenePointer& prototype = prototypes[object.mesh];
-    if (!prototype) {
-      prototype = new_scene();
-      attach(prototype.get(), new_mesh(meshes[object.mesh]), 0, ~0u);
-      commit(prototype.get());
-    }
-    RTCGeometry instance = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_INSTANCE);
-    rtcSetGeometryInstancedScene(instance, prototype.get());
-    const uint32_t steps = object.motion == Vec3f{} ? 1 : 2;
-    rtcSetGeometryTimeStepCount(instance, steps);
-    for (uint32_t step = 0; step < steps; ++step) {
-      Affine<float> transform = *object.transform;
-      transform.origin += object.motion * to_float(step);
-      rtcSetGeometryTransform(instance, step, RTC_FORMAT_FLOAT3X4_COLUMN_MAJOR, &transform);
-    }
-    attach(scene_.get(), instance, id, object.visibility);
   }
-  if (!quadrics_.empty()) attach(scene_.get(), new_quadrics(), static_cast<uint32_t>(objects.size()), ~0u);
-  commit(scene_.get());
+  std::erase_if(unplaced, [&](uint32_t index) {
+    if (!is_free[index]) return true;
+    const auto slot = open_slots.find(fingerprints_[index]);
+    if (slot == open_slots.end()) return false;
+    part.objects[slot->second] = index;
+    open_slots.erase(slot);
+    return true;
+  });
+  part.has_retired = !open_slots.empty();
+  return part;
 }
 
-Hierarchy::ScenePointer Hierarchy::new_scene() const {
-  ScenePointer scene(rtcNewScene(device_.get()), rtcReleaseScene);
-  // Robust mode is watertight: no ray slips between two triangles.
-  rtcSetSceneFlags(scene.get(), RTC_SCENE_FLAG_ROBUST |
-                                    (culled_sides_.empty() ? RTC_SCENE_FLAG_NONE
-                                                           : RTC_SCENE_FLAG_FILTER_FUNCTION_IN_ARGUMENTS));
-  return scene;
-}
-
-RTCGeometry Hierarchy::new_mesh(const MeshBuffers& mesh) const {
-  RTCGeometry geometry = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_TRIANGLE);
-  rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, mesh.positions, 0,
-                             mesh.position_stride, mesh.position_count);
-  rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, mesh.triangles, 0,
-                             mesh.triangle_stride, mesh.triangle_count);
-  return geometry;
-}
-
-// Each query brings the intersection function, compiled for its own lanes.
-RTCGeometry Hierarchy::new_quadrics() const {
-  RTCGeometry geometry = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_USER);
-  rtcSetGeometryUserPrimitiveCount(geometry, static_cast<uint32_t>(quadrics_.size()));
-  rtcSetGeometryUserData(geometry, const_cast<Quadric*>(quadrics_.data()));
-  rtcSetGeometryBoundsFunction(geometry, quadric_bounds, nullptr);
-  return geometry;
-}
-
-void Hierarchy::commit(RTCScene scene) const {
-  rtcCommitScene(scene);
-  if (const RTCError error = rtcGetDeviceError(device_.get()); error != RTC_ERROR_NONE) {
-    throw Error("cannot build the ray-tracing hierarchy: {}", rtcGetErrorString(error));
-  }
+Hierarchy::Part Hierarchy::new_part(std::vector<uint32_t> objects, bool keeps_meshes_apart,
+                                    const Hierarchy* earlier) {
+  std::vector<const Layer*> layers;
+  for (size_t i = 0; earlier != nullptr && i < earlier->parts_.size(); ++i)
+    layers.push_back(earlier->parts_[i].layer.get());
+  auto layer = std::make_shared<const Layer>(device_, shapes_, objects, keeps_meshes_apart, layers);
+  work_done_ += layer->work_done();
+  std::vector<uint64_t> fingerprints(objects.size());
+  std::ranges::transform(objects, fingerprints.begin(), [&](uint32_t index) { return fingerprints_[index]; });
+  const size_t weight = weight_of(objects);
+  return {std::move(layer), std::make_shared<const std::vector<uint64_t>>(std::move(fingerprints)), weight,
+          std::move(objects)};
 }
 
 }  // namespace lambent::rays

@@ -7,65 +7,78 @@
 #include <vector>
 
 #include "rays/listing.h"
+#include "rays/shapes.h"
 
 namespace lambent::rays {
 
-// Rows that start with three floats, and rows that start with three indices. Both must outlive the
-// hierarchy, and be readable for 16 bytes from the start of the last row.
-struct MeshBuffers {
-  const void* positions;
-  size_t position_stride, position_count;
-  const void* triangles;
-  size_t triangle_stride, triangle_count;
-};
+class Layer;
 
-struct ObjectGeometry {
-  uint32_t mesh;                   // kNone for a quadric.
-  const Affine<float>* transform;  // Makes it an instance; null if the mesh is in world space.
-  uint32_t visibility;
-  Vec3f motion{};  // Of an instance, from time 0 to 1.
-  // 1 culls the triangles that a ray sees winding clockwise in the mesh's own space, -1 the others, 0 none.
-  float culled_side = 0;
+// See rays/layer.h.
+struct LayerView {
+  RTCScene scene;
+  const uint32_t* objects;  // By slot; kNone for one that has since changed or gone, which rays must pass.
+  bool needs_filter;        // For such objects.
 };
 
 // What a query needs of a hierarchy; see rays/query.h.
 struct HierarchyView {
-  RTCScene scene;  // Null if `list` holds every shape. Otherwise that holds just the quadrics.
+  std::array<LayerView, 2> layers;
+  uint32_t layer_count;  // 0 if `list` holds every shape. Otherwise that holds just the quadrics.
   ShortList list;
-  const float* culled_sides;     // By object; null if none is culled.
+  const ObjectGeometry* objects;
+  bool culls;
   const BroadNode* broad_nodes;  // Null if there is no broad tree.
   const BroadLeaf* broad_leaves;
   const BroadTriangle* broad_triangles;
 };
 
 // Embree's bounding volume hierarchy over a set of objects. Hits name an object by its index.
+//
+// All that was there from the start shares one layer. What has changed since lies in a second, where each
+// mesh has its own tree. A hit is the same in either, but for which of two surfaces at one distance it names.
 class Hierarchy {
  public:
-  // Builds on the calling thread's TBB arena, unless there are at most `longest_list` shapes. Throws
-  // Error. `quadrics` must outlive it.
-  Hierarchy(std::span<const MeshBuffers> meshes, std::span<const ObjectGeometry> objects,
-            std::span<const Quadric> quadrics, size_t longest_list, bool wants_broad_tree);
+  // Builds on the calling thread's TBB arena, unless there are at most `longest_list` shapes. It shares what
+  // has not changed with `earlier`, whose rows must still be readable, and leaves that as it is. Throws
+  // Error.
+  Hierarchy(Shapes shapes, size_t longest_list, bool wants_broad_tree, const Hierarchy* earlier = nullptr);
 
   HierarchyView view() const;
 
+  // How many triangles the broad tree has or would have; 0 if there can be none.
+  size_t broad_triangle_count() const { return broad_triangle_count_; }
+  // With the broad tree, which the first call builds. Its hits round in their own way. Throws Error.
+  HierarchyView broad_view();
+
+  // The triangles, instances and quadrics that it had to build over, outside the broad tree.
+  size_t work_done() const { return work_done_; }
+
  private:
-  using ScenePointer = std::unique_ptr<RTCSceneTy, void (*)(RTCScene)>;
+  // A layer, and what this hierarchy makes of its slots.
+  struct Part {
+    std::shared_ptr<const Layer> layer;
+    std::shared_ptr<const std::vector<uint64_t>> fingerprints;  // Of what it was built over.
+    size_t weight = 0;                                          // Of the same.
+    std::vector<uint32_t> objects;
+    bool has_retired = false;
+  };
 
-  bool make_list(std::span<const MeshBuffers> meshes, std::span<const ObjectGeometry> objects,
-                 size_t longest);
-  void build(std::span<const MeshBuffers> meshes, std::span<const ObjectGeometry> objects);
-  ScenePointer new_scene() const;
-  RTCGeometry new_mesh(const MeshBuffers& mesh) const;
-  RTCGeometry new_quadrics() const;
-  void commit(RTCScene scene) const;
+  bool make_list(std::span<const SourceTriangle> triangles, size_t longest);
+  bool have_same_meshes(const Hierarchy& other) const;
+  void build(const Hierarchy* earlier);
+  size_t weight_of(std::span<const uint32_t> objects) const;
+  Part inherit(const Part& old, std::vector<uint32_t>& unplaced) const;
+  Part new_part(std::vector<uint32_t> objects, bool keeps_meshes_apart, const Hierarchy* earlier);
 
-  std::unique_ptr<RTCDeviceTy, void (*)(RTCDevice)> device_;
-  ScenePointer scene_;
-  std::span<const Quadric> quadrics_;
+  Shapes shapes_;
+  std::vector<uint64_t> fingerprints_;  // By object: of all that its place in a layer depends on.
   std::vector<uint32_t> quadric_visibilities_;
-  std::vector<float> culled_sides_;
+  bool culls_;
+  std::shared_ptr<RTCDeviceTy> device_;
+  std::vector<Part> parts_;
   Listing listing_;
-  BroadTree broad_;
+  size_t broad_triangle_count_ = 0, work_done_ = 0;
+  std::shared_ptr<const BroadTree> broad_;
 };
 
 }  // namespace lambent::rays

@@ -17,6 +17,7 @@ void add_square(Mesh& mesh, const Vec3f& centre, const Vec3f& u, const Vec3f& v)
   }
   mesh.triangles.push_back({first, first + 1, first + 2});
   mesh.triangles.push_back({first, first + 2, first + 3});
+  mesh.face_sizes.push_back(4);
 }
 
 }  // namespace

@@ -5,6 +5,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "base/memory.h"
+#include "scene/blur.h"
 #include "scene/graph.h"
 #include "scene/names.h"
 
@@ -16,6 +18,20 @@ struct Step {
   uint32_t object;
   bool is_prototype;  // Of the object before it, which is otherwise its parent.
 };
+
+// Of an object below `above`.
+std::shared_ptr<const std::vector<Transform>> poses_of(const Object& object, const Placement& above) {
+  const size_t own = object.blur ? object.blur->steps.size() : 0;
+  const size_t count = std::max(own, above.poses ? above.poses->size() : 0);
+  if (count < 2) return nullptr;
+  std::vector<Transform> poses(count);
+  for (size_t i = 0; i < count; ++i) {
+    const double time = static_cast<double>(i) / static_cast<double>(count - 1);
+    poses[i] = (above.poses ? step_at(*above.poses, time) : above.transform) * object.transform;
+    if (own > 0) poses[i] = poses[i] * step_at(object.blur->steps, time);
+  }
+  return std::make_shared<const std::vector<Transform>>(std::move(poses));
+}
 
 // The objects as a graph without cycles, in which only the edges that lead to a visible shape remain.
 class Hierarchy {
@@ -29,22 +45,28 @@ class Hierarchy {
 
   template <class Visit>
   void for_each_placement(const Visit& visit) const {
-    // What is pending holds the transform and the material that come from above.
-    std::vector<Placement> pending;
-    const auto descend = [&](uint32_t node, const Transform& transform, std::optional<uint32_t> material) {
-      for (const uint32_t next : below_[node] | std::views::reverse) {
-        pending.push_back({transform, next, material});
-      }
+    // What lies above the edges that are still to follow.
+    struct Level {
+      Placement above;
+      size_t next_edge;
     };
-    descend(root(), kIdentity, std::nullopt);
-    while (!pending.empty()) {
-      const Placement above = pending.back();
-      pending.pop_back();
-      const Object& object = objects_[above.object];
-      const Placement here{above.transform * object.transform, above.object,
-                           above.material ? above.material : object.material};
-      if (is_shape(object)) visit(here);
-      descend(here.object, here.transform, is_shape(object) ? above.material : here.material);
+    std::vector<Level> levels{{{kIdentity, root(), std::nullopt}, 0}};
+    while (!levels.empty()) {
+      const Placement& above = levels.back().above;
+      const size_t edge = levels.back().next_edge++;
+      if (edge == below_[above.object].size()) {
+        levels.pop_back();
+        continue;
+      }
+      const uint32_t node = below_[above.object][edge];
+      const Object& object = objects_[node];
+      Placement here{above.transform * object.transform, node,
+                     above.material ? above.material : object.material, poses_of(object, above)};
+      if (is_shape(object)) {
+        visit(here);
+        here.material = above.material;
+      }
+      if (!below_[node].empty()) levels.push_back({std::move(here), 0});
     }
   }
 
@@ -150,13 +172,30 @@ void sort_distinct(std::vector<T>& items) {
 
 }  // namespace
 
+std::vector<uint32_t> parents_first(const std::vector<Object>& objects) {
+  Graph above(objects.size());
+  for (size_t i = 0; i < objects.size(); ++i) {
+    if (objects[i].parent) above[i] = {*objects[i].parent};
+  }
+  return leaves_first(above).nodes;
+}
+
 uint64_t count_placements(const Scene& scene) { return Hierarchy(scene).copies(); }
 
 std::vector<Placement> placements(const Scene& scene) {
   const Hierarchy hierarchy(scene);
   std::vector<Placement> all;
-  all.reserve(hierarchy.copies());
-  hierarchy.for_each_placement([&](const Placement& placement) { all.push_back(placement); });
+  reserve_large(all, hierarchy.copies());
+  uint64_t poses = 0;
+  hierarchy.for_each_placement([&](const Placement& placement) {
+    if (placement.poses && (poses += placement.poses->size()) > kMostPoses) {
+      throw Error(scene.objects[placement.object].location,
+                  "motion blur takes the scene past the limit of {} million poses; shorten the shutter, or "
+                  "turn fewer copies",
+                  kMostPoses / 1'000'000);
+    }
+    all.push_back(placement);
+  });
   return all;
 }
 

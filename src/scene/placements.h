@@ -11,16 +11,22 @@ struct Placement {
   Transform transform;
   uint32_t object;  // Never a group or an instance.
   std::optional<uint32_t> material;
+  // Its transform at evenly spaced times, if it or something above it has a blur with steps.
+  std::shared_ptr<const std::vector<Transform>> poses{};
 };
 
 inline constexpr uint64_t kMostPlacements = 100'000'000;
+inline constexpr uint64_t kMostPoses = 30'000'000;
+
+// The indices of a valid scene's objects, each after its parent.
+std::vector<uint32_t> parents_first(const std::vector<Object>& objects);
 
 // How many there are, in time proportional to the number of objects. Throws Error for a parent or
 // prototype that does not exist, for a cycle, and past kMostPlacements.
 uint64_t count_placements(const Scene& scene);
 
 // Flattens the groups and instances of a valid scene, in a stable order. Throws Error, before it
-// spends the time or memory, if that would pass the limit on copies.
+// spends the time or memory, if that would pass the limit on copies; and past that on poses.
 std::vector<Placement> placements(const Scene& scene);
 
 // Who a placement is, and what it inherits from the groups and instances above it.

@@ -1,10 +1,11 @@
 #include "scene/still.h"
 
+#include <tbb/parallel_for.h>
+
 #include <algorithm>
-#include <unordered_map>
 #include <utility>
 
-#include "scene/graph.h"
+#include "scene/blur.h"
 #include "scene/keyed_values.h"
 #include "scene/placements.h"
 #include "scene/pose.h"
@@ -16,14 +17,6 @@ template <class Part>
 Transform local_at(const Part& part, double time) {
   const Front front = std::is_same_v<Part, Object> ? Front::kPlusZ : Front::kMinusZ;
   return part.animation ? transform_at(*part.animation, part.transform, front, time) : part.transform;
-}
-
-std::vector<uint32_t> parents_first(const std::vector<Object>& objects) {
-  Graph above(objects.size());
-  for (size_t i = 0; i < objects.size(); ++i) {
-    if (objects[i].parent) above[i] = {*objects[i].parent};
-  }
-  return leaves_first(above).nodes;
 }
 
 // Where all the objects are at one time, instances aside.
@@ -59,20 +52,33 @@ struct Moment {
 
 bool is_rigged(const Object& object) { return object.animation && object.animation->rig; }
 
-void deform_meshes(Scene& scene, const Moment& now) {
-  std::unordered_map<const Animation*, std::shared_ptr<const Mesh>> morphed;
-  for (size_t i = 0; i < scene.objects.size(); ++i) {
-    Object& object = scene.objects[i];
-    if (!is_rigged(object)) continue;
-    const Animation& animation = *object.animation;
-    std::shared_ptr<const Mesh>& shared = morphed[&animation];
-    if (!shared || !animation.joints.empty()) {
-      Mesh mesh = deform(*animation.rig, now.weights(animation), now.joints(animation, i));
-      if (mesh.normals.empty() && !object.mesh->normals.empty()) compute_smooth_normals(mesh);
-      shared = std::make_shared<const Mesh>(std::move(mesh));
-    }
-    object.mesh = shared;
+// The object at `index` at each of `moments`, the middle one of which is the frame's.
+void deform_mesh(Object& object, size_t index, std::span<const Moment> moments, Memo& memo) {
+  struct Deformed {
+    std::shared_ptr<const Mesh> middle;
+    std::vector<std::shared_ptr<const Mesh>> steps;
+  };
+  const Animation& animation = *object.animation;
+  const bool is_smooth = !object.mesh->normals.empty();
+  std::vector<Numbers> weights;
+  std::vector<std::vector<Transform>> joints;
+  for (const Moment& moment : moments) {
+    weights.push_back(moment.weights(animation));
+    joints.push_back(moment.joints(animation, index));
   }
+  const auto deformed = memo.get({"deformed", animation.rig, is_smooth, weights, joints}, [&] {
+    std::vector<std::shared_ptr<const Mesh>> meshes(moments.size());
+    tbb::parallel_for(size_t{0}, meshes.size(), [&](size_t i) {
+      Mesh mesh = deform(*animation.rig, weights[i], joints[i]);
+      if (mesh.normals.empty() && is_smooth) compute_smooth_normals(mesh);
+      meshes[i] = std::make_shared<const Mesh>(std::move(mesh));
+    });
+    return Deformed{meshes[meshes.size() / 2], fewest_meshes(meshes)};
+  });
+  object.mesh = deformed->middle;
+  if (!object.blur && deformed->steps.empty()) return;
+  object.blur = std::make_shared<const Blur>(
+      Blur{object.blur ? object.blur->steps : std::vector<Transform>(), deformed->steps});
 }
 
 template <class Part>
@@ -96,79 +102,35 @@ void settle(Part& part, const Moment& now) {
   part.animation.reset();
 }
 
-Vec3d centre_of(const Object& object) {
-  if (object.shape != Shape::kMesh || object.mesh->positions.empty()) return {0, 0, 0};
-  Bounds box;
-  for (const Vec3f& position : object.mesh->positions) box.grow(position);
-  return as<double>(box.centre());
+// Of a camera or a light.
+template <class Part>
+Transform world_at(const Scene& scene, const Part& part, double time) {
+  Transform world = local_at(part, time);
+  for (std::optional<uint32_t> above = part.parent; above; above = scene.objects[*above].parent)
+    world = local_at(scene.objects[*above], time) * world;
+  return world;
 }
 
-bool only_slides(const Transform& a, const Transform& b) {
-  return length(a.x - b.x) + length(a.y - b.y) + length(a.z - b.z) <=
-         1e-9 * (length(a.x) + length(a.y) + length(a.z));
-}
-
-// The shapes that cannot have a motion: instances would all share it, and light is sampled from still shapes.
-std::vector<bool> held_shapes(const Scene& scene, std::span<const uint32_t> order) {
-  std::vector<bool> held(scene.objects.size());
-  for (const Object& object : scene.objects) {
-    if (object.prototype) held[*object.prototype] = true;
-  }
-  for (const uint32_t i : order)
-    held[i] = held[i] || (scene.objects[i].parent && held[*scene.objects[i].parent]);
-  // What is below a moving shape is shifted back, which instances of it would show.
-  for (const Object& object : scene.objects) {
-    const std::optional<uint32_t> above =
-        object.prototype ? scene.objects[*object.prototype].parent : std::nullopt;
-    if (above) held[*above] = true;
-  }
-  for (const Placement& placement : placements(scene)) {
-    if (!placement.material) continue;
-    const Material& material = scene.materials[*placement.material];
-    if (!material.unlit && max_component(material.emission.value) > 0) held[placement.object] = true;
-  }
-  return held;
-}
-
-// How far the centre of each shape travels while the shutter is open.
-std::vector<Vec3d> travels(const Scene& scene, std::span<const uint32_t> order, const Moment& open,
-                           const Moment& close, Warnings& warnings) {
-  const auto warn = [&](const Location& where, const char* what) {
-    warnings.add(where, "motion blur follows shapes along straight paths; {} not blurred", what);
-  };
-  const auto moves = [&](const auto& part) { return !(open.place(part) == close.place(part)); };
-  if (!scene.cameras.empty() && moves(active_camera(scene)))
-    warn(active_camera(scene).location, "the camera's movement is");
+// seconds(time) is when a time of the shutter, from 0 to 1, comes.
+void blur_tracks(Scene& scene, const std::function<double(double)>& seconds, Warnings& warnings) {
   for (const Light& light : scene.lights) {
-    if (moves(light)) warn(light.location, "moving lights are");
+    if (!(world_at(scene, light, seconds(0)) == world_at(scene, light, seconds(1))))
+      warnings.add(light.location,
+                   "lights are not blurred; one that moves stands where it is in mid-shutter");
   }
-  const std::vector<bool> held = held_shapes(scene, order);
-  std::vector<Vec3d> all(scene.objects.size(), {0, 0, 0});
-  for (size_t i = 0; i < all.size(); ++i) {
-    const Object& object = scene.objects[i];
-    if (is_rigged(object)) warn(object.location, "skins and morph targets are");
-    if (object.shape == Shape::kGroup || open.world[i] == close.world[i]) continue;
-    if (object.shape == Shape::kInstance || held[i]) {
-      warn(object.location, "instances, their prototypes and shapes that give light are");
-      continue;
-    }
-    if (!only_slides(open.world[i], close.world[i])) warn(object.location, "turning and scaling are");
-    const Vec3d centre = centre_of(object);
-    all[i] = close.world[i].point(centre) - open.world[i].point(centre);
+  const auto follow = [](auto& part, const auto& pose) {
+    if (auto blur = blur_along(pose(0.5), pose)) part.blur = std::move(blur);
+  };
+  for (Camera& camera : scene.cameras) {
+    follow(camera, [&](double time) {
+      const Transform world = world_at(scene, camera, seconds(time));
+      return camera.parent ? without_scale(world) : world;
+    });
   }
-  return all;
-}
-
-// A motion starts where its shape stands, so the shape goes back by half of it; those below it must not.
-void set_in_motion(Scene& scene, const Moment& now, std::span<const Vec3d> travel) {
-  for (size_t i = 0; i < travel.size(); ++i) {
+  tbb::parallel_for(size_t{0}, scene.objects.size(), [&](size_t i) {
     Object& object = scene.objects[i];
-    Vec3d shift = travel[i] * -0.5;
-    if (object.parent)
-      shift = inverse(now.world[*object.parent]).vector(shift + travel[*object.parent] * 0.5);
-    if (is_finite(shift)) object.transform.origin += shift;
-    object.motion += travel[i];
-  }
+    if (object.animation) follow(object, [&](double time) { return local_at(object, seconds(time)); });
+  });
 }
 
 }  // namespace
@@ -193,26 +155,31 @@ double end_of_animation(const Scene& scene) {
   return end;
 }
 
-Scene still_at(Scene scene, double frame, Warnings& warnings) {
+Scene still_at(Scene scene, double frame, Warnings& warnings, Memo* memo) {
   Settings::Timing& timing = scene.settings.animation;
   timing.frame = frame;
   if (std::exchange(timing.vary_seed, false)) scene.settings.render.seed += static_cast<uint32_t>(frame);
   if (is_still(scene)) return scene;
 
   const std::vector<uint32_t> order = parents_first(scene.objects);
-  const auto at = [&](double offset) { return Moment(scene, order, (frame + offset) / timing.fps); };
-  const Moment now = at(0);
-  deform_meshes(scene, now);
-  std::vector<Vec3d> travel;
-  if (timing.shutter > 0)
-    travel = travels(scene, order, at(-timing.shutter / 2), at(timing.shutter / 2), warnings);
+  const auto seconds = [&](double time) { return (frame + (time - 0.5) * timing.shutter) / timing.fps; };
+  if (timing.shutter > 0) blur_tracks(scene, seconds, warnings);
+  const uint32_t spans =
+      timing.shutter > 0 && std::ranges::any_of(scene.objects, is_rigged) ? kMostMeshSpans : 0;
+  std::vector<Moment> moments;
+  for (uint32_t step = 0; step <= spans; ++step)
+    moments.emplace_back(scene, order, seconds(spans > 0 ? 1.0 * step / spans : 0.5));
+  Memo own;
+  for (size_t i = 0; i < scene.objects.size(); ++i) {
+    if (is_rigged(scene.objects[i])) deform_mesh(scene.objects[i], i, moments, memo != nullptr ? *memo : own);
+  }
+  const Moment& now = moments[spans / 2];
   for (Camera& camera : scene.cameras) settle(camera, now);
   for (Light& light : scene.lights) settle(light, now);
   for (Object& object : scene.objects) {
     object.transform = local_at(object, now.time);
     object.animation.reset();
   }
-  set_in_motion(scene, now, travel);
   return scene;
 }
 

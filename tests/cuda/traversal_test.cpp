@@ -8,6 +8,7 @@
 #include "cuda/compiled.h"
 #include "rays/query.h"
 #include "render/harness.h"
+#include "scene/blur.h"
 
 namespace lambent::testing {
 namespace {
@@ -106,6 +107,24 @@ TEST(GpuTraversal, FindsWhatEmbreeFindsAmongPlanesAndWhatMovesOrIsCulled) {
                        scaling({1, 1, shape == Shape::kRectangle ? 0. : 1.});
     object.motion = vector();
   }
+  expect_embrees_hits(compiled(scene));
+}
+
+TEST(GpuTraversal, FindsWhatEmbreeFindsAmongWhatTurnsAndDeforms) {
+  Scene scene =
+      scene_of(icosphere(2), {translation({-1, 0, 0}), translation({1, 0, 0}), translation({0, 2, 0}),
+                              translation({0, 1, 2}), translation({0, 1, -2})});
+  const auto turning = blur_along(kIdentity, [](double time) {
+    return rotation({1, 2, 3}, 100 * time) * scaling({0.3 + time / 2, 0.5, 0.9});
+  });
+  Mesh bent = *scene.objects[0].mesh;
+  for (Vec3f& position : bent.positions) position.x += position.y * position.y;
+  const std::vector meshes{scene.objects[0].mesh, std::make_shared<const Mesh>(bent), scene.objects[0].mesh};
+  scene.objects[0].blur = scene.objects[3].blur = scene.objects[4].blur = turning;
+  scene.objects[1].blur = std::make_shared<const Blur>(Blur{{}, meshes});
+  scene.objects[2].blur = std::make_shared<const Blur>(Blur{turning->steps, meshes});
+  scene.objects[3].shape = Shape::kSphere;
+  scene.objects[4].shape = Shape::kDisc;
   expect_embrees_hits(compiled(scene));
 }
 

@@ -150,16 +150,15 @@ TEST_F(Keyframes, SlipsAreRefused) {
 TEST_F(Keyframes, TheShutterIsCentredOnTheFrame) {
   const Scene scene = read(R"(animation = { fps = 1, shutter = 0.5 }
     objects.car = { shape = "cube", scale = 2, keyframes = [{ time = 0, position = [0, 0, 0] }, { time = 2, position = [8, 0, 0] }] }
-    objects.load = { shape = "sphere", parent = "car", position = [0, 1, 0] }
-    objects.lamp = { shape = "sphere", parent = "car", material = { type = "diffuse", emission = 1 } })");
-  const Scene still = at(scene, 1);
-  EXPECT_THAT(still.objects[0].motion, is_near(2, 0, 0));
-  EXPECT_THAT(still.objects[1].motion, is_near(2, 0, 0));
-  EXPECT_THAT(still.objects[2].motion, is_near(0, 0, 0));
-  EXPECT_THAT(placed(scene, 1, 0).origin, is_near(3, 0, 0));
-  EXPECT_THAT(placed(scene, 1, 1).origin, is_near(3, 2, 0));
-  EXPECT_THAT(placed(scene, 1, 2).origin, is_near(4, 0, 0));
-  EXPECT_THAT(warnings_.messages(), ElementsAre(HasSubstr("shapes that give light are not blurred")));
+    objects.load = { shape = "sphere", parent = "car", position = [0, 1, 0] })");
+  const std::vector<Placement> all = placements(at(scene, 1));
+  for (size_t i = 0; i < 2; ++i) {
+    const double height = i == 0 ? 0 : 2;
+    ASSERT_EQ(all[i].poses->size(), 2);
+    EXPECT_THAT(all[i].poses->front().origin, is_near(3, height, 0));
+    EXPECT_THAT(all[i].transform.origin, is_near(4, height, 0));
+    EXPECT_THAT(all[i].poses->back().origin, is_near(5, height, 0));
+  }
 }
 
 TEST_F(Keyframes, TheDefaultCameraSeesTheWholePath) {

@@ -307,11 +307,13 @@ TEST_F(Pbrt, ShapesAndInstancesMoveWhileTheShutterIsOpen) {
   const std::vector<Placement> placed = placements(scene);
   ASSERT_EQ(placed.size(), 3);
   for (size_t i = 0; i < 2; ++i) {
-    EXPECT_TRUE(is_near(placed[i].transform.origin, {2, 0, 0}));
-    EXPECT_TRUE(is_near(scene.objects[placed[i].object].motion, {2, 0, 0}));
+    ASSERT_EQ(placed[i].poses->size(), 2);
+    EXPECT_TRUE(is_near(placed[i].poses->front().origin, {2, 0, 0}));
+    EXPECT_TRUE(is_near(placed[i].poses->back().origin, {4, 0, 0}));
   }
   EXPECT_TRUE(is_near(placed[2].transform.x, {std::sqrt(0.5), std::sqrt(0.5), 0}));
-  EXPECT_THAT(warnings.messages(), ElementsAre(HasSubstr("straight paths")));
+  EXPECT_TRUE(is_near(placed[2].poses->back().x, {0.5, std::sqrt(0.75), 0}));
+  EXPECT_TRUE(warnings.messages().empty());
 }
 
 TEST_F(Pbrt, TurnsSpectraIntoColours) {

@@ -28,11 +28,11 @@ class Boxes : public ::testing::Test {
       // Embree reads past the last row.
       mesh.positions.reserve(mesh.positions.size() + 1);
       mesh.triangles.reserve(mesh.triangles.size() + 1);
-      objects.push_back({static_cast<uint32_t>(buffers.size()), nullptr, buffers.size() % 2 == 0 ? 1u : 3u});
+      objects.push_back({static_cast<uint32_t>(buffers.size()), buffers.size() % 2 == 0 ? 1u : 3u});
       buffers.push_back({mesh.positions.data(), sizeof(Vec3f), mesh.positions.size(), mesh.triangles.data(),
                          sizeof mesh.triangles[0], mesh.triangles.size()});
     }
-    return {buffers, objects, {}, longest_list, false};
+    return {{buffers, objects, {}}, longest_list, false};
   }
 
  private:
@@ -46,7 +46,7 @@ TEST_F(Boxes, GiveTheHitsOfTheirTrianglesFromInsideAndOut) {
   for (Vec3f& position : meshes[0].positions) position += as<float>(centre);
   for (int i = 0; i < 20; ++i) meshes.push_back(box_around(centre));
   const Hierarchy embree = hierarchy_of(meshes, 0), list = hierarchy_of(meshes, 1000);
-  ASSERT_EQ(list.view().scene, nullptr);
+  ASSERT_EQ(list.view().layer_count, 0);
   EXPECT_EQ(list.view().list.box_count, 20);
 
   constexpr int kRays = 20'000;

@@ -1,26 +1,39 @@
 #include "backends/cpu/geometry.h"
 
+#include <bit>
+
 namespace lambent::cpu {
 
-rays::Hierarchy build_hierarchy(const kernel::FlatScene& scene, uint32_t lanes) {
+rays::Hierarchy build_hierarchy(const kernel::FlatScene& scene, uint32_t lanes,
+                                const rays::Hierarchy* earlier) {
   constexpr size_t kListedShapesPerLane = 4;
-  std::vector<rays::MeshBuffers> meshes;
-  meshes.reserve(scene.meshes.size());
+  rays::Shapes shapes{{}, {}, scene.quadrics};
+  shapes.meshes.reserve(scene.meshes.size());
   for (const kernel::Mesh& mesh : scene.meshes) {
-    meshes.push_back({&scene.vertices[mesh.first_vertex], sizeof scene.vertices[0], mesh.vertex_count,
-                      &scene.triangles[mesh.first_triangle], sizeof scene.triangles[0], mesh.triangle_count});
+    shapes.meshes.push_back({&scene.vertices[mesh.first_vertex], sizeof scene.vertices[0], mesh.vertex_count,
+                             &scene.triangles[mesh.first_triangle], sizeof scene.triangles[0],
+                             mesh.triangle_count, mesh.vertex_spans, mesh.serial});
   }
-  std::vector<rays::ObjectGeometry> objects;
-  objects.reserve(scene.bodies.size());
+  shapes.objects.reserve(scene.bodies.size());
   for (size_t i = 0; i < scene.bodies.size(); ++i) {
     const kernel::Body<float>& body = scene.bodies[i];
-    const bool instance = (body.flags & kernel::kIsInstance) != 0;
-    objects.push_back({scene.body_meshes[i], instance ? &scene.transforms[body.transform] : nullptr,
-                       scene.visibilities[i], scene.has_motion ? scene.motions[i].xyz() : Vec3f{},
-                       kernel::side_to_cull(body)});
+    rays::ObjectGeometry& object =
+        shapes.objects.emplace_back(rays::ObjectGeometry{scene.body_meshes[i], scene.visibilities[i]});
+    object.culled_side = kernel::side_to_cull(body);
+    if ((body.flags & kernel::kIsInstance) == 0) continue;
+    object.poses = &scene.transforms[scene.has_motion ? scene.movements[i].first_pose : body.transform];
+    object.pose_spans = scene.has_motion ? scene.movements[i].pose_spans : 0;
   }
-  return {meshes, objects, scene.quadrics, kListedShapesPerLane * lanes,
-          lanes == rays::kBreadth && !scene.is_whitted};
+  for (uint32_t i = 0; i < scene.quadrics.size(); ++i) shapes.objects[scene.quadrics[i].object].quadric = i;
+  return {std::move(shapes), kListedShapesPerLane * lanes, lanes == rays::kBreadth && !scene.is_whitted,
+          earlier};
+}
+
+rays::HierarchyView view_after(uint32_t samples, const kernel::Constants& scene, rays::Hierarchy& hierarchy) {
+  constexpr float kSamplesPerTriangle = 6;
+  const float worth = kSamplesPerTriangle * static_cast<float>(hierarchy.broad_triangle_count()) *
+                      scene.pixel_size.x * scene.pixel_size.y;
+  return samples >= std::bit_floor(to_uint(max(worth, 1.f))) ? hierarchy.broad_view() : hierarchy.view();
 }
 
 }  // namespace lambent::cpu

@@ -45,5 +45,7 @@ void read_plain(const Value& value, Corners& slot, const Context& context);
 void read_plain(const Value& value, StandIns& slot, const Context& context);
 void read_plain(const Value& value, Intrinsics& slot, const Context& context);
 void read_plain(const Value& value, ComplexIor& slot, const Context& context);
+// A list of steps, each as an item of `copies` is.
+void read_plain(const Value& value, std::shared_ptr<const Blur>& slot, const Context& context);
 
 }  // namespace lambent::native

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "scene/polygons.h"
+
 namespace lambent::obj {
 namespace {
 
@@ -36,6 +38,7 @@ void apply_smoothing_groups(Geometry& geometry, const std::vector<std::vector<Tr
     bare.clear();
     for (size_t i = first; i < smooth.size() && smooth[i]->smoothing_group == group; ++i) {
       for (Corner& corner : bare.emplace_back(*smooth[i]).corners) corner.uv = corner.normal = kNone;
+      bare.back().closes = 3;
     }
     Mesh surface = welder.weld(bare);
     compute_smooth_normals(surface);
@@ -91,6 +94,7 @@ Mesh Welder::weld(const std::vector<Triangle>& triangles) {
       with_uvs = with_uvs || corner.uv != kNone;
       indices[k] = vertex_for(corner);
     }
+    if (triangle.closes > 0) note_polygon(mesh, triangle.closes);
   }
 
   mesh.positions.reserve(vertices_.size());

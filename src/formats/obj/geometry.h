@@ -16,6 +16,7 @@ struct Corner {
 struct Triangle {
   std::array<Corner, 3> corners;
   uint32_t smoothing_group;  // 0: flat.
+  uint32_t closes = 3;       // The corners of the polygon whose last triangle it is; 0 if that goes on.
 };
 
 // The lists that all the faces of a file share.

@@ -186,8 +186,9 @@ class Parser {
     for (const Corner& corner : corners_) outline_.push_back(contents_.geometry.positions[corner.position]);
     triangulate(outline_, in_.where(), pieces_);
     for (const auto& [a, b, c] : pieces_) {
-      triangles.push_back({{corners_[a], corners_[b], corners_[c]}, smoothing_group_});
+      triangles.push_back({{corners_[a], corners_[b], corners_[c]}, smoothing_group_, 0});
     }
+    if (!pieces_.empty()) triangles.back().closes = static_cast<uint32_t>(pieces_.size() + 2);
   }
 
   Part& current_part() {

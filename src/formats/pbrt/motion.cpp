@@ -1,5 +1,9 @@
 #include "formats/pbrt/motion.h"
 
+#include <utility>
+
+#include "scene/blur.h"
+
 namespace lambent::pbrt {
 namespace {
 
@@ -11,7 +15,10 @@ Transform transpose(const Transform& m) {
 Transform rotation_of(const Transform& m) {
   const double sign = m.determinant() < 0 ? -1 : 1;
   Transform turn{m.x * sign, m.y * sign, m.z * sign, {0, 0, 0}};
-  for (int step = 0; step < 64; ++step) turn = blend(turn, transpose(inverse(turn)), 0.5);
+  for (int step = 0; step < 64; ++step) {
+    const Transform old = std::exchange(turn, blend(turn, transpose(inverse(turn)), 0.5));
+    if (length(turn.x - old.x) + length(turn.y - old.y) + length(turn.z - old.z) < 1e-14) break;
+  }
   return is_finite(turn) ? turn : kIdentity;
 }
 
@@ -51,19 +58,14 @@ Transform held_still(const Motion& motion, std::string_view what, const Location
   return motion.at((context.shutter_open + context.shutter_close) / 2);
 }
 
-void set_in_motion(Object& object, const Motion& motion, const Vec3d& centre, Context& context) {
-  if (motion.turns()) {
-    context.warnings.add(
-        object.location,
-        "motion blur follows straight paths; a shape that turns or grows keeps the pose that "
-        "it has half way through the exposure");
-  }
-  const Vec3d point = object.transform.point(centre);
-  const Transform middle = motion.at((context.shutter_open + context.shutter_close) / 2);
-  const Vec3d travel =
-      motion.at(context.shutter_close).point(point) - motion.at(context.shutter_open).point(point);
-  object.transform = translation(travel * -0.5) * middle * object.transform;
-  object.motion = middle.vector(object.motion) + travel;
+void set_in_motion(Transform& transform, std::shared_ptr<const Blur>& blur, const Motion& motion,
+                   const Context& context) {
+  const Transform own = transform;
+  const auto pose = [&](double time) {
+    return motion.at(std::lerp(context.shutter_open, context.shutter_close, time)) * own;
+  };
+  transform = pose(0.5);
+  if (motion.moves()) blur = blur_along(transform, pose);
 }
 
 }  // namespace lambent::pbrt

@@ -21,8 +21,9 @@ struct Motion {
 // For what cannot move: its pose half way through the exposure, with a warning if it does.
 Transform held_still(const Motion& motion, std::string_view what, const Location& where, Context& context);
 
-// Puts `object`, whose transform has so far been relative to `motion`, on the straight path that is nearest
-// to that of `centre`, a point of its own space. Warns if it turns.
-void set_in_motion(Object& object, const Motion& motion, const Vec3d& centre, Context& context);
+// Puts an object or a camera, whose transform has so far been relative to `motion`, where that is half way
+// through the exposure, and gives it the blur.
+void set_in_motion(Transform& transform, std::shared_ptr<const Blur>& blur, const Motion& motion,
+                   const Context& context);
 
 }  // namespace lambent::pbrt

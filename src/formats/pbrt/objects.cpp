@@ -6,9 +6,6 @@
 namespace lambent::pbrt {
 namespace {
 
-// An instance that moves is a copy of each of its shapes.
-constexpr size_t kMostObjects = 20'000'000;
-
 bool is_projected(const Needs& needs) { return needs.flat && needs.flat->kind != TextureMapping::Kind::kUv; }
 
 // pbrt's way to make a lamp that is not seen.
@@ -135,23 +132,6 @@ std::optional<Object> Objects::follow_normal_map(Object& object, bool is_mirrore
   return other;
 }
 
-void Objects::place(Object& object, const Motion& motion) {
-  const bool emits = max_component(context_.scene.materials[*object.material].emission.value) > 0;
-  if (emits || !motion.moves()) {
-    const Transform pose = held_still(motion, "a shape that emits light", object.location, context_);
-    object.transform = pose * object.transform;
-    object.motion = pose.vector(object.motion);
-    return;
-  }
-  const auto [centre, is_new] = centres_.try_emplace(object.mesh, Vec3d{0, 0, 0});
-  if (is_new && object.mesh && !object.mesh->positions.empty()) {
-    Bounds box;
-    for (const Vec3f& position : object.mesh->positions) box.grow(position);
-    centre->second = as<double>(box.centre());
-  }
-  set_in_motion(object, motion, centre->second, context_);
-}
-
 void Objects::complete_shape(const PendingShape& shape) {
   const Placing& placing = *shape.placing;
   Object& object = context_.scene.objects[shape.object];
@@ -183,17 +163,11 @@ void Objects::complete_shape(const PendingShape& shape) {
   } else {
     fit_mesh(object, *shape.geometry, placing.motion.start, needs);
   }
-  place(object, placing.motion);
+  set_in_motion(object.transform, object.blur, placing.motion, context_);
 
-  const bool moves = length_squared(object.motion) > 0;
   std::optional<Object> split =
       needs.has_normal_map ? follow_normal_map(object, object.transform.determinant() < 0) : std::nullopt;
-  const uint32_t other = split ? append(context_.scene.objects, std::move(*split)) : kNone;
-  if (!placing.prototype) return;
-  Prototype& prototype = prototypes_[*placing.prototype];
-  prototype.shapes.push_back(shape.object);
-  if (other != kNone) prototype.shapes.push_back(other);
-  prototype.moves |= moves;
+  if (split) append(context_.scene.objects, std::move(*split));
 }
 
 void Objects::complete_instance(const PendingInstance& instance) {
@@ -201,27 +175,11 @@ void Objects::complete_instance(const PendingInstance& instance) {
   Object& object = objects[instance.object];
   const uint32_t index = named_.require("object", object.name, instance.order, object.location);
   object.name = names_.take("", objects[index].name + "_instance");
-  const Prototype& prototype = prototypes_[index];
-  if (!instance.end && !prototype.moves) {
-    object.shape = Shape::kInstance;
-    object.prototype = index;
-    return;
-  }
-  // Motion is a shape's own, so the instance stays a group and gets copies of the shapes.
-  if (objects.size() + prototype.shapes.size() > kMostObjects) {
-    throw Error(object.location,
-                "instances that move take the scene past the limit of {} million shapes; use fewer",
-                kMostObjects / 1'000'000);
-  }
-  const Motion motion{object.transform, instance.end ? *instance.end : object.transform};
-  object.transform = kIdentity;
-  for (const uint32_t shape : prototype.shapes) {
-    Object copy = objects[shape];
-    copy.name = names_.take("", copy.name);
-    copy.parent = instance.object;
-    place(copy, motion);
-    objects.push_back(std::move(copy));
-  }
+  object.shape = Shape::kInstance;
+  object.prototype = index;
+  if (!instance.end) return;
+  const Motion motion{std::exchange(object.transform, kIdentity), *instance.end};
+  set_in_motion(object.transform, object.blur, motion, context_);
 }
 
 void Objects::complete() {

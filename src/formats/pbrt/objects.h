@@ -42,17 +42,12 @@ class Objects {
     uint64_t order;
     std::unique_ptr<Transform> end;  // If it moves.
   };
-  struct Prototype {
-    std::vector<uint32_t> shapes;
-    bool moves = false;
-  };
 
   void complete_shape(const PendingShape& shape);
   double area_for_power(const PendingShape& shape);
   void fit_mesh(Object& object, Geometry& geometry, const Transform& to_world, const Needs& needs);
   // Returns the object that it split off, if any.
   std::optional<Object> follow_normal_map(Object& object, bool is_mirrored);
-  void place(Object& object, const Motion& motion);
   void complete_instance(const PendingInstance& instance);
 
   Context& context_;
@@ -60,13 +55,11 @@ class Objects {
   Geometries geometries_;
   PartNames names_{[this](const std::string& name) { return named_.contains(name); }};
   Definitions<uint32_t> named_;
-  std::map<uint32_t, Prototype> prototypes_;
   std::vector<PendingShape> shapes_;
   std::vector<PendingInstance> instances_;
   // Shapes that share a mesh go on sharing what is made of it. The keys keep their meshes alive.
   std::map<const Geometry*, std::shared_ptr<const Mesh>> with_uvs_;
   std::map<std::pair<std::shared_ptr<const Mesh>, bool>, std::array<std::shared_ptr<const Mesh>, 2>> by_hand_;
-  std::map<std::shared_ptr<const Mesh>, Vec3d> centres_;
 };
 
 }  // namespace lambent::pbrt

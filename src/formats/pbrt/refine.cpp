@@ -1,17 +1,16 @@
 #include "formats/pbrt/refine.h"
 
-#include <tbb/parallel_for.h>
 #include <tbb/parallel_sort.h>
 
 #include <algorithm>
-#include <unordered_map>
+
+#include "scene/displace.h"
+#include "scene/polygons.h"
 
 namespace lambent::pbrt {
 namespace {
 
 using Triangle = std::array<uint32_t, 3>;
-
-uint64_t edge_key(uint32_t a, uint32_t b) { return uint64_t{std::min(a, b)} << 32 | std::max(a, b); }
 
 struct Edge {
   uint32_t from, to;
@@ -92,54 +91,6 @@ void subdivide(Mesh& mesh) {
   mesh.triangles = std::move(triangles);
 }
 
-// Whether an edge is split depends on that edge alone, so neighbours agree and no crack opens.
-void split_long_edges(Mesh& mesh, const Transform& to_world, double longest) {
-  const auto side = [&](const Triangle& triangle, size_t k) {
-    return to_world.vector(as<double>(mesh.positions[triangle[(k + 1) % 3]] - mesh.positions[triangle[k]]));
-  };
-  const auto longest_side = [&](const Triangle& triangle) {
-    return std::ranges::max({size_t{0}, size_t{1}, size_t{2}}, {},
-                            [&](size_t k) { return length_squared(side(triangle, k)); });
-  };
-  double estimate = 0;
-  for (const Triangle& triangle : mesh.triangles) {
-    const double reach = length(side(triangle, longest_side(triangle))) / longest;
-    estimate +=
-        4 * length(cross(side(triangle, 0), side(triangle, 1))) / square(longest) + reach * std::sqrt(reach);
-  }
-  const auto refuse = [] {
-    throw Error(
-        "displacing the mesh would make more than the limit of {:.0f} million triangles; raise 'edgelength'",
-        kMostMadeTriangles / 1e6);
-  };
-  if (!(estimate <= kMostMadeTriangles)) refuse();
-
-  std::unordered_map<uint64_t, uint32_t> middles;
-  std::vector<Triangle> pending = std::exchange(mesh.triangles, {});
-  while (!pending.empty()) {
-    const Triangle triangle = pending.back();
-    pending.pop_back();
-    const size_t k = longest_side(triangle);
-    const uint32_t a = triangle[k], b = triangle[(k + 1) % 3], c = triangle[(k + 2) % 3];
-    // Far from the origin, a short edge may have no float in its middle.
-    const Vec3f point = (mesh.positions[a] + mesh.positions[b]) / 2.f;
-    const bool is_divisible = length(mesh.positions[a] - mesh.positions[b]) > 16 * kEpsilon * length(point);
-    if (length(side(triangle, k)) < longest || !is_divisible) {
-      mesh.triangles.push_back(triangle);
-      if (static_cast<double>(mesh.triangles.size()) > kMostMadeTriangles) refuse();
-      continue;
-    }
-    const auto [middle, is_new] = middles.try_emplace(edge_key(a, b), mesh.positions.size());
-    if (is_new) {
-      mesh.positions.push_back(point);
-      mesh.normals.push_back(normalize_or(mesh.normals[a] + mesh.normals[b], {}));
-      mesh.uvs.push_back((mesh.uvs[a] + mesh.uvs[b]) * 0.5f);
-    }
-    pending.push_back({a, middle->second, c});
-    pending.push_back({middle->second, b, c});
-  }
-}
-
 }  // namespace
 
 Mesh loop_subdivided(Mesh mesh, int levels) {
@@ -155,12 +106,9 @@ void displace(Mesh& mesh, const Transform& to_world, double longest,
               const std::function<float(const Vec2f&)>& height) {
   if (mesh.uvs.empty())
     throw Error("the mesh has no texture coordinates, which displacement needs; export it with them");
-  if (mesh.normals.empty()) compute_smooth_normals(mesh);
   mesh.attributes.clear();
-  split_long_edges(mesh, to_world, longest);
-  tbb::parallel_for(size_t{0}, mesh.positions.size(),
-                    [&](size_t i) { mesh.positions[i] += mesh.normals[i] * height(mesh.uvs[i]); });
-  compute_smooth_normals(mesh);
+  split_long_edges(mesh, to_world, longest, "edgelength");
+  lambent::displace(mesh, [&](size_t vertex) { return height(mesh.uvs[vertex]); });
 }
 
 }  // namespace lambent::pbrt

@@ -3,6 +3,7 @@
 #include "formats/gzip.h"
 #include "formats/ply/attributes.h"
 #include "formats/ply/header.h"
+#include "formats/ply/packed.h"
 #include "formats/ply/ply.h"
 #include "formats/polygon.h"
 #include "math/transform.h"
@@ -24,6 +25,10 @@ class AsciiData {
       in_.fail_expecting("the end of the line, going by the header's counts and properties");
   }
   bool has_more() { return in_.find_statement(); }
+  template <class Read>
+  static bool read_packed(const Read& /*read*/) {
+    return false;
+  }
 
  private:
   LineScanner& in_;
@@ -41,6 +46,13 @@ class BinaryData {
   }
   void end_row() {}
   bool has_more() const { return bytes_.find_first_not_of(" \r\n") != std::string_view::npos; }
+  // See formats/ply/packed.h.
+  template <class Read>
+  bool read_packed(const Read& read) {
+    const size_t taken = swapped_ ? 0 : read(bytes_);
+    bytes_.remove_prefix(taken);
+    return taken > 0;
+  }
 
  private:
   template <class T>
@@ -75,6 +87,8 @@ class Reader {
         read_vertices(element);
       } else if (element.count > 0 && (element.name == "face" || element.name == "tristrips")) {
         read_faces(element);
+      } else if (element.name == "edge" && find_property(element, {"crease", "sharpness"}) != kAbsent) {
+        read_creases(element);
       } else if (element.count > 0 && !element.properties.empty()) {
         warnings_.add(element.location, "the element '{}' is not supported, and is left out", element.name);
         for_each_row(element, kAbsent, [](uint64_t) {});
@@ -142,6 +156,10 @@ class Reader {
     if (with_normals) used.insert(used.end(), normal.begin(), normal.end());
     if (with_uvs) used.insert(used.end(), uv.begin(), uv.end());
     const std::vector<AttributeColumns> attributes = find_attributes(element, used, warnings_);
+    const auto packed = [&](std::string_view bytes) {
+      return read_packed_vertices(bytes, element, used, mesh_);
+    };
+    if (attributes.empty() && data_.read_packed(packed)) return;
     for (const AttributeColumns& attribute : attributes) {
       mesh_.attributes.push_back({attribute.name, {}});
       mesh_.attributes.back().values.reserve(element.count);
@@ -183,6 +201,10 @@ class Reader {
                     "texture coordinates on faces are not supported; export them per vertex");
     }
     const bool strips = element.name == "tristrips";
+    const auto packed = [&](std::string_view bytes) {
+      return read_packed_triangles(bytes, element, static_cast<uint32_t>(vertex_count_), mesh_);
+    };
+    if (!strips && mesh_.triangles.empty() && polygon_sizes_.empty() && data_.read_packed(packed)) return;
     mesh_.triangles.reserve(mesh_.triangles.size() + element.count);
     for_each_row(element, indices, [&](uint64_t row) {
       for (const double index : list_) {
@@ -198,6 +220,20 @@ class Reader {
       } else {
         add_polygon(list_);
       }
+    });
+  }
+
+  void read_creases(const Element& element) {
+    const size_t from = find_property(element, {"vertex1"}), to = find_property(element, {"vertex2"});
+    const size_t sharpness = find_property(element, {"crease", "sharpness"});
+    if (from == kAbsent || to == kAbsent)
+      throw Error(element.location, "edges need the properties vertex1 and vertex2");
+    for_each_row(element, kAbsent, [&](uint64_t row) {
+      if (!is_whole_below(scalars_[from], vertex_count_) || !is_whole_below(scalars_[to], vertex_count_))
+        throw Error(data_.where(), "edge {} uses a vertex past the {} that there are, numbered from 0", row,
+                    vertex_count_);
+      mesh_.creases.push_back({static_cast<uint32_t>(scalars_[from]), static_cast<uint32_t>(scalars_[to]),
+                               static_cast<float>(scalars_[sharpness])});
     });
   }
 
@@ -228,16 +264,7 @@ class Reader {
   // Last, since faces may come before vertices.
   void cut_polygons() {
     mesh_.triangles.reserve(mesh_.triangles.size() + corners_.size() - 2 * polygon_sizes_.size());
-    std::vector<Vec3f> outline;
-    std::vector<std::array<uint32_t, 3>> pieces;
-    const uint32_t* polygon = corners_.data();
-    for (const uint32_t size : polygon_sizes_) {
-      outline.clear();
-      for (const uint32_t index : std::span(polygon, size)) outline.push_back(mesh_.positions[index]);
-      triangulate(outline, file_, pieces);
-      for (const auto& [a, b, c] : pieces) mesh_.triangles.push_back({polygon[a], polygon[b], polygon[c]});
-      polygon += size;
-    }
+    add_polygons(polygon_sizes_, corners_, file_, mesh_);
   }
 
   const Header& header_;

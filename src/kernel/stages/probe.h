@@ -111,14 +111,16 @@ LM_KERNEL void probe_sample(const SceneView& scene, float* const* layers, const 
   });
 }
 
-// How far the point moves in the image over one shutter, forwards and then backwards, with +y up.
+// How far the point moves in the image over one shutter, forwards and then backwards, with +y up: twice as
+// far as it does in the half of this one that lies that way.
 template <class F>
 LM_KERNEL void set_motion(const SceneView& scene, const Probe& probe, float* const* layers,
                           const Uint<F>& pixel, const Sighting<F>& seen, const Mask<F>& active) {
-  const Vec3<F> motion = fetch<F>(scene.motions, seen.hit.object).xyz();
   const Vec2<F> here = project(scene.camera, seen.surface.position);
   for (uint32_t way = 0; way < 2; ++way) {
-    Vec2<F> step = project(scene.camera, seen.surface.position + (way == 0 ? motion : -motion)) - here;
+    const Vec3<F> motion =
+        apparent_shift<F>(scene, seen.hit, seen.surface.position, way == 0 ? 1.f : 0.f) * 2.f;
+    Vec2<F> step = project(scene.camera, seen.surface.position + motion) - here;
     if (scene.camera.projection == Projection::kPanoramic)
       step.x -= floor(step.x * scene.camera.scale.x + 0.5f) / scene.camera.scale.x;
     for_each_lane(active && length_squared(motion) > 0.f, [&](uint32_t i) {
@@ -148,7 +150,7 @@ LM_KERNEL void probe_centre(const SceneView& scene, float* const* layers, const 
         set(all_three(camera.projection == Projection::kPerspective ? along : distance));
       if (probe.kind == ProbeKind::kDistance) set(all_three(distance));
       if (probe.kind == ProbeKind::kPosition) set(seen.surface.position);
-      if (probe.kind == ProbeKind::kMotion && scene.has_motion)
+      if (probe.kind == ProbeKind::kMotion && (scene.has_motion || camera.pose_spans > 0))
         set_motion(scene, probe, layers, job.index, seen, solid);
       if (probe.kind == ProbeKind::kId) set(all_three<F>(gather(scene.ids + probe.source, seen.hit.object)));
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernel/camera.h"
+#include "kernel/motion.h"
 #include "kernel/stages/escape.h"
 
 namespace lambent::kernel {
@@ -20,8 +21,9 @@ LM_KERNEL Path<F> camera_path(const SceneView& scene, Uint<F> x, Uint<F> y, Uint
     point = {to_float(x) + (0.5f + sample_filter(scene.filter_offsets, u.x)),
              to_float(y) + (0.5f + sample_filter(scene.filter_offsets, u.y))};
   }
-  const F time = scene.has_motion ? random(path, Dimension::kTime).x : F(0.f);
+  const F time = scene.has_motion || scene.camera.pose_spans > 0 ? random(path, Dimension::kTime).x : F(0.f);
   path.ray = camera_ray<F>(scene.camera, point, {u.z, u.w}, time, active);
+  if (scene.camera.pose_spans > 0) path.ray = with_camera_motion(scene, path.ray);
   path.receiver.position = {to_float(x), to_float(y), 0.f};
 
   path.throughput = all_three(F(1.f));

@@ -15,6 +15,7 @@ constexpr float kFurthest = 1.8e18f;
 struct Shapes {
   std::vector<Primitive> primitives;
   std::vector<Bounds> boxes;
+  bool deforms = false;
 
   void add(const Primitive& primitive, const Bounds& box) {
     if (box.empty() || !(max_component(max(abs(box.lower), abs(box.upper))) < kFurthest)) return;
@@ -40,6 +41,7 @@ uint32_t culling_flags(const kernel::Body<float>& body) {
 class Builder {
  public:
   explicit Builder(const kernel::FlatScene& scene) : scene_(scene), prototypes_(scene.meshes.size()) {
+    for (const kernel::Mesh& mesh : scene.meshes) triangle_count_ += mesh.triangle_count;
     if (!device_) throw Error("cannot start Embree: {}", rtcGetErrorString(rtcGetDeviceError(nullptr)));
   }
 
@@ -50,10 +52,11 @@ class Builder {
       const kernel::Body<float>& body = scene_.bodies[object];
       const uint32_t mesh = scene_.body_meshes[object],
                      flags = scene_.visibilities[object] | culling_flags(body);
+      if (mesh == kNone) continue;
       if ((body.flags & kernel::kIsInstance) != 0) {
         const Prototype& shared = prototype(mesh);
         top.add({{}, flags | kInstanceFlag, {}, object, {}, shared.root}, swept(shared.bounds, object));
-      } else if (mesh != kNone) {
+      } else {
         add_triangles(scene_.meshes[mesh], flags, object, top);
       }
     }
@@ -76,11 +79,11 @@ class Builder {
   };
 
   Bounds swept(const Bounds& local, uint32_t instance) const {
-    Affine<float> map = scene_.transforms[scene_.bodies[instance].transform];
-    Bounds box = placed(local, map);
-    if (!scene_.has_motion) return box;
-    map.origin += scene_.motions[instance].xyz();
-    box.grow(placed(local, map));
+    if (!scene_.has_motion) return placed(local, scene_.transforms[scene_.bodies[instance].transform]);
+    const kernel::Movement<float>& movement = scene_.movements[instance];
+    Bounds box;
+    for (uint32_t step = 0; step <= movement.pose_spans; ++step)
+      box.grow(placed(local, scene_.transforms[movement.first_pose + step]));
     return box;
   }
 
@@ -89,7 +92,12 @@ class Builder {
     for (uint32_t i = 0; i < mesh.triangle_count; ++i) {
       const kernel::Triangle<float>& triangle = scene_.triangles[mesh.first_triangle + i];
       const Vec3f a = corner(triangle.a), b = corner(triangle.b), c = corner(triangle.c);
-      shapes.add({a, flags, b, object, c, i}, {min(min(a, b), c), max(max(a, b), c)});
+      Bounds box{min(min(a, b), c), max(max(a, b), c)};
+      for (uint32_t step = 1; step <= mesh.vertex_spans; ++step) {
+        for (const uint32_t vertex : {triangle.a, triangle.b, triangle.c})
+          box.grow(corner(step * mesh.vertex_count + vertex));
+      }
+      shapes.add({a, flags, b, object, c, i}, box);
     }
   }
 
@@ -97,7 +105,9 @@ class Builder {
     Prototype& result = prototypes_[mesh];
     if (result.root != kNone) return result;
     Shapes shapes;
-    add_triangles(scene_.meshes[mesh], kQuadricFlag - 1, kNone, shapes);
+    shapes.deforms = scene_.meshes[mesh].vertex_spans > 0;
+    add_triangles(scene_.meshes[mesh], (shapes.deforms ? kDeformsFlag : 0) | (kDeformsFlag - 1), kNone,
+                  shapes);
     for (const Bounds& box : shapes.boxes) result.bounds.grow(box);
     result.root = static_cast<uint32_t>(bvh_.nodes.size());
     bvh_.nodes.emplace_back();
@@ -107,14 +117,16 @@ class Builder {
 
   uint32_t add_tree(const Shapes& shapes, uint32_t root) {
     if (shapes.boxes.empty()) return 1;
-    BinaryTree tree(device_.get(), shapes.primitives, shapes.boxes,
-                    std::max(scene_.triangles.size(), shapes.boxes.size()) <= kMostTrianglesForSplits);
+    BinaryTree tree(
+        device_.get(), shapes.primitives, shapes.boxes,
+        !shapes.deforms && std::max(triangle_count_, shapes.boxes.size()) <= kMostTrianglesForSplits);
     return collapse(tree.root(), shapes.primitives, root, bvh_);
   }
 
   const kernel::FlatScene& scene_;
   std::unique_ptr<RTCDeviceTy, void (*)(RTCDevice)> device_{rtcNewDevice(nullptr), rtcReleaseDevice};
   std::vector<Prototype> prototypes_;
+  size_t triangle_count_ = 0;
   uint32_t deepest_prototype_ = 0;
   Bvh bvh_;
 };

@@ -35,6 +35,8 @@ struct alignas(16) Node {
 static_assert(sizeof(Node) == 80);
 
 // Primitive::flags holds the object's visibility and these.
+inline constexpr uint32_t kDeformsFlag =
+    1u << 27;  // A triangle's corners are then the scene's, at the ray's time.
 inline constexpr uint32_t kCullsClockwise = 1u
                                             << 28;  // As a ray sees a triangle wind in the mesh's own space.
 inline constexpr uint32_t kCullsAnticlockwise = 1u << 29;

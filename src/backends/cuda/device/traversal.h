@@ -3,6 +3,7 @@
 #include "backends/cuda/bvh/bvh.h"
 #include "backends/cuda/device/intrinsics.h"
 #include "kernel/types/scene.h"
+#include "math/poses.h"
 
 namespace lambent::cuda {
 
@@ -59,20 +60,29 @@ class Traversal {
     const uint32_t bit = highest_bit(primitives_.bits);
     primitives_.bits ^= 1u << bit;
     const uint32_t index = primitives_.first + bit;
-    const Primitive primitive = bvh.primitives[index];
+    Primitive primitive = bvh.primitives[index];
     const bool seen = (primitive.flags & visibility_) != 0;
     if (primitive.flags < kQuadricFlag) {
+      if ((primitive.flags & kDeformsFlag) != 0) deform(scene, bvh.primitives[instance_].object, primitive);
       test_triangle(bvh, primitive, seen);
     } else if (seen && primitive.flags < kInstanceFlag) {
-      const float distance =
-          intersect(scene.quadrics[primitive.index], origin_, direction_, world_ray_->time);
+      Vec3f origin = origin_, direction = direction_;
+      if (scene.has_motion && (scene.bodies[primitive.object].flags & kernel::kIsInstance) != 0)
+        enter_pose(pose_of(scene, primitive.object), origin, direction);
+      const float distance = intersect(scene.quadrics[primitive.index], origin, direction, world_ray_->time);
       if (distance < hit_.distance) record(bvh, primitive, distance, 0, 0);
     } else if (seen) {
       stack[height_++] = children_;
       stack[height_++] = primitives_;
-      const Affine<float> to_local = scene.transforms[scene.bodies[primitive.object].transform + 1];
-      if (scene.has_motion) origin_ = origin_ - scene.motions[primitive.object].xyz() * world_ray_->time;
-      aim(to_local.point(origin_), to_local.vector(direction_));
+      Vec3f origin = origin_, direction = direction_;
+      if (scene.has_motion) {
+        enter_pose(pose_of(scene, primitive.object), origin, direction);
+      } else {
+        const Affine<float> to_local = scene.transforms[scene.bodies[primitive.object].transform + 1];
+        origin = to_local.point(origin);
+        direction = to_local.vector(direction);
+      }
+      aim(origin, direction);
       instance_ = index;
       enter_tree(primitive.index);
     }
@@ -94,6 +104,26 @@ class Traversal {
   static constexpr uint32_t kPrimitiveBits = (1u << kFirstChildBit) - 1;
 
   LM_INLINE static bool has_children(const Group& group) { return group.bits > kPrimitiveBits; }
+
+  LM_INLINE Affine<float> pose_of(const kernel::SceneView& scene, uint32_t object) const {
+    const kernel::Movement<float> movement = scene.movements[object];
+    return pose_at<float>(scene.transforms, movement.first_pose, movement.pose_spans, world_ray_->time);
+  }
+
+  LM_INLINE void deform(const kernel::SceneView& scene, uint32_t object, Primitive& primitive) const {
+    const kernel::Movement<float> movement = scene.movements[object];
+    const kernel::Body<float> body = scene.bodies[object];
+    const kernel::Triangle<float> triangle = scene.triangles[body.first_triangle + primitive.index];
+    const Instant<float> now = instant_in<float>(movement.vertex_spans, world_ray_->time);
+    const auto corner = [&](uint32_t vertex) {
+      const uint32_t row = body.first_vertex + vertex;
+      return mix(scene.vertices[row + now.before * movement.vertex_stride].position,
+                 scene.vertices[row + now.after * movement.vertex_stride].position, now.share);
+    };
+    primitive.a = corner(triangle.a);
+    primitive.b = corner(triangle.b);
+    primitive.c = corner(triangle.c);
+  }
 
   LM_INLINE void enter_tree(uint32_t root) {
     children_ = {root, 1u << 31};

@@ -1,0 +1,155 @@
+#include "compile/refine.h"
+
+#include <algorithm>
+
+#include "compile/geometry.h"
+#include "compile/textures.h"
+#include "kernel/solid.h"
+#include "scene/blur.h"
+#include "scene/displace.h"
+#include "scene/names.h"
+#include "scene/placements.h"
+#include "scene/subdivide.h"
+
+namespace lambent::compiler {
+namespace {
+
+using MeshPointer = std::shared_ptr<const Mesh>;
+
+bool changes_meshes(const Refinement& refinement) {
+  return refinement.subdivisions > 0 || refinement.displacement;
+}
+
+// Whether a mesh's normals put its front on the side from which it winds clockwise.
+bool winds_backwards(const Mesh& mesh) {
+  double agreement = 0;
+  for (size_t i = 0; !mesh.normals.empty() && i < mesh.triangles.size(); ++i) {
+    const auto [a, b, c] = mesh.triangles[i];
+    const Vec3d area = cross(as<double>(mesh.positions[b] - mesh.positions[a]),
+                             as<double>(mesh.positions[c] - mesh.positions[a]));
+    if (is_finite(mesh.normals[a])) agreement += dot(area, as<double>(mesh.normals[a]));
+  }
+  return agreement < 0;
+}
+
+// Reads a texture at the vertices of a mesh as a material would, by compiling the two as a scene of their
+// own.
+class VertexTexture {
+ public:
+  VertexTexture(const Scene& scene, uint32_t texture, const Mesh& mesh, Warnings& warnings)
+      : mesh_(mesh), corners_(mesh.positions.size(), {kNone, 0}) {
+    Object object;
+    object.mesh = MeshPointer(MeshPointer(), &mesh);
+    const std::array pieces{
+        Piece{kIdentity, Shape::kMesh, &mesh, 0, false, false, 0, nullptr, false, &object}};
+    Memo unkept;
+    compile_geometry(pieces, flat_, unkept, nullptr);
+    compile_object_spaces(pieces, flat_);
+    TextureTable textures(scene, flat_, unkept);
+    textures.read_attributes_of(pieces);
+    index_ = textures.add(texture, TextureUse::kData);
+    textures.load(warnings);
+    view_ = flat_.view();
+    for (uint32_t i = 0; i < mesh.triangles.size(); ++i) {
+      for (uint32_t k = 0; k < 3; ++k) corners_[mesh.triangles[i][k]] = {i, k};
+    }
+  }
+
+  float at(size_t vertex) const {
+    const auto [triangle, corner] = corners_[vertex];
+    kernel::Surface<float> surface{};
+    surface.position = mesh_.positions[vertex];
+    if (!mesh_.uvs.empty()) surface.uv = mesh_.uvs[vertex];
+    surface.triangle = triangle;
+    surface.weights = {corner == 1 ? 1.f : 0.f, corner == 2 ? 1.f : 0.f};
+    return luminance(kernel::color_at(view_, index_, surface));
+  }
+
+ private:
+  const Mesh& mesh_;
+  std::vector<std::pair<uint32_t, uint32_t>> corners_;  // For each vertex, a triangle and its place in that.
+  kernel::FlatScene flat_{};
+  kernel::SceneView view_{};
+  uint32_t index_ = 0;
+};
+
+Mesh refined(const Mesh& coarse, const Refinement& refinement, const Scene& scene, Warnings& warnings) {
+  const bool is_backwards = winds_backwards(coarse);
+  const auto keep_front = [&](Mesh& mesh) {
+    if (is_backwards) std::ranges::for_each(mesh.normals, [](Vec3f& normal) { normal = -normal; });
+  };
+  Mesh mesh = subdivided(coarse, refinement.subdivisions, refinement.crease_angle);
+  if (refinement.subdivisions > 0) keep_front(mesh);
+  if (!refinement.displacement || mesh.triangles.empty()) return mesh;
+
+  const Texture& source = scene.textures[*refinement.displacement];
+  if (source.kind <= TextureKind::kChecker && source.uv_attribute.empty() && mesh.uvs.empty())
+    throw Error("its mesh has no uvs, which this displacement needs; export it with them, or use a noise");
+  if (refinement.edge_length > 0) split_long_edges(mesh, kIdentity, refinement.edge_length, "edge_length");
+  const VertexTexture texture(scene, *refinement.displacement, mesh, warnings);
+  displace(mesh, [&](size_t vertex) {
+    return static_cast<float>((texture.at(vertex) - refinement.displacement_midlevel) *
+                              refinement.displacement_scale);
+  });
+  keep_front(mesh);
+  return mesh;
+}
+
+Memo::Key key_of(const MeshPointer& mesh, const Refinement& r, const Scene& scene) {
+  Memo::Key key("refined", mesh, r.subdivisions, r.crease_angle);
+  if (!r.displacement) return key;
+  const Texture& t = scene.textures[*r.displacement];
+  key.add(r.edge_length, r.displacement_scale, r.displacement_midlevel, scene.settings.color.space);
+  key.add(t.kind, t.uv_matrix, t.file, t.pixels, t.embedded, t.color_space, t.filter, t.wrap,
+          t.wrap_v.value_or(t.wrap), t.channel, t.attribute, t.uv_attribute, t.checker_colors,
+          t.corner_texels, t.gain, t.bias, t.cutoff.has_value(), t.cutoff.value_or(0), t.solid_scale,
+          t.solid_offset, t.noise_shape, t.octaves, t.permutation);
+  return key;
+}
+
+void refine(Object& object, const Scene& scene, Memo& memo, Warnings& warnings) {
+  const auto finer = [&](const MeshPointer& mesh) {
+    return memo.get(key_of(mesh, object.refinement, scene),
+                    [&] { return refined(*mesh, object.refinement, scene, warnings); });
+  };
+  object.mesh = finer(mesh_of(object.shape, &object));
+  object.shape = Shape::kMesh;
+  if (!object.blur || object.blur->meshes.empty()) return;
+  Blur blur = *object.blur;
+  for (MeshPointer& step : blur.meshes) step = finer(step);
+  const auto differs = [&](const MeshPointer& step) {
+    return step->positions.size() != object.mesh->positions.size() ||
+           step->triangles != object.mesh->triangles;
+  };
+  if (std::ranges::any_of(blur.meshes, differs)) {
+    warnings.add(object.location,
+                 "a deformation is not blurred where 'edge_length' or 'crease_angle' would cut the mesh up "
+                 "differently at each step");
+    blur.meshes.clear();
+  }
+  object.blur = std::make_shared<const Blur>(std::move(blur));
+}
+
+}  // namespace
+
+bool has_refinements(const Scene& scene) {
+  return std::ranges::any_of(scene.objects, changes_meshes, &Object::refinement);
+}
+
+void refine_meshes(Scene& scene, Memo& memo, Warnings& warnings) {
+  if (!has_refinements(scene)) return;
+  for (const uint32_t i : parents_first(scene.objects)) {
+    Object& object = scene.objects[i];
+    if (object.parent && object.refinement == Refinement{} &&
+        scene.objects[*object.parent].shape == Shape::kGroup)
+      object.refinement = scene.objects[*object.parent].refinement;
+    if (object.shape == Shape::kGroup || !can_refine(object) || !changes_meshes(object.refinement)) continue;
+    try {
+      refine(object, scene, memo, warnings);
+    } catch (const Error& error) {
+      throw Error(object.location, "{}: {}", part_title("object", object.name, i), error.what());
+    }
+  }
+}
+
+}  // namespace lambent::compiler

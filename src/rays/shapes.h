@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "math/quadric.h"
+
+namespace lambent::rays {
+
+// Rows that start with three floats, and rows that start with three indices. Both must outlive the
+// hierarchy, and be readable for 16 bytes from the start of the last row.
+struct MeshBuffers {
+  const void* positions;
+  size_t position_stride, position_count;
+  const void* triangles;
+  size_t triangle_stride, triangle_count;
+  uint32_t position_spans = 0;  // An instance's positions may come so many times again; see math/poses.h.
+  uint64_t serial = 0;          // The same in a later hierarchy only if the rows are, and lie where they did.
+};
+
+struct ObjectGeometry {
+  uint32_t mesh;  // kNone for a quadric.
+  uint32_t visibility;
+  // Makes it an instance; null if the mesh is in world space. A quadric has them only if it lies in its own.
+  const Affine<float>* poses = nullptr;
+  uint32_t pose_spans = 0;
+  // 1 culls the triangles that a ray sees winding clockwise in the mesh's own space, -1 the others, 0 none.
+  float culled_side = 0;
+  uint32_t quadric = kNone;
+};
+
+// All that rays can meet. What it points to must outlive the hierarchy.
+struct Shapes {
+  std::vector<MeshBuffers> meshes;
+  std::vector<ObjectGeometry> objects;
+  std::span<const Quadric> quadrics;
+};
+
+}  // namespace lambent::rays
