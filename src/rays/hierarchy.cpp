@@ -168,8 +168,8 @@ void Hierarchy::build(const Hierarchy* earlier) {
     if (!all.empty()) parts_.push_back(new_part(std::move(all), false, earlier));
     return;
   }
-  // Rays still walk among what is retired, so that must not come to outweigh the rest.
-  if (2 * kept < base.weight) {
+  // Rays still walk among what is retired, so that must not come to far outweigh the rest.
+  if (4 * kept < base.weight) {
     std::erase(base.objects, kNone);
     base = new_part(std::move(base.objects), false, earlier);
   }

@@ -19,7 +19,7 @@ using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 
 // Sees from -2 to 2, where white shapes give each pixel the share of the shutter for which they cover it.
-Scene stage(const std::string& toml, uint32_t spp = 256) {
+Scene stage(const std::string& toml, uint32_t spp = 2048) {
   return parse(R"(animation = { fps = 1, shutter = 1, frame = 0.5 }
     materials.white = { type = "diffuse", color = 0, emission = 1, unlit = true }
     )" + toml +
@@ -122,7 +122,10 @@ TEST(Subdivision, ACubeReachesItsLimitSurfaceAndKeepsItsSeams) {
   for (const uint32_t levels : {1, 3}) {
     const Mesh mesh = subdivided(cube_mesh(), levels);
     EXPECT_EQ(mesh.triangles.size(), size_t{12} << 2 * levels);
-    EXPECT_EQ(mesh.positions.size(), 6 * square((size_t{1} << levels) + 1));
+    for (const auto& [a, b, c] : mesh.triangles) {
+      const Vec2f s = mesh.uvs[b] - mesh.uvs[a], t = mesh.uvs[c] - mesh.uvs[a];
+      EXPECT_NEAR(s.x * t.y - s.y * t.x, std::pow(0.25, levels), 1e-6);
+    }
     EXPECT_TRUE(is_closed(mesh));
     EXPECT_NEAR(bounds_of(mesh).upper.y, 68.0 / 81, 1e-6);
     for (size_t i = 0; i < mesh.positions.size(); ++i) {
@@ -144,8 +147,8 @@ TEST(Subdivision, CreasesStaySharp) {
     return bounds_of(subdivided(cube, 3)).upper.z;
   };
   EXPECT_NEAR(front_with(10), 1, 1e-6);
-  EXPECT_GT(front_with(1), front_with(0) + 0.05f);
-  EXPECT_LT(front_with(1), 0.99f);
+  EXPECT_GT(front_with(0.5f), front_with(0) + 0.05f);
+  EXPECT_LT(front_with(0.5f), 0.99f);
   cube.creases = {{0, 2, 1}};
   EXPECT_THAT([&] { subdivided(cube, 1); }, ThrowsMessage<Error>(HasSubstr("no face has that edge")));
   EXPECT_THAT([&] { subdivided(*icosphere(2), 10); }, ThrowsMessage<Error>(HasSubstr("past the limit")));
@@ -172,9 +175,11 @@ TEST(Subdivision, PolygonsAndCreasesSurviveObjAndPly) {
 TEST(Displacement, OpensNoCrackAtSeamsOfUvsOrNormals) {
   for (Mesh mesh : {cube_mesh(), subdivided(cube_mesh(), 1, 60)}) {
     split_long_edges(mesh, kIdentity, 0.3, "edge_length");
+    const std::vector<Vec3f> flat = mesh.positions;
     displace(mesh, [&](size_t vertex) { return mesh.uvs[vertex].x * 0.3f; });
     EXPECT_TRUE(is_closed(mesh));
-    EXPECT_GT(bounds_of(mesh).upper.z, 1.25f);
+    const auto middle = std::ranges::find(flat, Vec3f{0, 0, 1}) - flat.begin();
+    EXPECT_NEAR(mesh.positions.at(middle).z, 1.15, 1e-5);
   }
 }
 
