@@ -165,7 +165,8 @@ class Shooting {
     warn_of_lost_passes(scene, writer);
     warnings_.show();
 
-    Renderer renderer(scene, warnings_, has_many_frames() ? &decoded_ : nullptr);
+    if (renderer_) renderer_->update(scene, warnings_);
+    Renderer& renderer = renderer_ ? *renderer_ : renderer_.emplace(scene, warnings_);
     scene = {};  // The renderer has its own copy of the meshes.
     stats_.prepare_seconds += preparing.seconds();
     stats_.isa = renderer.isa();
@@ -257,7 +258,7 @@ class Shooting {
   bool has_begun_ = false;
   bool lost_a_save_ = false;  // The work goes on, but the status says so.
   std::list<Movie> movies_;
-  DecodedImages decoded_;
+  std::optional<Renderer> renderer_;
 };
 
 }  // namespace

@@ -8,27 +8,16 @@
 #include "compile/geometry.h"
 #include "compile/guide.h"
 #include "compile/local_lights.h"
-#include "compile/maps.h"
 #include "compile/materials.h"
 #include "compile/probes.h"
+#include "compile/refine.h"
 #include "compile/sweeps.h"
-#include "image/read.h"
 #include "scene/environment.h"
 #include "scene/still.h"
+#include "scene/validate.h"
 
 namespace lambent {
 namespace {
-
-// Intersections multiply three lengths, which must stay within single precision.
-void check_scale(const Scene& scene) {
-  constexpr float kLongest = 1e10f;
-  const Bounds box = world_bounds(scene);
-  const float reach = box.empty() ? 0 : max_component(max(abs(box.lower), abs(box.upper)));
-  if (reach > kLongest || (reach > 0 && reach < 1 / kLongest)) {
-    throw Error("the scene reaches {:g} from the origin, and must reach between {:g} and {:g}; scale it",
-                reach, 1 / kLongest, kLongest);
-  }
-}
 
 using namespace compiler;
 
@@ -48,30 +37,8 @@ void name_parts(const Scene& scene, const Pieces& pieces, const LightSources& so
     flat.names.lights[index] = name_of(*light, "light", light - scene.lights.data());
 }
 
-void share_maps(Scene& scene, DecodedImages& decoded, Warnings& warnings) {
-  for (Light& light : scene.lights) {
-    if (light.hidden || light.pixels || light.file.empty()) continue;
-    if (light.kind == LightKind::kEnvironment) {
-      auto& map = decoded.maps[{light.file, light.color_space, light.mapping}];
-      if (!map) map = read_map(light, scene.settings.color.space, warnings);
-      light.pixels = map;
-    } else if (light.kind == LightKind::kBackground) {
-      auto& plate = decoded.backplates[{light.file, light.color_space}];
-      try {
-        if (!plate)
-          plate = std::make_shared<const TextureImage>(
-              read_opaque_image(light.file, light.color_space, scene.settings.color.space));
-      } catch (const Error& error) {
-        throw Error(light.location, "{}", error.what());
-      }
-      light.pixels = plate;
-    }
-  }
-}
-
-CompiledScene compile_resolved(const Scene& scene, Warnings& warnings, Naming naming,
-                               DecodedImages* decoded) {
-  CompiledScene flat{};
+void compile_resolved(const Scene& scene, Warnings& warnings, Naming naming, CompiledScene& flat,
+                      CompiledScene* previous) {
   flat.passes = list_passes(scene, warnings);
   const Settings::Render& render = scene.settings.render;
   flat.max_depth = render.max_depth;
@@ -92,11 +59,11 @@ CompiledScene compile_resolved(const Scene& scene, Warnings& warnings, Naming na
       render.max_depth > 0 && render.integrator == Integrator::kPath)
     lay_out_guide(flat);
 
-  const Pieces pieces = collect_pieces(scene);
-  check_scale(scene);
-  compile_geometry(pieces.list, flat);
+  const Pieces pieces = collect_pieces(scene, warnings);
+  compile_geometry(pieces.list, flat, flat.memo, previous);
+  compile_camera_blur(active_camera(scene), flat);
 
-  TextureTable textures(scene, flat);
+  TextureTable textures(scene, flat, flat.memo);
   MediumTable media(pieces.materials, flat);
   const std::optional<uint32_t> atmosphere = active_camera(scene).medium;
   const uint32_t outermost = atmosphere ? media.id_of(*atmosphere) : 0;
@@ -110,12 +77,12 @@ CompiledScene compile_resolved(const Scene& scene, Warnings& warnings, Naming na
   const Alphabet alphabet = compile_rules(scene, pieces, lobe_labels, sources, media, flat);
   if (naming == Naming::kEverything) name_parts(scene, pieces, sources, flat);
   compile_layers(scene, pieces, textures, flat);
-  textures.load(warnings, decoded);
+  textures.load(warnings, previous);
   if (textures.uses_object_space()) compile_object_spaces(pieces.list, flat);
 
   index_local_lights(flat);
   if (flat.has_glow) flat.light_sphere_count = 0;
-  index_distant_lights(scene.settings.environment.sampling, flat);
+  index_distant_lights(scene.settings.environment.sampling, flat, flat.memo);
   if (flat.lights.empty() && flat.distant_lights.empty() && !flat.has_glow && flat.passes.data.empty()) {
     warnings.add({}, "nothing in the scene gives light, so the picture is black");
   }
@@ -127,21 +94,40 @@ CompiledScene compile_resolved(const Scene& scene, Warnings& warnings, Naming na
       flat.has_catcher && !flat.transparent &&
       (flat.has_backplate || std::ranges::any_of(flat.distant_lights, &kernel::DistantLight::is_projected));
   compile_sweeps(scene, alphabet, flat, warnings);
-  return flat;
+}
+
+void compile_into(const Scene& scene, Warnings& warnings, Naming naming, CompiledScene& flat,
+                  CompiledScene* previous) {
+  validate(scene, flat.memo);
+  if (!is_still(scene))
+    return compile_into(still_at(scene, scene.settings.animation.frame, warnings, &flat.memo), warnings,
+                        naming, flat, previous);
+  if (!has_lights_to_resolve(scene) && !has_refinements(scene))
+    return compile_resolved(scene, warnings, naming, flat, previous);
+  Scene resolved = scene;
+  resolved.lights = resolve_lights(scene, warnings);
+  refine_meshes(resolved, flat.memo, warnings);
+  compile_resolved(resolved, warnings, naming, flat, previous);
 }
 
 }  // namespace
 
-CompiledScene compile(const Scene& scene, Warnings& warnings, Naming naming, DecodedImages* decoded) {
-  validate(scene);
-  if (!is_still(scene))
-    return compile(still_at(scene, scene.settings.animation.frame, warnings), warnings, naming, decoded);
-  if (!has_lights_to_resolve(scene) && decoded == nullptr)
-    return compile_resolved(scene, warnings, naming, decoded);
-  Scene resolved = scene;
-  resolved.lights = resolve_lights(scene, warnings);
-  if (decoded != nullptr) share_maps(resolved, *decoded, warnings);
-  return compile_resolved(resolved, warnings, naming, decoded);
+CompiledScene compile(const Scene& scene, Warnings& warnings, Naming naming) {
+  CompiledScene flat{};
+  compile_into(scene, warnings, naming, flat, nullptr);
+  return flat;
+}
+
+void recompile(const Scene& scene, Warnings& warnings, CompiledScene& next, CompiledScene& previous) {
+  compile_into(scene, warnings, Naming::kNothing, next, &previous);
+}
+
+void undo_recompile(CompiledScene& next, CompiledScene& previous) {
+  const auto give_back = [&](auto... tables) {
+    (((previous.*tables).capacity() == 0 ? (previous.*tables).swap(next.*tables) : void()), ...);
+  };
+  give_back(&CompiledScene::vertices, &CompiledScene::triangles, &CompiledScene::byte_texels,
+            &CompiledScene::float_texels);
 }
 
 }  // namespace lambent

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "compile/decoded_images.h"
+#include "base/memo.h"
 #include "compile/pass_list.h"
 #include "kernel/types/scene.h"
 #include "scene/scene.h"
@@ -30,13 +30,21 @@ struct CompiledScene : kernel::FlatScene {
     std::vector<Object> objects;
     std::map<uint32_t, std::string> lights;  // By the first of each one's indices among all lights.
   } names;
+
+  Memo memo;  // What the next compilation may use again.
 };
 
 enum class Naming { kNothing, kEverything };
 
 // Validates a scene, reads its images and lays it out as the kernel's tables, as it is at `animation.frame`.
 // Throws Error.
-CompiledScene compile(const Scene& scene, Warnings& warnings, Naming naming = Naming::kNothing,
-                      DecodedImages* decoded = nullptr);
+CompiledScene compile(const Scene& scene, Warnings& warnings, Naming naming = Naming::kNothing);
+
+// Fills `next`, which is new but for a memo that follows the other's, with no more work than what differs
+// from `previous` needs. It takes the large tables of that, and leaves the rows that it uses as they are.
+// Throws Error.
+void recompile(const Scene& scene, Warnings& warnings, CompiledScene& next, CompiledScene& previous);
+// Makes `previous` whole again, whether or not `recompile` threw.
+void undo_recompile(CompiledScene& next, CompiledScene& previous);
 
 }  // namespace lambent

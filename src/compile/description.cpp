@@ -8,6 +8,7 @@
 
 #include "formats/native/light_keys.h"
 #include "formats/native/material_keys.h"
+#include "scene/blur.h"
 #include "scene/environment.h"
 
 namespace lambent::compiler {
@@ -223,6 +224,8 @@ class Speller {
     put_bulk(mesh.face_sizes);
     put_all(mesh.attributes, mesh.creases);
   }
+
+  void put(const Blur& blur) { put_all(blur.steps, blur.meshes); }
 
   void put(const TextureImage& image) {
     std::visit(

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "compile/geometry.h"
+#include "compile/texel_tables.h"
 #include "image/read.h"
 #include "kernel/texture.h"
 
@@ -160,20 +161,25 @@ bool TextureTable::uses_object_space() const {
   return std::ranges::any_of(flat_.textures, &kernel::Texture::in_object_space);
 }
 
-void TextureTable::load(Warnings& warnings, DecodedImages* decoded) {
-  // Where each file's pixels are kept for the next frame.
-  std::vector<std::shared_ptr<const TextureImage>*> kept(sources_.size());
-  for (size_t i = 0; decoded != nullptr && i < sources_.size(); ++i) {
-    Source& source = sources_[i];
-    if (source.pixels) continue;
-    kept[i] = &decoded->textures[{source.file, source.color_space}];
-    source.pixels = *kept[i];
+Memo::Key TextureTable::key_of(const Source& source) const {
+  return {"texels",      source.file,     source.color_space, scene_.settings.color.space,
+          source.pixels, source.embedded, source.emits};
+}
+
+void TextureTable::load(Warnings& warnings, kernel::FlatScene* previous) {
+  TexelTables tables(flat_, memo_, previous);
+  for (const Source& source : sources_) tables.add(key_of(source));
+  // An image that no material reads just now may be wanted again.
+  for (size_t i = 0; previous != nullptr && i < scene_.textures.size(); ++i) {
+    const Texture& texture = scene_.textures[i];
+    for (const std::string& space : {texture.color_space, std::string("raw")})
+      tables.retain(key_of({texture.file, space, texture.pixels, false, {}, texture.embedded}));
   }
   std::vector<std::exception_ptr> failures(sources_.size());
   tbb::parallel_for(size_t{0}, sources_.size(), [&](size_t i) {
     Source& source = sources_[i];
     try {
-      if (source.pixels) return;
+      if (source.pixels || tables[i].is_stored()) return;
       const std::string& space = scene_.settings.color.space;
       source.pixels = std::make_shared<const TextureImage>(
           read_texture(source.file, source.color_space, space, source.embedded.get()));
@@ -185,49 +191,43 @@ void TextureTable::load(Warnings& warnings, DecodedImages* decoded) {
     if (failure) std::rethrow_exception(failure);
   }
 
-  // Reserved pages cost nothing until they are written, and each image is freed once it is copied.
-  size_t bytes = 0, floats = 0;
-  for (const Source& source : sources_) {
-    if (const auto* image = std::get_if<ByteImage>(source.pixels.get())) bytes += image->pixels.size();
-    if (const auto* image = std::get_if<Image>(source.pixels.get())) floats += image->pixels.size();
-  }
-  flat_.byte_texels.reserve(bytes);
-  flat_.float_texels.reserve(floats);
-
-  std::vector<kernel::Texture> stored(sources_.size());
   for (size_t i = 0; i < sources_.size(); ++i) {
-    const auto store = [&](const auto& image, auto& pool) {
-      stored[i].width = image.width;
-      stored[i].height = image.height;
-      stored[i].first_texel = pool.size();
-      pool.insert(pool.end(), image.pixels.begin(), image.pixels.end());
-    };
-    Source& source = sources_[i];
-    if (const auto* image = std::get_if<ByteImage>(source.pixels.get())) {
-      stored[i].kind = image->srgb ? kernel::TextureKind::kSrgbBytes : kernel::TextureKind::kBytes;
-      store(*image, flat_.byte_texels);
+    if (tables[i].is_stored()) continue;
+    if (const auto* image = std::get_if<ByteImage>(sources_[i].pixels.get())) {
+      const auto kind = image->srgb ? kernel::TextureKind::kSrgbBytes : kernel::TextureKind::kBytes;
+      tables[i] = {kind, image->width, image->height, {kUnplaced, image->pixels.size()}};
     } else {
-      stored[i].kind = kernel::TextureKind::kFloats;
-      store(std::get<Image>(*source.pixels), flat_.float_texels);
+      const auto& floats = std::get<Image>(*sources_[i].pixels);
+      tables[i] = {
+          kernel::TextureKind::kFloats, floats.width, floats.height, {kUnplaced, floats.pixels.size()}};
+    }
+  }
+  // Reserved pages cost nothing until they are written, and each image is freed once it is copied.
+  for (const size_t i : tables.place()) {
+    Source& source = sources_[i];
+    const Rows rows = tables[i].rows;
+    if (const auto* image = std::get_if<ByteImage>(source.pixels.get())) {
+      write_run<uint32_t>(flat_.byte_texels, rows.first, image->pixels);
+    } else {
+      write_run<Vec4f>(flat_.float_texels, rows.first, std::get<Image>(*source.pixels).pixels);
       if (const size_t count =
-              repair(std::span(flat_.float_texels).subspan(stored[i].first_texel), source.emits)) {
+              repair(std::span(flat_.float_texels).subspan(rows.first, rows.count), source.emits)) {
         warnings.add(
             source.location,
             "{} texels of '{}' are {}; infinity is read as the greatest finite value, and the others as 0",
             count, source.file.string(), source.emits ? "negative, NaN or infinite" : "NaN or infinite");
       }
     }
-    if (kept[i] != nullptr) *kept[i] = source.pixels;
     source.pixels.reset();
   }
 
   for (size_t i = 0; i < flat_.textures.size(); ++i) {
     kernel::Texture& texture = flat_.textures[i];
-    const kernel::Texture& image = stored[source_of_texture_[i]];
+    const StoredImage& image = tables[source_of_texture_[i]];
     if (!texture.is_solid()) texture.kind = image.kind;
     texture.width = image.width;
     texture.height = image.height;
-    texture.first_texel = image.first_texel;
+    texture.first_texel = image.rows.first;
     texture.step = {half_texel(texture, texture.to_x.x, texture.to_y.x),
                     half_texel(texture, texture.to_x.y, texture.to_y.y)};
   }

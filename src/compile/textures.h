@@ -4,7 +4,7 @@
 #include <span>
 #include <tuple>
 
-#include "compile/decoded_images.h"
+#include "base/memo.h"
 #include "compile/pieces.h"
 #include "kernel/types/scene.h"
 
@@ -17,7 +17,11 @@ enum class TextureUse { kColor, kData, kRelief, kDirection };
 // Hands out the kernel's texture indices, then reads each image once, however many use it.
 class TextureTable {
  public:
-  TextureTable(const Scene& scene, kernel::FlatScene& flat) : scene_(scene), flat_(flat) {}
+  TextureTable(const Scene& scene, kernel::FlatScene& flat, Memo& memo)
+      : scene_(scene), flat_(flat), memo_(memo) {}
+
+  // For what is costly to make, and should last from one update to the next.
+  Memo& memo() const { return memo_; }
 
   // The pieces, whose geometry is compiled, from which textures read attributes. Call it before `add`.
   void read_attributes_of(std::span<const Piece> pieces) { pieces_ = pieces; }
@@ -29,8 +33,9 @@ class TextureTable {
   bool is_solid(uint32_t texture) const { return scene_.textures[texture].kind >= TextureKind::kNoise; }
   bool uses_object_space() const;
 
-  // Reads the files in parallel and completes the tables. Call it once, after every `add`.
-  void load(Warnings& warnings, DecodedImages* decoded = nullptr);
+  // Reads the files in parallel and completes the tables. Call it once, after every `add`. It may take the
+  // texels of `previous`, the scene whose round the memo follows; see compile/row_pool.h.
+  void load(Warnings& warnings, kernel::FlatScene* previous = nullptr);
 
  private:
   struct Source {
@@ -43,10 +48,12 @@ class TextureTable {
   };
 
   uint32_t add(Source source, const kernel::Texture& texture);
+  Memo::Key key_of(const Source& source) const;
   uint32_t attribute_rows(const std::string& name, float otherwise);
 
   const Scene& scene_;
   kernel::FlatScene& flat_;
+  Memo& memo_;
   std::span<const Piece> pieces_;
   std::map<std::pair<std::string, float>, uint32_t> known_attributes_;
   std::vector<Source> sources_;

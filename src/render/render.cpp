@@ -52,31 +52,53 @@ std::unique_ptr<transport::Launcher> with_caustics(std::unique_ptr<transport::La
 }  // namespace
 
 struct Renderer::Parts {
+  // Leaves `previous`, if there is one, to be dropped or given back its tables.
+  void prepare(const Scene& source, Warnings& warnings, Parts* previous) {
+    settings = source.settings.render;
+    arena = previous != nullptr && previous->settings.threads == settings.threads
+                ? previous->arena
+                : std::make_shared<tbb::task_arena>(settings.threads > 0 ? static_cast<int>(settings.threads)
+                                                                         : tbb::task_arena::automatic);
+    arena->execute([&] {
+      if (previous != nullptr) {
+        scene.memo.follow(&previous->scene.memo);
+        recompile(source, warnings, scene, previous->scene);
+      } else {
+        scene = compile(source, warnings);
+      }
+      const transport::Launcher* earlier = previous != nullptr ? previous->on_device : nullptr;
+      launcher = settings.device == Device::kCuda
+                     ? cuda::make_launcher(scene, &scene.memo)
+                     : cpu::make_launcher(scene, isa_name(settings.isa), earlier);
+      scene.memo.follow(nullptr);
+      if (previous == nullptr && settings.spp > 0) launcher->expect(settings.spp);
+      on_device = launcher.get();
+      launcher = with_caustics(std::move(launcher), scene, source.settings);
+    });
+  }
+
   Settings::Render settings;
-  tbb::task_arena arena;
-  CompiledScene scene;
+  std::shared_ptr<tbb::task_arena> arena;
+  CompiledScene scene{};
   std::unique_ptr<transport::Launcher> launcher;
+  const transport::Launcher* on_device = nullptr;  // What `launcher` wraps.
 };
 
-Renderer::Renderer(const Scene& scene, Warnings& warnings, DecodedImages* decoded)
-    : parts_(std::make_unique<Parts>()) {
-  const Settings::Render& settings = parts_->settings = scene.settings.render;
-  parts_->arena.initialize(settings.threads > 0 ? static_cast<int>(settings.threads)
-                                                : tbb::task_arena::automatic);
-  parts_->arena.execute([&] {
-    parts_->scene = compile(scene, warnings, Naming::kNothing, decoded);
-    parts_->launcher = settings.device == Device::kCuda
-                           ? cuda::make_launcher(parts_->scene)
-                           : cpu::make_launcher(parts_->scene, isa_name(settings.isa));
-    parts_->launcher = with_caustics(std::move(parts_->launcher), parts_->scene, scene.settings);
-  });
+Renderer::Renderer(const Scene& scene, Warnings& warnings) : parts_(std::make_unique<Parts>()) {
+  parts_->prepare(scene, warnings, nullptr);
 }
 
 Renderer::~Renderer() = default;
 
 void Renderer::update(const Scene& scene, Warnings& warnings) {
-  Renderer fresh(scene, warnings);
-  parts_.swap(fresh.parts_);
+  auto next = std::make_unique<Parts>();
+  try {
+    next->prepare(scene, warnings, parts_.get());
+  } catch (...) {
+    undo_recompile(next->scene, parts_->scene);
+    throw;
+  }
+  parts_ = std::move(next);
 }
 
 RenderResult Renderer::render(const RenderControl& control) {
@@ -84,7 +106,7 @@ RenderResult Renderer::render(const RenderControl& control) {
   const Settings::Render& settings = parts_->settings;
 
   RenderResult result;
-  parts_->arena.execute([&] {
+  parts_->arena->execute([&] {
     transport::RenderState state(
         parts_->scene, [](size_t count, const auto& make) { tbb::parallel_for(size_t{0}, count, make); });
     const transport::Limits limits{settings.spp > 0 ? settings.spp : kMostSamples, settings.time,

@@ -5,7 +5,6 @@
 #include <memory>
 #include <string>
 
-#include "compile/decoded_images.h"
 #include "image/image.h"
 #include "image/layer.h"
 #include "render/part.h"
@@ -66,8 +65,8 @@ struct RenderResult {
 // A scene that is ready to render: validated, compiled, its textures read, its hierarchy built.
 class Renderer {
  public:
-  // Throws Error. Keeps no reference to any argument. The frames of one scene may share `decoded`.
-  Renderer(const Scene& scene, Warnings& warnings, DecodedImages* decoded = nullptr);
+  // Throws Error. Keeps no reference to any argument.
+  Renderer(const Scene& scene, Warnings& warnings);
   ~Renderer();
   Renderer(const Renderer&) = delete;
   Renderer& operator=(const Renderer&) = delete;

@@ -72,6 +72,7 @@ PlacedAsset place_asset(Scene& scene, const Scene& asset, uint32_t group, Warnin
     shift(object.prototype, first_object);
     shift_joints(object.animation, first_object);
     shift(object.material, first_material);
+    shift(object.refinement.displacement, first_texture);
     shift(object.traits.links, first_object);
   }
   const size_t first_light = scene.lights.size();

@@ -1,3 +1,5 @@
+#include "scene/validate.h"
+
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -5,6 +7,7 @@
 
 #include "base/text.h"
 #include "ibl/probe.h"
+#include "scene/blur.h"
 #include "scene/check.h"
 #include "scene/environment.h"
 #include "scene/keyed_values.h"
@@ -17,6 +20,7 @@ namespace {
 
 void check_camera(const Check& check, const Camera& camera) {
   check.invertible(camera.transform);
+  check_blur(check, camera.blur.get(), nullptr);
   if (camera.projection == Projection::kOrthographic) {
     check.above("size", camera.size, 0);
   } else if (camera.intrinsics) {
@@ -88,6 +92,7 @@ void check_attributes(const Check& check, const Mesh& mesh) {
 // Normals may be anything: the face's own stands in for one that has no direction.
 void check_mesh(const Check& check, const Mesh& mesh) {
   check_attributes(check, mesh);
+  check_creases(check, mesh);
   const size_t count = mesh.positions.size();
   for (const auto& [key, size] : {std::pair("normals", mesh.normals.size()), {"uvs", mesh.uvs.size()}}) {
     if (size != 0 && size != count) check.fail("its mesh has {} {} for {} vertices", size, key, count);
@@ -105,8 +110,15 @@ void check_mesh(const Check& check, const Mesh& mesh) {
   }
 }
 
-void check_objects(const Scene& scene) {
-  std::unordered_set<const Mesh*> checked;
+void check_objects(const Scene& scene, Memo& memo) {
+  const Mesh* latest = nullptr;
+  const auto check_once = [&](const Check& check, const auto& owner, const Mesh& mesh) {
+    if (std::exchange(latest, &mesh) == &mesh) return;
+    memo.get({"valid", owner}, [&] {
+      check_mesh(check, mesh);
+      return true;
+    });
+  };
   for (size_t i = 0; i < scene.objects.size(); ++i) {
     const Object& object = scene.objects[i];
     const Check check("object", scene.objects, i);
@@ -117,12 +129,15 @@ void check_objects(const Scene& scene) {
     if (object.animation) check_movement(check, object, scene, nullptr);
     if (object.animation && object.animation->rig) {
       if (object.shape != Shape::kMesh) check.fail("it has a rig, which only a mesh can have");
-      const Mesh& rest = object.animation->rig->rest;
-      if (checked.insert(&rest).second) check_mesh(check, rest);
+      check_once(check, object.animation->rig, object.animation->rig->rest);
     }
+    check_blur(check, object.blur.get(), object.mesh.get());
+    check_refinement(check, object, scene);
     if (object.shape != Shape::kMesh) continue;
     if (!object.mesh) check.fail("it has no mesh; give it a file, or vertices and faces");
-    if (checked.insert(object.mesh.get()).second) check_mesh(check, *object.mesh);
+    check_once(check, object.mesh, *object.mesh);
+    if (!object.blur) continue;
+    for (const auto& step : object.blur->meshes) check_once(check, step, *step);
   }
   count_placements(scene);
 }
@@ -161,6 +176,11 @@ void check_image_files(const Scene& scene, const std::vector<Light>& lights) {
 }  // namespace
 
 void validate(const Scene& scene) {
+  Memo memo;
+  validate(scene, memo);
+}
+
+void validate(const Scene& scene, Memo& memo) {
   for (const Camera& camera : scene.cameras) settings_for(scene, camera);
   validate(scene.cameras.empty() ? scene.settings : settings_for(scene, active_camera(scene)));
   const auto check_each = [](const char* noun, const auto& parts, const auto& check_one) {
@@ -189,7 +209,7 @@ void validate(const Scene& scene) {
   check_each("material", scene.materials,
              [&](const Check& check, const Material& material) { check_material(check, material, scene); });
   check_material_graph(scene.materials);
-  check_objects(scene);
+  check_objects(scene, memo);
   check_image_files(scene, lights);
 }
 

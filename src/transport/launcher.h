@@ -25,6 +25,9 @@ class Launcher {
   // `collect`.
   virtual bool advance(RenderState& state, uint32_t end, const Heartbeat& heartbeat) = 0;
 
+  // Builds now what a render of so many samples would build on its way. It changes no pixel.
+  virtual void expect(uint32_t /*samples*/) {}
+
   // Makes `state.pixels` current. The next `advance` may be given another state.
   virtual void collect(RenderState& /*state*/) {}
 

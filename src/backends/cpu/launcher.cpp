@@ -66,16 +66,20 @@ double samples_due(const transport::Allotment& allotment, uint32_t end) {
 
 class CpuLauncher final : public transport::Launcher {
  public:
-  CpuLauncher(const kernel::FlatScene& scene, Module module)
+  CpuLauncher(const kernel::FlatScene& scene, Module module, const CpuLauncher* earlier)
       : scene_(scene.view([](const auto& table) {
           prefer_huge_pages(table);
           return table.data();
         })),
         sweeps_(scene.sweeps),
-        hierarchy_(build_hierarchy(scene, module.stages->lanes)),
+        hierarchy_(build_hierarchy(scene, module.stages->lanes,
+                                   earlier != nullptr && earlier->scene_.vertices == scene_.vertices
+                                       ? &earlier->hierarchy_
+                                       : nullptr)),
         module_(std::move(module)) {}
 
   bool advance(transport::RenderState& state, uint32_t end, const transport::Heartbeat& heartbeat) override {
+    shapes_ = view_after(state.samples, scene_, hierarchy_);
     const kernel::Window& window = scene_.window;
     const uint32_t side = tile_side(end - state.samples);
     const uint32_t columns = (window.width + side - 1) / side;
@@ -116,6 +120,8 @@ class CpuLauncher final : public transport::Launcher {
   void merge_with(const transport::PhotonRound* round) override {
     caustics_ = round != nullptr ? std::optional(round->view()) : std::nullopt;
   }
+
+  void expect(uint32_t samples) override { view_after(samples - 1, scene_, hierarchy_); }
 
   std::string name() const override { return module_.isa; }
 
@@ -175,7 +181,7 @@ class CpuLauncher final : public transport::Launcher {
     [[maybe_unused]] const FlushDenormals flush;
     const kernel::SampleSums film{work.sums.data(), work.pass_sums.data(), columns, tile.sample_count,
                                   work.rows.data()};
-    uint64_t rays = scene_.probe_count > 0 ? stages.probe_tile(scene_, hierarchy_.view(), tile, layers) : 0;
+    uint64_t rays = scene_.probe_count > 0 ? stages.probe_tile(scene_, shapes_, tile, layers) : 0;
     for (const kernel::Constants& sweep : sweeps_) {
       kernel::SceneView view = scene_.in_sweep(sweep);
       if (!state.guide.splits.empty()) {
@@ -187,7 +193,7 @@ class CpuLauncher final : public transport::Launcher {
         view.caustics = &*caustics_;
         view.merge_odds = work.merge_odds.data();
       }
-      rays += stages.trace_tile(work.wavefront.get(), view, hierarchy_.view(), tile, film);
+      rays += stages.trace_tile(work.wavefront.get(), view, shapes_, tile, film);
     }
     credit_bounces(scene_, {log.rows, log.count}, film.sums, state.guide);
     for (size_t i = 0; i < work.jobs.size(); ++i) {
@@ -227,6 +233,7 @@ class CpuLauncher final : public transport::Launcher {
   kernel::SceneView scene_;
   std::span<const kernel::Constants> sweeps_;
   rays::Hierarchy hierarchy_;
+  rays::HierarchyView shapes_{};  // For this iteration.
   Module module_;
   std::optional<kernel::CausticsView> caustics_;
   tbb::enumerable_thread_specific<Workspace> workspaces_;
@@ -240,9 +247,11 @@ std::vector<std::string> available_isas() {
   return names;
 }
 
-std::unique_ptr<transport::Launcher> make_launcher(const kernel::FlatScene& scene, const std::string& isa) {
+std::unique_ptr<transport::Launcher> make_launcher(const kernel::FlatScene& scene, const std::string& isa,
+                                                   const transport::Launcher* earlier) {
   for (const Module& module : available_modules()) {
-    if (module.isa == isa) return std::make_unique<CpuLauncher>(scene, module);
+    if (module.isa == isa)
+      return std::make_unique<CpuLauncher>(scene, module, dynamic_cast<const CpuLauncher*>(earlier));
   }
   throw Error("render.isa is '{}', which this CPU or this build lacks; use auto or one of {}", isa,
               fmt::join(available_isas(), ", "));

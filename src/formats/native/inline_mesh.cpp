@@ -31,24 +31,25 @@ Mesh read_inline_mesh(Table& table, const std::string& working_space) {
     }
   }
   const Value& faces = table.require("faces");
-  const Location where = faces.location();
-  std::vector<Vec3f> corners;
-  std::vector<std::array<uint32_t, 3>> triangles;
+  std::vector<uint32_t> sizes, corners;
   faces.for_each([&](const Value& face) {
     if (face.kind != Value::Kind::kList || face.items.size() < 3)
       face.expected("lists of 3 or more vertex numbers");
-    corners.clear();
+    sizes.push_back(static_cast<uint32_t>(face.items.size()));
     for (const Value& corner : face.items) {
       if (corner.as_whole() >= count)
         corner.expected(fmt::format("vertex numbers below {}, counted from 0", count));
-      corners.push_back(mesh.positions[corner.as_whole()]);
-    }
-    triangulate(corners, where, triangles);
-    for (auto& triangle : triangles) {
-      for (uint32_t& corner : triangle) corner = face.items[corner].as_whole();
-      mesh.triangles.push_back(triangle);
+      corners.push_back(corner.as_whole());
     }
   });
+  add_polygons(sizes, corners, faces.location(), mesh);
+  if (const Value* creases = table.take("creases")) {
+    creases->for_each([&](const Value& crease) {
+      const std::vector<double> numbers = crease.as_numbers({2, 3});
+      mesh.creases.push_back({crease.items[0].as_whole(), crease.items[1].as_whole(),
+                              numbers.size() > 2 ? static_cast<float>(numbers[2]) : 10});
+    });
+  }
   return mesh;
 }
 

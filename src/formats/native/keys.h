@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "scene/scene.h"
+#include "scene/subdivide.h"
 
 namespace lambent::native {
 
@@ -107,6 +108,7 @@ void for_each_key(Camera& camera, Key&& key) {
   key("far_clip", camera.far_clip, true);
   key("medium", Reference<Material>{camera.medium}, true);
   key("parent", Reference<Object>{camera.parent}, true);
+  key("blur", camera.blur, true);
   key("outputs", camera.outputs, true);
   key("settings", camera.settings, true);
 }
@@ -119,6 +121,14 @@ void for_each_key(Object& object, Key&& key) {
   key("flip_normals", object.flip_normals, is_shape(object));
   key("cull_back_faces", object.cull_back_faces, is_shape(object));
   key("motion", object.motion, is_shape(object));
+  key("blur", object.blur, true);
+  Refinement& refinement = object.refinement;
+  key("subdivisions", refinement.subdivisions, can_refine(object));
+  key("crease_angle", refinement.crease_angle, refinement.subdivisions > 0);
+  key("displacement", Reference<Texture>{refinement.displacement}, can_refine(object));
+  key("displacement_scale", refinement.displacement_scale, refinement.displacement.has_value());
+  key("displacement_midlevel", refinement.displacement_midlevel, refinement.displacement.has_value());
+  key("edge_length", refinement.edge_length, refinement.displacement.has_value());
   key("holdout", RoleFlag{object.traits.role, Role::kHoldout}, true);
   key("shadow_catcher", RoleFlag{object.traits.role, Role::kShadowCatcher}, true);
   for_each_key(object.traits, key);

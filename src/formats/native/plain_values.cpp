@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "formats/native/colors.h"
 #include "formats/native/placing.h"
+#include "scene/blur.h"
 #include "scene/names.h"
 #include "scene/settings_table.h"
 
@@ -148,6 +149,12 @@ void read_plain(const Value& value, ComplexIor& slot, const Context& context) {
   slot = {read_color(table.require("eta"), context.working_space),
           read_color(table.require("k"), context.working_space)};
   table.refuse_the_rest("'complex_ior'");
+}
+
+void read_plain(const Value& value, std::shared_ptr<const Blur>& slot, const Context& /*context*/) {
+  Blur blur;
+  for (const Value& step : value.as_list()) blur.steps.push_back(read_copy(step));
+  slot = blur.steps.empty() ? nullptr : std::make_shared<const Blur>(std::move(blur));
 }
 
 }  // namespace lambent::native

@@ -11,6 +11,7 @@
 #include "formats/native/native.h"
 #include "formats/native/side_files.h"
 #include "scene/animation.h"
+#include "scene/blur.h"
 #include "scene/names.h"
 #include "scene/settings_table.h"
 
@@ -108,6 +109,15 @@ std::string spell(const Intrinsics& k) {
 
 std::array<double, 4> row_of(const Transform& m, int row) {
   return {m.x[row], m.y[row], m.z[row], m.origin[row]};
+}
+
+std::string spell(const std::shared_ptr<const Blur>& blur) {
+  if (!blur || blur->steps.empty()) return "";
+  std::string text = "[\n";
+  for (const Transform& m : blur->steps)
+    text +=
+        fmt::format("  {{ matrix = {} }},\n", spell(std::array{row_of(m, 0), row_of(m, 1), row_of(m, 2)}));
+  return text + "]";
 }
 
 template <class Enum>

@@ -196,7 +196,6 @@ Camera camera_of(const View& view, Context& context) {
   camera.name = "camera";
   camera.location = statement.location;
   camera.outputs = outputs_of(view.film);
-  camera.transform = held_still(view.camera_to_world, "the camera", statement.location, context);
   if (statement.is({"spherical", "environment"})) {
     const bool is_square = statement.type == "spherical" &&
                            statement.choice("mapping", {"equalarea", "equirectangular"}) == "equalarea";
@@ -209,6 +208,7 @@ Camera camera_of(const View& view, Context& context) {
   } else {
     statement.fail_unknown_type({"perspective", "orthographic", "spherical", "realistic", "environment"});
   }
+  set_in_motion(camera.transform, camera.blur, view.camera_to_world, context);
   return camera;
 }
 
