@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "compile/controls.h"
 #include "kernel/account.h"
 
 namespace lambent::compiler {
@@ -85,17 +86,20 @@ class RuleBuilder {
     return kept;
   }
 
-  uint32_t symbol(lpe::Event event) {
+  uint32_t symbol(lpe::Event event, Exclusions exclusions = {}) {
     const auto [index, is_new] =
-        number(symbols_, std::tuple(event.type, event.mode, event.lobe, event.holdout, event.labels));
-    if (is_new) alphabet_.events.push_back(std::move(event));
+        number(symbols_, std::tuple(event.type, event.mode, event.lobe, event.holdout, event.labels, exclusions));
+    if (!is_new) return index;
+    alphabet_.events.push_back(std::move(event));
+    alphabet_.exclusions.push_back(exclusions);
     return index;
   }
 
   uint32_t add_classes(uint32_t material, const Traits& traits) {
     const bool holdout = traits.role != Role::kOrdinary;
     const Labels labels = that_matter(traits.labels);
-    const auto [entry, is_new] = class_rows_.try_emplace({material, holdout, labels},
+    const Exclusions exclusions{!traits.gives_indirect, !traits.receives_indirect};
+    const auto [entry, is_new] = class_rows_.try_emplace({material, holdout, labels, exclusions},
                                                          static_cast<uint32_t>(flat_.event_classes.size()));
     if (!is_new) return entry->second;
     flat_.event_classes.push_back(
@@ -110,7 +114,7 @@ class RuleBuilder {
       flat_.event_classes.push_back(
           symbol({kTypes.at(static_cast<size_t>(event.type)),
                   sinks ? lpe::Mode::kDiffuse : static_cast<lpe::Mode>(event.mode), event.lobe, holdout,
-                  that_matter(lobe_labels_[material][i], labels)}));
+                  that_matter(lobe_labels_[material][i], labels)}, exclusions));
     }
     return entry->second;
   }
@@ -154,7 +158,7 @@ class RuleBuilder {
     note_visibility(light.traits.visibility, true);
     return add_emitter(
         {.type = type, .mode = light.kind == LightKind::kSpot ? lpe::Mode::kGlossy : lpe::Mode::kDiffuse},
-        light.traits, light_group_of(light), light.traits.visibility.shadow ? 0 : kernel::kCastsNoShadows);
+        light.traits, light_group_of(light), (light.traits.visibility.shadow ? 0 : kernel::kCastsNoShadows) | control_flags(scene_.settings.illumination, light));
   }
 
   void add_object(uint32_t object, const Identity& identity) {
@@ -186,7 +190,7 @@ class RuleBuilder {
             ? add_emitter(*piece.light, lpe::Type::kAreaLight)
             : add_emitter({.type = traits.is_light ? lpe::Type::kAreaLight : lpe::Type::kObject}, traits,
                           light_group_of(traits, pieces_.materials[piece.material]),
-                          real ? 0 : kernel::kIsOrdinaryObject);
+(real ? 0 : kernel::kIsOrdinaryObject) | control_flags(scene_.settings.illumination, traits));
     const size_t count = finish.light_stride == 0 ? 1 : piece.mesh->triangles.size();
     std::fill_n(&flat_.light_emitters[flat_.distant_lights.size() + finish.first_light], count, emitter);
   }
@@ -202,7 +206,7 @@ class RuleBuilder {
     traits.labels = source.labels;
     medium.light = static_cast<uint32_t>(flat_.light_emitters.size());
     flat_.light_emitters.push_back(add_emitter({.type = lpe::Type::kAreaLight}, traits,
-                                               light_group_of({}, source), kernel::kIsOrdinaryObject));
+                                               light_group_of({}, source), kernel::kIsOrdinaryObject | control_flags(scene_.settings.illumination, traits)));
   }
 
   void add_light(uint32_t index, const Light& light) {
@@ -234,8 +238,8 @@ class RuleBuilder {
   Alphabet alphabet_{};
   std::set<std::string> mentioned_, all_labels_, groups_;
   std::set<uint32_t> linked_;
-  std::map<std::tuple<lpe::Type, lpe::Mode, int, bool, Labels>, uint32_t> symbols_;
-  std::map<std::tuple<uint32_t, bool, Labels>, uint32_t> class_rows_;
+  std::map<std::tuple<lpe::Type, lpe::Mode, int, bool, Labels, Exclusions>, uint32_t> symbols_;
+  std::map<std::tuple<uint32_t, bool, Labels, Exclusions>, uint32_t> class_rows_;
   std::map<std::vector<uint32_t>, uint32_t> columns_;
   std::map<LightLinks, uint32_t> link_rows_;
 };
@@ -249,7 +253,7 @@ Alphabet compile_rules(const Scene& scene, const Pieces& pieces, const LobeLabel
     return traits.role != Role::kOrdinary || traits.visibility != Visibility{} ||
            traits.links != LightLinks{};
   };
-  flat.has_rules = !flat.passes.light.empty() || std::ranges::any_of(scene.objects, matters) ||
+  flat.has_rules = !flat.passes.light.empty() || has_controls(scene) || std::ranges::any_of(scene.objects, matters) ||
                    std::ranges::any_of(scene.lights, matters);
   return flat.has_rules ? RuleBuilder(scene, pieces, lobe_labels, flat).build(sources, media) : Alphabet{};
 }

@@ -4,7 +4,9 @@
 #include <bit>
 #include <utility>
 
+#include "compile/controls.h"
 #include "compile/program.h"
+#include "kernel/controls.h"
 #include "lpe/automaton.h"
 #include "lpe/explain.h"
 
@@ -38,6 +40,7 @@ std::vector<Terms> terms_of(const lpe::Prefixes& prefixes, const CompiledScene& 
 kernel::Constants under(const Terms& terms, kernel::Constants constants) {
   kernel::Sweep& sweep = constants.sweep;
   sweep.is_beauty = false;
+  sweep.is_plain = terms == Terms{};
   if (terms.unclamped) sweep.clamp = kHuge;
   if (terms.lights_only) sweep.aims_only = kSeenByPaths;
   constants.separates_lobes |= terms.lights_only;
@@ -82,7 +85,8 @@ Classes common_classes(const Alphabet& alphabet, const std::vector<Group>& group
   std::array<std::map<std::vector<uint32_t>, uint32_t>, 2> known;
   for (uint32_t event = 0; event < alphabet.events.size(); ++event) {
     std::vector<uint32_t> key;
-    key.reserve(groups.size() + 1);
+    key.reserve(groups.size() + 2);
+    key.push_back(control_class(alphabet, event));
     key.push_back(is_gap(alphabet.events[event]) ? 1 : is_boundary(alphabet.events[event]) ? 2 : 0);
     for (const Group& group : groups) key.push_back(group.automata.class_of[event]);
     const size_t kind = lpe::is_terminal(alphabet.events[event].type) ? 1 : 0;
@@ -189,37 +193,45 @@ void compile_sweeps(const Scene& scene, const Alphabet& alphabet, CompiledScene&
     flat.sweep.backdrop_class = classes.of_event[alphabet.backdrop];
   }
 
+  std::optional<kernel::Automaton> controls;
+  if (has_controls(scene))
+    controls = compile_controls(scene.settings.illumination, alphabet, classes.examples[0], flat);
+  // No path need go further than its light can count. Whitted's depth also holds back what mirrors show.
+  if (!scene.settings.illumination.indirect && !flat.is_whitted) flat.max_depth = std::min(flat.max_depth, 1u);
+
+  uint32_t used_bits = 0;
+  const auto add_automaton = [&](kernel::Automaton automaton, uint32_t start) {
+    kernel::Sweep& sweep = flat.sweeps.back().sweep;
+    automaton.shift = used_bits;
+    used_bits += std::popcount(automaton.mask);
+    flat.automata.push_back(automaton);
+    ++sweep.automaton_count;
+    sweep.start_states |= start << automaton.shift;
+  };
   const auto add_sweep = [&](const Terms& terms) -> kernel::Sweep& {
     flat.sweeps.push_back(under(terms, flat));
     flat.sweeps.back().sweep.first_automaton = static_cast<uint32_t>(flat.automata.size());
+    used_bits = 0;
+    if (controls) add_automaton(*controls, static_cast<uint32_t>(kernel::ControlState::kUnscattered));
     return flat.sweeps.back().sweep;
   };
   add_sweep({}).is_beauty = true;
   Terms open_terms;
-  uint32_t used_bits = 0;
   for (const Group& group : groups) {
-    if (std::exchange(open_terms, group.terms) != group.terms) {
-      add_sweep(group.terms);
-      used_bits = 0;
-    }
+    if (std::exchange(open_terms, group.terms) != group.terms) add_sweep(group.terms);
     for (const lpe::Automaton& automaton : group.automata.automata) {
-      kernel::Automaton compiled = append_automaton(automaton, group, alphabet, classes, flat.automaton_rows);
+      const kernel::Automaton compiled = append_automaton(automaton, group, alphabet, classes, flat.automaton_rows);
       if (compiled.mask == 0) continue;  // It matches nothing.
-      const auto bits = static_cast<uint32_t>(std::popcount(compiled.mask));
-      if (used_bits + bits > 32) {
-        add_sweep(group.terms);
-        used_bits = 0;
-      }
-      kernel::Sweep& sweep = flat.sweeps.back().sweep;
-      compiled.shift = used_bits;
-      used_bits += bits;
-      flat.automata.push_back(compiled);
-      ++sweep.automaton_count;
-      sweep.start_states |= uint32_t{automaton.start} << compiled.shift;
-      sweep.collects_albedo |= takes_albedo(automaton, group, alphabet);
+      if (used_bits + std::popcount(compiled.mask) > 32) add_sweep(group.terms);
+      add_automaton(compiled, automaton.start);
+      flat.sweeps.back().sweep.collects_albedo |= takes_albedo(automaton, group, alphabet);
     }
   }
-  if (flat.has_catcher) add_sweep({}).is_bare = true;
+  if (flat.has_catcher) {
+    kernel::Sweep& bare = add_sweep({});
+    bare.is_bare = true;
+    bare.is_plain = false;
+  }
   static_cast<kernel::Constants&>(flat) = flat.sweeps.front();
 }
 

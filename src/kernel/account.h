@@ -17,6 +17,9 @@ struct AutomatonStates {
 
 // Account::flags: the ray's visibility bit, these, and the link column of the last scattering object.
 inline constexpr uint32_t kVisibilityBits = 0xffff;
+// A bit that no object has: the path has left a cache point, and not scattered yet. What it finds is direct
+// light, which the cache leaves out.
+inline constexpr uint32_t kLeavesCachePoint = 64;
 inline constexpr uint32_t kOnHoldout = 1 << 16;  // What the camera's ray met.
 inline constexpr uint32_t kOnCatcher = 1 << 17;
 inline constexpr uint32_t kMetOrdinary = 1 << 18;  // Since then.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel/account.h"
+#include "kernel/controls.h"
 
 namespace lambent::kernel {
 
@@ -68,30 +68,47 @@ LM_KERNEL void add_to_catcher(const SceneView& scene, const SampleSums& film, co
   });
 }
 
-// Adds `value` to the passes that take a path with these states and this ending.
+// Adds `value` to those of an automaton's passes that take a path with these states and this ending.
+template <class F>
+LM_INLINE void add_to_passes_of(const SceneView& scene, const SampleSums& film, const Automaton& automaton, const uint32_t* rows,
+                                const Uint<F>& slot, const AutomatonStates<F>& states, Uint<F> terminal_class,
+                                const Rgb<F>& value, const Mask<F>& active) {
+  const bool alike = all(!active || (states.red == states.green && states.red == states.blue));
+  for (uint32_t block = 0; block < automaton.block_count; ++block) {
+    const uint32_t* accepts =
+        rows + automaton.first_accept + size_t{block} * automaton.block_size;
+    const auto takers = [&](Uint<F> word) -> Uint<F> {
+      const Uint<F> state = (word >> automaton.shift) & automaton.mask;
+      return gather(accepts, select(active, state * automaton.terminal_classes + terminal_class, 0u));
+    };
+    const Uint<F> red = takers(states.red);
+    film_detail::add_to_takers<F>(film, slot, automaton.first_pass + block * kPassesPerBlock,
+                                  {red, alike ? red : takers(states.green), alike ? red : takers(states.blue)},
+                                  value * scene.sweep.sign, active);
+  }
+}
+
+// The same, for all the sweep's automata.
 template <class F>
 LM_KERNEL void add_to_passes(const SceneView& scene, const SampleSums& film, const Uint<F>& slot,
                              const AutomatonStates<F>& states, Uint<F> terminal_class, const Rgb<F>& value,
                              Mask<F> active) {
   active = active && max_component(value) > 0.f;
   if (!any(active)) return;
-  const bool alike = all(!active || (states.red == states.green && states.red == states.blue));
   for (uint32_t a = 0; a < scene.sweep.automaton_count; ++a) {
-    const Automaton& automaton = scene.automata[scene.sweep.first_automaton + a];
-    for (uint32_t block = 0; block < automaton.block_count; ++block) {
-      const uint32_t* accepts =
-          scene.automaton_rows + automaton.first_accept + size_t{block} * automaton.block_size;
-      const auto takers = [&](Uint<F> word) -> Uint<F> {
-        const Uint<F> state = (word >> automaton.shift) & automaton.mask;
-        return gather(accepts, select(active, state * automaton.terminal_classes + terminal_class, 0u));
-      };
-      const Uint<F> red = takers(states.red);
-      film_detail::add_to_takers<F>(
-          film, slot, automaton.first_pass + block * kPassesPerBlock,
-          {red, alike ? red : takers(states.green), alike ? red : takers(states.blue)},
-          value * scene.sweep.sign, active);
-    }
+    add_to_passes_of(scene, film, scene.automata[scene.sweep.first_automaton + a], scene.automaton_rows, slot, states,
+                     terminal_class, value, active);
   }
+}
+
+template <class F>
+LM_INLINE void add_to_beauty(const SceneView& scene, const SampleSums& film, const Uint<F>& slot,
+                             const Rgb<F>& light, const Mask<F>& active) {
+  if (!scene.sweep.is_beauty) return;
+  for_each_lane(active, [&](uint32_t i) {
+    Vec4f& sum = film.sums[lane(slot, i)];
+    sum = sum + film_detail::lane_color(light, i);
+  });
 }
 
 // The one place that adds light to the film.
@@ -101,10 +118,22 @@ LM_KERNEL void add_light(const SceneView& scene, const SampleSums& film, const A
                          const Branch<F>* branch = nullptr) {
   const Sweep& sweep = scene.sweep;
   const F total = light.x + light.y + light.z;
-  active = active && total > 0.f && total < kHuge;
+  active = active && total > 0.f && total < kHuge && !account.has(kLeavesCachePoint);
   if (!any(active)) return;
   if (sweep.clamp < kHuge) {
     light *= select(account.has(kSeenByCamera), 1.f, min(sweep.clamp / max_component(light), 1.f));
+  }
+  Branch<F> filtered;
+  if (sweep.has_controls) {
+    Rgb<F> gain = control_gain(scene, account.states, emitter);
+    if (branch != nullptr) {
+      const Rgb<F> part = branch->share * control_gain(scene, branch->states, emitter);
+      gain = gain * (all_three(F(1.f)) - branch->share) + part;
+      filtered = {{ratio_or_zero(part.x, gain.x), ratio_or_zero(part.y, gain.y), ratio_or_zero(part.z, gain.z)},
+                  branch->states};
+      branch = &filtered;
+    }
+    light *= gain;
   }
   if (scene.has_holes) {
     const Mask<F> caught = active && account.has(kOnCatcher);
@@ -117,12 +146,7 @@ LM_KERNEL void add_light(const SceneView& scene, const SampleSums& film, const A
     }
     active = active && !account.has(kOnCatcher | kOnHoldout);
   }
-  if (sweep.is_beauty) {
-    for_each_lane(active, [&](uint32_t i) {
-      Vec4f& sum = film.sums[lane(account.slot, i)];
-      sum = sum + film_detail::lane_color(light, i);
-    });
-  }
+  add_to_beauty(scene, film, account.slot, light, active);
   if (sweep.automaton_count == 0) return;
   if (branch != nullptr) {
     const Rgb<F> part = light * branch->share;
