@@ -1,0 +1,1 @@
+lambent_layer(gather USES compile cpu PRIVATE TBB::tbb)

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "scene/settings.h"
+
+namespace lambent::gathering {
+
+// The settings of `gi`, with the preset applied.
+struct Plan {
+  int32_t min, max;
+  float contrast;  // From 0 to 1.
+  uint32_t view_rate, sec_rate, bounces;
+  GatherSequence sequence;
+  GatherScrambling scrambling;
+  uint32_t seed;
+  bool interpolates;
+  Settings::Photons photons;
+  size_t bytes;  // For the irradiance cache.
+
+  bool has_photons() const { return photons.count > 0 && bounces > 0; }
+  bool has_visible_points() const { return bounces > (has_photons() ? 1 : 0); }
+  bool has_later_points() const { return bounces > 0 && !has_photons(); }
+};
+
+// Throws Error.
+Plan plan_of(const Settings& settings);
+
+}  // namespace lambent::gathering

@@ -1,0 +1,94 @@
+#include "gather/point_set.h"
+
+#include <tbb/parallel_invoke.h>
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+namespace lambent::gathering {
+namespace {
+
+// Splits at the median of the centres, so the tree's size follows their number and never the scene's extent.
+class TreeBuilder {
+ public:
+  TreeBuilder(const PointSet& set, uint32_t count, std::span<uint32_t> splits)
+      : leaves(splits.size()), balls_(set.balls), splits_(splits), extents_(count) {
+    // The sine of half the widest angle between normals, and the slope that is allowed beyond it.
+    const float thickness = sqrt((1 - kernel::kCacheAgreement) / 2) + kernel::kCacheSlope;
+    for (uint32_t i = 0; i < count; ++i) {
+      for (int axis = 0; axis < 3; ++axis) {
+        extents_[i][axis] = min(safe_sqrt(1 - square(set.points[i].normal[axis])) + thickness, 1.f) / balls_[i].w;
+      }
+    }
+  }
+
+  void build(uint32_t node, const Bounds& cell, std::span<uint32_t> centres, std::vector<uint32_t> members) {
+    if (node >= splits_.size()) return keep_leaf(node - splits_.size(), std::move(members));
+    Bounds spread;
+    for (const uint32_t i : centres) spread.grow(balls_[i].xyz());
+    const Vec3f size = spread.size();
+    const int axis = size.x >= max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
+    const auto coordinate = [&](uint32_t i) { return balls_[i].xyz()[axis]; };
+    const size_t half = centres.size() / 2;
+    std::ranges::nth_element(centres, centres.begin() + static_cast<ptrdiff_t>(half), {}, coordinate);
+    splits_[node] = (bits_of(coordinate(centres[half])) & ~3u) | axis;
+
+    std::array cells{cell, cell};
+    cells[0].upper[axis] = cells[1].lower[axis] = float_from_bits(splits_[node]);
+    std::array<std::vector<uint32_t>, 2> sides;
+    for (size_t side = 0; side < 2; ++side) {
+      sides[side].reserve(members.size());
+      std::ranges::copy_if(members, std::back_inserter(sides[side]), [&](uint32_t i) { return reaches(i, cells[side]); });
+    }
+    members = std::vector<uint32_t>();
+    const auto lower = [&] { build(2 * node, cells[0], centres.first(half), std::move(sides[0])); };
+    const auto upper = [&] { build(2 * node + 1, cells[1], centres.subspan(half), std::move(sides[1])); };
+    if (centres.size() > 512) return tbb::parallel_invoke(lower, upper);
+    lower();
+    upper();
+  }
+
+  std::vector<std::vector<uint32_t>> leaves;
+
+ private:
+  bool reaches(uint32_t i, const Bounds& cell) const {
+    const Vec3f centre = balls_[i].xyz();
+    const Vec3f gap = max(max(cell.lower - centre, centre - cell.upper), Vec3f{0, 0, 0});
+    return max_component(gap - extents_[i]) <= 0 && length_squared(gap * balls_[i].w) < 1;
+  }
+
+  void keep_leaf(size_t leaf, std::vector<uint32_t> members) {
+    if (members.size() > PointTree::kMostMembers) {
+      std::ranges::sort(members, {}, [&](uint32_t i) { return std::pair(-balls_[i].w, i); });
+      members.resize(PointTree::kMostMembers);
+    }
+    leaves[leaf].assign(members.begin(), members.end());
+  }
+
+  std::span<const Vec4f> balls_;
+  std::span<uint32_t> splits_;
+  std::vector<Vec3f> extents_;
+};
+
+}  // namespace
+
+PointTree::PointTree(const PointSet& set, uint32_t count)
+    : count_(count), levels_(std::bit_width(std::max(count / kLeafSize, 1u)) - 1), splits_(size_t{1} << levels_) {
+  std::vector<uint32_t> centres(count);
+  std::iota(centres.begin(), centres.end(), 0);
+  TreeBuilder builder(set, count, splits_);
+  builder.build(1, {all_three(-kHuge), all_three(kHuge)}, centres, centres);
+  leaf_starts_.push_back(0);
+  for (const auto& leaf : builder.leaves) leaf_starts_.push_back(leaf_starts_.back() + leaf.size());
+  members_.reserve(leaf_starts_.back() + 1);
+  for (const auto& leaf : builder.leaves) members_.insert(members_.end(), leaf.begin(), leaf.end());
+  members_.push_back(0);  // Idle lanes read one past their leaf.
+}
+
+kernel::CacheView PointTree::view(const PointSet& set) const {
+  return {count_,           levels_,           splits_.data(),   leaf_starts_.data(), members_.data(),
+          set.balls.data(), set.points.data(), set.shares.data()};
+}
+
+}  // namespace lambent::gathering
