@@ -24,6 +24,7 @@ void write_stats(const std::filesystem::path& file, const Stats& stats, const Re
   const nlohmann::ordered_json json{{"seconds",
                                      {{"load", stats.load_seconds},
                                       {"prepare", stats.prepare_seconds},
+                                      {"indirect", stats.indirect_seconds},
                                       {"render", stats.render_seconds},
                                       {"denoise", stats.denoise_seconds},
                                       {"write", stats.write_seconds}}},

@@ -68,9 +68,9 @@ bool has_controls(const Scene& scene) {
 
 uint32_t control_flags(const Illumination& illumination, const Light& light) {
   // In the order of LightKind.
-  const std::array types{illumination.point,   illumination.spot,        illumination.directional,
-                         illumination.area,    illumination.environment, illumination.environment,
-                         illumination.ambient, Gives::kBoth};
+  const std::array types{
+      illumination.point,       illumination.spot,        illumination.directional, illumination.area,
+      illumination.environment, illumination.environment, illumination.ambient,     Gives::kBoth};
   return flags_of(types.at(static_cast<size_t>(light.kind)), light.traits);
 }
 

@@ -30,6 +30,8 @@ const std::map<std::string, DataKind> kDataPasses = {{"albedo", DataKind::kAlbed
                                                      {"motion", DataKind::kMotion},
                                                      {"object_id", DataKind::kObjectId},
                                                      {"material_id", DataKind::kMaterialId},
+                                                     {"cache_points", DataKind::kCachePoints},
+                                                     {"photons", DataKind::kPhotons},
                                                      {"crypto_object", DataKind::kCryptoObject},
                                                      {"crypto_material", DataKind::kCryptoMaterial},
                                                      {"crypto_asset", DataKind::kCryptoAsset}};
@@ -142,6 +144,9 @@ class Lister {
   void add_data(DataPass pass, const std::string& meaning, const Location& where) {
     const auto [name, is_new] = names_.claim(pass.name, meaning, where);
     if (!is_new) return;
+    const bool shows_cache = pass.kind == DataKind::kCachePoints || pass.kind == DataKind::kPhotons;
+    if (shows_cache && scene_.settings.render.integrator != Integrator::kGather)
+      warnings_.add(where, "the pass '{}' is empty, since only the integrator 'gather' fills it", name);
     if (is_cryptomatte(pass.kind)) names_.reserve_ranks(name, where);
     pass.name = name;
     list_.data.push_back(std::move(pass));

@@ -40,6 +40,10 @@ std::optional<kernel::Probe> probe_for(DataKind kind) {
     case DataKind::kObjectId:
     case DataKind::kMaterialId:
       return probe(ProbeKind::kId, 1);
+    case DataKind::kCachePoints:
+      return probe(ProbeKind::kCachePoints, 1);
+    case DataKind::kPhotons:
+      return probe(ProbeKind::kPhotons, 1);
     default:
       return std::nullopt;
   }

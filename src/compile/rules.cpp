@@ -87,8 +87,8 @@ class RuleBuilder {
   }
 
   uint32_t symbol(lpe::Event event, Exclusions exclusions = {}) {
-    const auto [index, is_new] =
-        number(symbols_, std::tuple(event.type, event.mode, event.lobe, event.holdout, event.labels, exclusions));
+    const auto [index, is_new] = number(
+        symbols_, std::tuple(event.type, event.mode, event.lobe, event.holdout, event.labels, exclusions));
     if (!is_new) return index;
     alphabet_.events.push_back(std::move(event));
     alphabet_.exclusions.push_back(exclusions);
@@ -114,7 +114,8 @@ class RuleBuilder {
       flat_.event_classes.push_back(
           symbol({kTypes.at(static_cast<size_t>(event.type)),
                   sinks ? lpe::Mode::kDiffuse : static_cast<lpe::Mode>(event.mode), event.lobe, holdout,
-                  that_matter(lobe_labels_[material][i], labels)}, exclusions));
+                  that_matter(lobe_labels_[material][i], labels)},
+                 exclusions));
     }
     return entry->second;
   }
@@ -158,7 +159,9 @@ class RuleBuilder {
     note_visibility(light.traits.visibility, true);
     return add_emitter(
         {.type = type, .mode = light.kind == LightKind::kSpot ? lpe::Mode::kGlossy : lpe::Mode::kDiffuse},
-        light.traits, light_group_of(light), (light.traits.visibility.shadow ? 0 : kernel::kCastsNoShadows) | control_flags(scene_.settings.illumination, light));
+        light.traits, light_group_of(light),
+        (light.traits.visibility.shadow ? 0 : kernel::kCastsNoShadows) |
+            control_flags(scene_.settings.illumination, light));
   }
 
   void add_object(uint32_t object, const Identity& identity) {
@@ -190,7 +193,8 @@ class RuleBuilder {
             ? add_emitter(*piece.light, lpe::Type::kAreaLight)
             : add_emitter({.type = traits.is_light ? lpe::Type::kAreaLight : lpe::Type::kObject}, traits,
                           light_group_of(traits, pieces_.materials[piece.material]),
-(real ? 0 : kernel::kIsOrdinaryObject) | control_flags(scene_.settings.illumination, traits));
+                          (real ? 0 : kernel::kIsOrdinaryObject) |
+                              control_flags(scene_.settings.illumination, traits));
     const size_t count = finish.light_stride == 0 ? 1 : piece.mesh->triangles.size();
     std::fill_n(&flat_.light_emitters[flat_.distant_lights.size() + finish.first_light], count, emitter);
   }
@@ -205,8 +209,9 @@ class RuleBuilder {
     Traits traits;
     traits.labels = source.labels;
     medium.light = static_cast<uint32_t>(flat_.light_emitters.size());
-    flat_.light_emitters.push_back(add_emitter({.type = lpe::Type::kAreaLight}, traits,
-                                               light_group_of({}, source), kernel::kIsOrdinaryObject | control_flags(scene_.settings.illumination, traits)));
+    flat_.light_emitters.push_back(
+        add_emitter({.type = lpe::Type::kAreaLight}, traits, light_group_of({}, source),
+                    kernel::kIsOrdinaryObject | control_flags(scene_.settings.illumination, traits)));
   }
 
   void add_light(uint32_t index, const Light& light) {
@@ -253,8 +258,8 @@ Alphabet compile_rules(const Scene& scene, const Pieces& pieces, const LobeLabel
     return traits.role != Role::kOrdinary || traits.visibility != Visibility{} ||
            traits.links != LightLinks{};
   };
-  flat.has_rules = !flat.passes.light.empty() || has_controls(scene) || std::ranges::any_of(scene.objects, matters) ||
-                   std::ranges::any_of(scene.lights, matters);
+  flat.has_rules = !flat.passes.light.empty() || has_controls(scene) ||
+                   std::ranges::any_of(scene.objects, matters) || std::ranges::any_of(scene.lights, matters);
   return flat.has_rules ? RuleBuilder(scene, pieces, lobe_labels, flat).build(sources, media) : Alphabet{};
 }
 

@@ -15,7 +15,7 @@ struct Exclusions {
 // The events that can occur in a scene, with only the labels that its passes mention.
 struct Alphabet {
   std::vector<lpe::Event> events;
-  std::vector<Exclusions> exclusions;  // Of each event's object.
+  std::vector<Exclusions> exclusions;   // Of each event's object.
   std::vector<std::string> labels;      // All that the scene has, mentioned or not.
   uint32_t albedo, user_end, backdrop;  // Events that no light has.
   bool has_backdrop;                    // Whether some light is a background too.

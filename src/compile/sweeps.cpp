@@ -197,7 +197,8 @@ void compile_sweeps(const Scene& scene, const Alphabet& alphabet, CompiledScene&
   if (has_controls(scene))
     controls = compile_controls(scene.settings.illumination, alphabet, classes.examples[0], flat);
   // No path need go further than its light can count. Whitted's depth also holds back what mirrors show.
-  if (!scene.settings.illumination.indirect && !flat.is_whitted) flat.max_depth = std::min(flat.max_depth, 1u);
+  if (!scene.settings.illumination.indirect && !flat.is_whitted)
+    flat.max_depth = std::min(flat.max_depth, 1u);
 
   uint32_t used_bits = 0;
   const auto add_automaton = [&](kernel::Automaton automaton, uint32_t start) {
@@ -220,7 +221,8 @@ void compile_sweeps(const Scene& scene, const Alphabet& alphabet, CompiledScene&
   for (const Group& group : groups) {
     if (std::exchange(open_terms, group.terms) != group.terms) add_sweep(group.terms);
     for (const lpe::Automaton& automaton : group.automata.automata) {
-      const kernel::Automaton compiled = append_automaton(automaton, group, alphabet, classes, flat.automaton_rows);
+      const kernel::Automaton compiled =
+          append_automaton(automaton, group, alphabet, classes, flat.automaton_rows);
       if (compiled.mask == 0) continue;  // It matches nothing.
       if (used_bits + std::popcount(compiled.mask) > 32) add_sweep(group.terms);
       add_automaton(compiled, automaton.start);

@@ -37,7 +37,8 @@ void widen_spacings(std::span<const uint32_t> slots, uint32_t width, std::span<S
     if ((site.flags & kernel::kSeenIndirectly) == 0) continue;
     float nearest = kHuge;
     const auto compare = [&](size_t other) {
-      if (sites[slots[other]].spacing > 0) nearest = min(nearest, length(sites[slots[other]].position - site.position));
+      if (sites[slots[other]].spacing > 0)
+        nearest = min(nearest, length(sites[slots[other]].position - site.position));
     };
     if (i % width > 0) compare(i - 1);
     if (i % width + 1 < width) compare(i + 1);
@@ -56,7 +57,8 @@ kernel::Gathering gathering_for(const Plan& plan, const kernel::Camera& camera, 
   gathering.has_photons = plan.has_photons();
   gathering.bounces = plan.has_photons() ? kNone : plan.bounces;
   // Below 1, which is the spread after a diffuse lobe.
-  gathering.sharp_spread = camera.projection == kernel::Projection::kOrthographic ? 0 : min(camera.scale.y, kBelowOne);
+  gathering.sharp_spread =
+      camera.projection == kernel::Projection::kOrthographic ? 0 : min(camera.scale.y, kBelowOne);
   gathering.global = photons.global.view();
   gathering.caustic = photons.caustic.view();
   gathering.class_count = histories.class_count;
@@ -158,7 +160,8 @@ std::vector<Site> Builder::survey(GatherTask task, int32_t level, size_t room) {
   const uint32_t left = window.x >> shift, right = ((window.x + window.width - 1) >> shift) + 1;
   const uint32_t top = window.y >> shift, bottom = ((window.y + window.height - 1) >> shift) + 1;
   const uint32_t side = kTileSide >> std::max(level, 0);
-  const uint32_t columns = (right - left + side - 1) / side, tiles = columns * ((bottom - top + side - 1) / side);
+  const uint32_t columns = (right - left + side - 1) / side,
+                 tiles = columns * ((bottom - top + side - 1) / side);
   // A few hundred tiles at a time, so that sites for which there is no room do not pile up.
   constexpr uint32_t kTilesAtOnce = 256;
   std::vector<Site> sites;
@@ -175,7 +178,8 @@ std::vector<Site> Builder::survey(GatherTask task, int32_t level, size_t room) {
   return sites;
 }
 
-std::vector<Site> Builder::survey_tile(kernel::Gathering gathering, const kernel::Window& cells, int32_t level) {
+std::vector<Site> Builder::survey_tile(kernel::Gathering gathering, const kernel::Window& cells,
+                                       int32_t level) {
   Workspace& work = workspaces_.local();
   const kernel::Window& window = scene_.window;
   const uint32_t size = 1u << std::max(-level, 0), samples = 1u << 2 * std::max(level, 0);
@@ -187,8 +191,9 @@ std::vector<Site> Builder::survey_tile(kernel::Gathering gathering, const kernel
     for (uint32_t x = 0; x < cells.width; ++x) {
       for (uint32_t y = top; y < std::min(top + kBand, cells.height); ++y) {
         slots[y * cells.width + x] = work.jobs.size();
-        work.jobs.push_back({std::clamp((cells.x + x) * size + size / 2, window.x, window.x + window.width - 1),
-                             std::clamp((cells.y + y) * size + size / 2, window.y, window.y + window.height - 1), 0, 0});
+        work.jobs.push_back(
+            {std::clamp((cells.x + x) * size + size / 2, window.x, window.x + window.width - 1),
+             std::clamp((cells.y + y) * size + size / 2, window.y, window.y + window.height - 1), 0, 0});
       }
     }
   }
@@ -207,15 +212,18 @@ std::vector<Site> Builder::survey_tile(kernel::Gathering gathering, const kernel
   work.sums.assign(count, {0, 0, 0, 0});
   work.pass_sums.assign(size_t{3} * columns, 0);
   cpu::BounceLog no_log{};
-  cpu::trace_tile(launcher_, scene, {work.jobs.data(), static_cast<uint32_t>(work.jobs.size()), samples, &no_log},
+  cpu::trace_tile(launcher_, scene,
+                  {work.jobs.data(), static_cast<uint32_t>(work.jobs.size()), samples, &no_log},
                   {work.sums.data(), work.pass_sums.data(), columns, count});
 
-  if (gathering.task == GatherTask::kSurveyVisible && samples == 1) widen_spacings(slots, cells.width, work.sites);
+  if (gathering.task == GatherTask::kSurveyVisible && samples == 1)
+    widen_spacings(slots, cells.width, work.sites);
   std::vector<Site> needy;
   for (Site site : work.sites) {
     if ((site.flags & kernel::kNeedsPoint) == 0) continue;
     // Another level or view may use the same pixel.
-    site.seed = hash(hash(site.seed + bits_of(site.spacing)) + bits_of(site.position.x + site.position.y + site.position.z));
+    site.seed = hash(hash(site.seed + bits_of(site.spacing)) +
+                     bits_of(site.position.x + site.position.y + site.position.z));
     needy.push_back(site);
   }
   return needy;
@@ -225,7 +233,9 @@ void Builder::size_shares(PointSet& set) const {
   const size_t bytes = sizeof(Color) * histories_.class_count * (store_.later.size() + store_.visible.size());
   // Lanes index the shares with 31 bits.
   if (bytes > std::min(plan_.bytes, sizeof(float) << 31)) {
-    throw Error("the passes need more than {} MiB in the irradiance cache; raise gi.cache_memory, or ask for fewer", bytes >> 20);
+    throw Error(
+        "the passes need more than {} MiB in the irradiance cache; raise gi.cache_memory, or ask for fewer",
+        bytes >> 20);
   }
   set.shares.reserve(size_t{3} * histories_.class_count * set.size());
   set.shares.resize(size_t{3} * histories_.class_count * set.size());
@@ -249,10 +259,13 @@ void Builder::gather(PointSet& set, uint32_t first, uint32_t end, uint32_t rate,
   kernel::Gathering gathering = gathering_;
   if (&set == &store_.visible) gathering.later = later_.view(store_.later);
   const uint32_t each = std::max(kTileSlots / (rate + kFeelers), 1u);
-  tbb::parallel_for(0u, (end - first + each - 1) / each, [&](uint32_t tile) {
-    const uint32_t begin = first + tile * each;
-    gather_tile(gathering, set, begin, std::min(each, end - begin), rate, radii);
-  }, tbb::simple_partitioner());
+  tbb::parallel_for(
+      0u, (end - first + each - 1) / each,
+      [&](uint32_t tile) {
+        const uint32_t begin = first + tile * each;
+        gather_tile(gathering, set, begin, std::min(each, end - begin), rate, radii);
+      },
+      tbb::simple_partitioner());
 }
 
 void Builder::gather_tile(const kernel::Gathering& gathering, PointSet& set, uint32_t first, uint32_t count,
@@ -261,7 +274,8 @@ void Builder::gather_tile(const kernel::Gathering& gathering, PointSet& set, uin
   const size_t slots = rate + kFeelers;  // Of each point.
   const auto pattern = [&](size_t i) { return std::span(work.patterns).subspan(i * rate, rate); };
   work.patterns.resize(size_t{count} * rate);
-  for (uint32_t i = 0; i < count; ++i) fill_pattern(plan_.sequence, plan_.scrambling, set.sites[first + i].seed, pattern(i));
+  for (uint32_t i = 0; i < count; ++i)
+    fill_pattern(plan_.sequence, plan_.scrambling, set.sites[first + i].seed, pattern(i));
   work.paths.resize(count * slots);
   work.distances.resize(count * slots);
   const uint32_t columns = in_whole_blocks(histories_.class_count);
@@ -273,11 +287,14 @@ void Builder::gather_tile(const kernel::Gathering& gathering, PointSet& set, uin
   // Every sweep follows the same paths, and so finds the same sums.
   for (const kernel::Sweep& sweep : histories_.sweeps) {
     scene.sweep = sweep;
-    for (uint32_t i = 0; i < count; ++i) start_rays(scene, set.sites[first + i], pattern(i), i * slots, &work.paths[i * slots]);
+    for (uint32_t i = 0; i < count; ++i)
+      start_rays(scene, set.sites[first + i], pattern(i), i * slots, &work.paths[i * slots]);
     work.sums.assign(count * slots, {0, 0, 0, 0});
     film = {work.sums.data(), work.pass_sums.data(), columns, static_cast<uint32_t>(slots)};
     cpu::BounceLog no_log{};
-    cpu::trace_tile(launcher_, scene, {nullptr, count, film.slots_per_row, &no_log, work.paths.data(), work.distances.data()}, film);
+    cpu::trace_tile(launcher_, scene,
+                    {nullptr, count, film.slots_per_row, &no_log, work.paths.data(), work.distances.data()},
+                    film);
   }
 
   for (uint32_t i = 0; i < count; ++i) {
@@ -291,7 +308,8 @@ void Builder::gather_tile(const kernel::Gathering& gathering, PointSet& set, uin
     float* share = set.shares.data() + size_t{first + i} * 3 * histories_.class_count;
     for (uint32_t history = 0; history < histories_.class_count; ++history) {
       for (int c = 0; c < 3; ++c)
-        *share++ = ratio_or_zero(film.pass_row(i)[c * columns + history], found.point.light[c] * to_float(rate));
+        *share++ =
+            ratio_or_zero(film.pass_row(i)[c * columns + history], found.point.light[c] * to_float(rate));
     }
   }
 }

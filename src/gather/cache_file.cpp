@@ -17,9 +17,18 @@ constexpr ArchiveKind kCache{"light cache", 1};
 
 // The settings that say where points are needed, and those that no point or photon depends on.
 constexpr std::array kViewKeys{"camera=", "film.resolution=", "film.crop="};
-constexpr std::array kFreeKeys{"gi.preset=", "gi.min=", "gi.max=", "gi.contrast=", "gi.view_rate=", "gi.sec_rate=",
-                               "gi.interpolate=", "gi.cache_memory=", "gi.caustic", "illumination.direct=",
-                               "illumination.diffuse_", "illumination.specular_"};
+constexpr std::array kFreeKeys{"gi.preset=",
+                               "gi.min=",
+                               "gi.max=",
+                               "gi.contrast=",
+                               "gi.view_rate=",
+                               "gi.sec_rate=",
+                               "gi.interpolate=",
+                               "gi.cache_memory=",
+                               "gi.caustic",
+                               "illumination.direct=",
+                               "illumination.diffuse_",
+                               "illumination.specular_"};
 constexpr std::array kAspects{Aspect::kGeometry, Aspect::kMaterials, Aspect::kLights, Aspect::kSettings};
 
 bool starts_with_any(const std::string& line, std::span<const char* const> starts) {
@@ -35,7 +44,8 @@ void for_each_table(SomeStore& store, const Visit& visit) {
     visit(fmt::format("{}.points", name), set->points);
     visit(fmt::format("{}.shares", name), set->shares);
   }
-  for (const auto& [name, map] : {std::pair{"global", &store.photons.global}, {"caustic", &store.photons.caustic}}) {
+  for (const auto& [name, map] :
+       {std::pair{"global", &store.photons.global}, {"caustic", &store.photons.caustic}}) {
     visit(fmt::format("{}.photons", name), map->photons);
     visit(fmt::format("{}.events", name), map->events);
     visit(fmt::format("{}.buckets", name), map->buckets);
@@ -45,16 +55,21 @@ void for_each_table(SomeStore& store, const Visit& visit) {
 }
 
 bool fits(const PointSet& set, const kernel::FlatScene& scene) {
-  const auto is_ball = [](const Vec4f& ball) { return std::isfinite(ball.x + ball.y + ball.z + ball.w) && ball.w > 0; };
+  const auto is_ball = [](const Vec4f& ball) {
+    return std::isfinite(ball.x + ball.y + ball.z + ball.w) && ball.w > 0;
+  };
   const auto is_site = [&](const Site& site) {
-    const auto is_medium = [&](uint32_t id) { return (id & kernel::kMaxMedia) < std::max<size_t>(scene.media.size(), 1); };
-    return site.bounces <= scene.max_depth && is_medium(site.inner_media) && is_medium(site.inner_media >> 16) &&
-           is_medium(site.outer_media) && is_medium(site.outer_media >> 16) &&
+    const auto is_medium = [&](uint32_t id) {
+      return (id & kernel::kMaxMedia) < std::max<size_t>(scene.media.size(), 1);
+    };
+    return site.bounces <= scene.max_depth && is_medium(site.inner_media) &&
+           is_medium(site.inner_media >> 16) && is_medium(site.outer_media) &&
+           is_medium(site.outer_media >> 16) &&
            std::isfinite(length(site.position + site.normal + site.lift) + site.margin) &&
            abs(length(site.shading_normal) - 1) < 0.01f && site.time >= 0 && site.time <= 1;
   };
-  return set.balls.size() == set.size() && set.points.size() == set.size() && std::ranges::all_of(set.balls, is_ball) &&
-         std::ranges::all_of(set.sites, is_site);
+  return set.balls.size() == set.size() && set.points.size() == set.size() &&
+         std::ranges::all_of(set.balls, is_ball) && std::ranges::all_of(set.sites, is_site);
 }
 
 bool fits(const transport::PhotonMap& map, const kernel::FlatScene& scene) {
@@ -72,22 +87,27 @@ bool fits(const transport::PhotonMap& map, const kernel::FlatScene& scene) {
   return std::ranges::all_of(map.photons, is_photon) && map.buckets.size() >= size_t{grid.bucket_mask} + 3 &&
          std::ranges::max(map.buckets) <= map.photons.size() &&
          grid.column_size >= map.photons.size() + kernel::kPhotonPadding &&
-         map.columns.size() >= size_t{grid.column_size} * kernel::kPhotonColumnCount && grid.level_shift < 32 &&
-         std::ranges::max(grid.level_ends) <= 1u << 16;
+         map.columns.size() >= size_t{grid.column_size} * kernel::kPhotonColumnCount &&
+         grid.level_shift < 32 && std::ranges::max(grid.level_ends) <= 1u << 16;
 }
 
-// Checksums vouch for the bytes. This keeps a file that was made in some other way from leading a stage astray.
+// Checksums vouch for the bytes. This keeps a file that was made in some other way from leading a stage
+// astray.
 bool fits(const Store& store, const kernel::FlatScene& scene) {
   const auto& ends = store.ends;
-  return !ends.empty() && ends.size() == store.views.size() && std::ranges::is_sorted(ends, {}, &Store::Ends::later) &&
+  return !ends.empty() && ends.size() == store.views.size() &&
+         std::ranges::is_sorted(ends, {}, &Store::Ends::later) &&
          std::ranges::is_sorted(ends, {}, &Store::Ends::visible) && ends.back().later == store.later.size() &&
-         ends.back().visible == store.visible.size() && fits(store.later, scene) && fits(store.visible, scene) &&
-         fits(store.photons.global, scene) && fits(store.photons.caustic, scene);
+         ends.back().visible == store.visible.size() && fits(store.later, scene) &&
+         fits(store.visible, scene) && fits(store.photons.global, scene) &&
+         fits(store.photons.caustic, scene);
 }
 
 Store read_store(const ArchiveReader& reader) {
   Store store;
-  for_each_table(store, [&]<class Row>(const std::string& name, std::vector<Row>& rows) { rows = reader.read<uint32_t, Row>(name); });
+  for_each_table(store, [&]<class Row>(const std::string& name, std::vector<Row>& rows) {
+    rows = reader.read<uint32_t, Row>(name);
+  });
   std::array<kernel::PhotonGrid, 2> grids{};
   reader.read_into<uint32_t>("grids", grids);
   store.photons.global.grid = grids[0];
@@ -123,11 +143,13 @@ std::optional<Store> load_cache(const std::filesystem::path& file, const CacheKe
   std::error_code unknown;
   if (!exists(file, unknown)) return {};
   const Location where{file.string()};
-  if (!is_cache(file)) throw Error(where, "this is no light cache, and is left as it is; give gi.cache another name");
+  if (!is_cache(file))
+    throw Error(where, "this is no light cache, and is left as it is; give gi.cache another name");
   try {
     const ArchiveReader reader(file, kCache);
     std::string cause = differences(reader.texts("fingerprint"), key.light, kAspects);
-    if (cause.empty() && count_points(reader) * kBytesPerPoint > plan.bytes) cause = "it is larger than gi.cache_memory";
+    if (cause.empty() && count_points(reader) * kBytesPerPoint > plan.bytes)
+      cause = "it is larger than gi.cache_memory";
     if (!cause.empty()) {
       warnings.add(where, "the light cache is made anew, since {}", cause);
       return {};
@@ -148,7 +170,8 @@ void save_cache(const std::filesystem::path& file, const CacheKey& key, const St
     writer.add_texts("views", store.views);
     writer.add_text("passes", store.passes);
     writer.add<uint32_t>("grids", std::array{store.photons.global.grid, store.photons.caustic.grid});
-    for_each_table(store, [&](const std::string& name, const auto& rows) { writer.add<uint32_t>(name, rows); });
+    for_each_table(store,
+                   [&](const std::string& name, const auto& rows) { writer.add<uint32_t>(name, rows); });
   });
 }
 
@@ -166,9 +189,11 @@ std::vector<std::pair<std::string, std::string>> describe_cache(const std::files
   const size_t shares = reader.count<Color>("later.shares") + reader.count<Color>("visible.shares");
   return {{"kind", fmt::format("{}, version {}", kCache.name, reader.version())},
           {"views", fmt::format("{}", reader.texts("views").size())},
-          {"points", fmt::format("{} visible, {} later", reader.count<Site>("visible.sites"), reader.count<Site>("later.sites"))},
+          {"points", fmt::format("{} visible, {} later", reader.count<Site>("visible.sites"),
+                                 reader.count<Site>("later.sites"))},
           {"histories", fmt::format("{} for passes", shares / std::max<size_t>(count_points(reader), 1))},
-          {"photons", fmt::format("{} global, {} caustic", reader.count<Photon>("global.photons"), reader.count<Photon>("caustic.photons"))},
+          {"photons", fmt::format("{} global, {} caustic", reader.count<Photon>("global.photons"),
+                                  reader.count<Photon>("caustic.photons"))},
           {"settings", fmt::format("{}", fmt::join(settings, ", "))}};
 }
 

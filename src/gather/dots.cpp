@@ -35,11 +35,14 @@ void count_dots(kernel::SceneView scene, transport::Launcher& launcher, const st
       const Ray<float> ray = kernel::camera_ray<float>(scene.camera, seen, {0.5f, 0.5f}, 0.5f, shows);
       if (!shows) continue;
       paths.push_back(feeler(scene, ray, kSeenByDiffuse, paths.size()));
-      dots.emplace_back(size_t{to_uint(y)} * window.width + to_uint(x), dot(point - ray.origin, ray.direction));
+      dots.emplace_back(size_t{to_uint(y)} * window.width + to_uint(x),
+                        dot(point - ray.origin, ray.direction));
     }
     std::vector<float> distances(paths.size());
     cpu::BounceLog no_log{};
-    cpu::trace_tile(launcher, scene, {nullptr, static_cast<uint32_t>(paths.size()), 1, &no_log, paths.data(), distances.data()}, {});
+    cpu::trace_tile(
+        launcher, scene,
+        {nullptr, static_cast<uint32_t>(paths.size()), 1, &no_log, paths.data(), distances.data()}, {});
     for (size_t i = 0; i < dots.size(); ++i) {
       const auto [pixel, distance] = dots[i];
       if (abs(distances[i] - distance) <= kTolerance * distance) std::atomic_ref(layer[pixel]) += 1;
@@ -56,7 +59,8 @@ void draw_dots(const kernel::FlatScene& scene, transport::Launcher& launcher, co
     std::vector<float>& layer = state.layers[probe.layer];
     std::ranges::fill(layer, 0);
     if (probe.kind == kernel::ProbeKind::kCachePoints) {
-      count_dots(scene.view(), launcher, store.visible.balls, [](const Vec4f& ball) { return ball.xyz(); }, layer);
+      count_dots(
+          scene.view(), launcher, store.visible.balls, [](const Vec4f& ball) { return ball.xyz(); }, layer);
       continue;
     }
     for (const transport::PhotonMap* map : {&store.photons.global, &store.photons.caustic})

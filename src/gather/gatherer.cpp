@@ -47,7 +47,9 @@ struct Gatherer::Parts {
     if (saved) store = std::move(*saved);
 
     const std::string passes = digest_of_classes(flat, histories);
-    const auto has_shares = [&](const PointSet& set) { return set.shares.size() == size_t{3} * histories.class_count * set.size(); };
+    const auto has_shares = [&](const PointSet& set) {
+      return set.shares.size() == size_t{3} * histories.class_count * set.size();
+    };
     const bool same_passes = store.passes == passes && has_shares(store.later) && has_shares(store.visible);
     const bool knows_view = std::ranges::count(store.views, key.view) > 0;
     if (knows_view && (same_passes || passes.empty())) return;
@@ -60,7 +62,9 @@ struct Gatherer::Parts {
     if (!knows_view) {
       store.views.push_back(key.view);
       if (!builder.cover_view()) {
-        warnings.add({}, "the irradiance cache is full, so parts of the image are coarser or noisier; raise gi.cache_memory");
+        warnings.add({},
+                     "the irradiance cache is full, so parts of the image are coarser or noisier; raise "
+                     "gi.cache_memory");
       }
     }
     if (!file.empty()) save_cache(file, key, store);
@@ -69,7 +73,8 @@ struct Gatherer::Parts {
   transport::PhotonMaps trace_photons() const { return {}; }
 };
 
-Gatherer::Gatherer(const Scene& scene, kernel::FlatScene& flat, transport::Launcher& launcher, Warnings& warnings)
+Gatherer::Gatherer(const Scene& scene, kernel::FlatScene& flat, transport::Launcher& launcher,
+                   Warnings& warnings)
     : parts_(new Parts{flat, launcher, plan_of(scene.settings)}) {
   const auto start = std::chrono::steady_clock::now();
   Parts& parts = *parts_;

@@ -31,7 +31,8 @@ std::array<Color, 2> translation_gradient(std::span<const Vec2f> pattern, const 
   };
   std::vector<Cell> cells(size_t{rings} * sectors);
   for (size_t i = 0; i < pattern.size(); ++i) {
-    Cell& cell = cells[to_uint(pattern[i].x * to_float(rings)) * sectors + to_uint(pattern[i].y * to_float(sectors))];
+    Cell& cell =
+        cells[to_uint(pattern[i].x * to_float(rings)) * sectors + to_uint(pattern[i].y * to_float(sectors))];
     cell.light += sums[i].xyz();
     cell.nearness += 1 / max(distances[i], least_distance);
     cell.count += 1;
@@ -52,7 +53,8 @@ std::array<Color, 2> translation_gradient(std::span<const Vec2f> pattern, const 
       add_border(row[sector], row[(sector + sectors - 1) % sectors],
                  Vec2f{-border.y, border.x} * (sqrt(outer) - sqrt(inner)));
       if (ring == 0) continue;
-      add_border(row[sector], (row - sectors)[sector], outwards * (2 * kPi / to_float(sectors) * sqrt(inner) * (1 - inner)));
+      add_border(row[sector], (row - sectors)[sector],
+                 outwards * (2 * kPi / to_float(sectors) * sqrt(inner) * (1 - inner)));
     }
   }
   return gradient;
@@ -76,7 +78,8 @@ std::array<float, kernel::kFencePosts> fence_of(const float* distances) {
   std::array<float, kernel::kFencePosts> fence{};
   for (size_t post = 0; post < fence.size(); ++post) {
     const size_t next = (post + 1) % fence.size();
-    const float lack = max(kCosine * bounds[2 * post + 1] - 0.5f * (bounds[2 * post] + bounds[2 * next]), 0.f);
+    const float lack =
+        max(kCosine * bounds[2 * post + 1] - 0.5f * (bounds[2 * post] + bounds[2 * next]), 0.f);
     fence[post] = max(fence[post], bounds[2 * post] + lack);
     fence[next] = max(fence[next], bounds[2 * next] + lack);
   }
@@ -139,7 +142,8 @@ void start_rays(const kernel::SceneView& scene, const Site& site, std::span<cons
   }
   for (uint32_t i = 0; i < kFeelers; ++i) {
     const Vec2f way = unit_circle(to_float(i) / kFeelers);
-    *paths++ = feeler(scene, ray({way.x, way.y, kernel::kCacheSlope}), kSeenByDiffuse | kBlocksShadows, first_slot++);
+    *paths++ = feeler(scene, ray({way.x, way.y, kernel::kCacheSlope}), kSeenByDiffuse | kBlocksShadows,
+                      first_slot++);
   }
 }
 

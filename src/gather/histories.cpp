@@ -56,7 +56,9 @@ void append_accepts(Automaton& automaton, size_t states, size_t terminals, Words
 class Follower {
  public:
   Follower(const kernel::FlatScene& scene, const Automaton& source, const std::set<uint32_t>& diffuse)
-      : rows_(scene.automaton_rows), source_(source), places_(source.block_size / source.terminal_classes, kNone) {
+      : rows_(scene.automaton_rows),
+        source_(source),
+        places_(source.block_size / source.terminal_classes, kNone) {
     for (uint32_t state = 0; state < places_.size(); ++state) {
       for (const uint32_t event : diffuse) {
         const uint32_t entry = after(state, event);
@@ -81,10 +83,11 @@ class Follower {
   // For the paths from the camera.
   kernel::HistoryReader reader(uint32_t first_class, Words& rows) const {
     Automaton automaton = source_;
-    append_accepts(automaton, places_.size(), class_count(), rows, [&](uint32_t state, uint32_t history, const auto& take) {
-      for (uint32_t block = 0; places_[state] != kNone && block < source_.block_count; ++block)
-        take(block, outcomes_[history][places_[state] * source_.block_count + block]);
-    });
+    append_accepts(automaton, places_.size(), class_count(), rows,
+                   [&](uint32_t state, uint32_t history, const auto& take) {
+                     for (uint32_t block = 0; places_[state] != kNone && block < source_.block_count; ++block)
+                       take(block, outcomes_[history][places_[state] * source_.block_count + block]);
+                   });
     return {automaton, first_class};
   }
 
@@ -104,9 +107,13 @@ class Follower {
     };
     Automaton reading = automaton;
     append_accepts(automaton, tuples_.size(), source_.terminal_classes, rows,
-                   [&](uint32_t tuple, uint32_t terminal, const auto& take) { take_class(tuple, outcome(tuple, terminal), take); });
+                   [&](uint32_t tuple, uint32_t terminal, const auto& take) {
+                     take_class(tuple, outcome(tuple, terminal), take);
+                   });
     append_accepts(reading, tuples_.size(), class_count(), rows,
-                   [&](uint32_t tuple, uint32_t history, const auto& take) { take_class(tuple, joined(tuple, history), take); });
+                   [&](uint32_t tuple, uint32_t history, const auto& take) {
+                     take_class(tuple, joined(tuple, history), take);
+                   });
     return {automaton, {reading, first_class}};
   }
 
@@ -134,7 +141,8 @@ class Follower {
     Words takers;
     for (const uint32_t state : tuples_[tuple]) {
       for (uint32_t block = 0; block < source_.block_count; ++block) {
-        takers.push_back(rows_[source_.first_accept + block * source_.block_size + state * source_.terminal_classes + terminal]);
+        takers.push_back(rows_[source_.first_accept + block * source_.block_size +
+                               state * source_.terminal_classes + terminal]);
       }
     }
     return takers;
@@ -145,7 +153,8 @@ class Follower {
     Words takers;
     for (const uint32_t state : tuples_[tuple]) {
       for (uint32_t block = 0; block < source_.block_count; ++block) {
-        takers.push_back(places_[state] == kNone ? 0 : outcomes_[history][places_[state] * source_.block_count + block]);
+        takers.push_back(
+            places_[state] == kNone ? 0 : outcomes_[history][places_[state] * source_.block_count + block]);
       }
     }
     return takers;
@@ -187,7 +196,8 @@ Histories histories_of(const kernel::FlatScene& scene) {
     sweep.first_automaton = histories.automata.size();
     sweep.automaton_count = sweep.start_states = used_bits = 0;
     sweep.collects_albedo = false;
-    if (sweep.has_controls) add_automaton(scene.automata.front(), {}, static_cast<uint32_t>(kernel::ControlState::kGathering));
+    if (sweep.has_controls)
+      add_automaton(scene.automata.front(), {}, static_cast<uint32_t>(kernel::ControlState::kGathering));
   };
   add_sweep();
 

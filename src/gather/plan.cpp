@@ -11,7 +11,8 @@ Plan plan_of(const Settings& settings) {
   // A level that is set moves the preset's other one out of its way.
   plan.max = gi.max.value_or(std::max(gi.min.value_or(0), 0));
   plan.min = gi.min.value_or(std::min(preview ? -4 : -3, plan.max));
-  if (plan.min > plan.max) throw Error("gi.min is {}, which is above gi.max of {}; swap them", plan.min, plan.max);
+  if (plan.min > plan.max)
+    throw Error("gi.min is {}, which is above gi.max of {}; swap them", plan.min, plan.max);
   plan.contrast = static_cast<float>(gi.contrast.value_or(preview ? 25 : 20) / 255);
   plan.view_rate = gi.view_rate.value_or(preview ? 10 : 512);
   plan.sec_rate = gi.sec_rate.value_or(std::max(plan.view_rate / 2, 1u));

@@ -18,7 +18,8 @@ class TreeBuilder {
     const float thickness = sqrt((1 - kernel::kCacheAgreement) / 2) + kernel::kCacheSlope;
     for (uint32_t i = 0; i < count; ++i) {
       for (int axis = 0; axis < 3; ++axis) {
-        extents_[i][axis] = min(safe_sqrt(1 - square(set.points[i].normal[axis])) + thickness, 1.f) / balls_[i].w;
+        extents_[i][axis] =
+            min(safe_sqrt(1 - square(set.points[i].normal[axis])) + thickness, 1.f) / balls_[i].w;
       }
     }
   }
@@ -39,7 +40,8 @@ class TreeBuilder {
     std::array<std::vector<uint32_t>, 2> sides;
     for (size_t side = 0; side < 2; ++side) {
       sides[side].reserve(members.size());
-      std::ranges::copy_if(members, std::back_inserter(sides[side]), [&](uint32_t i) { return reaches(i, cells[side]); });
+      std::ranges::copy_if(members, std::back_inserter(sides[side]),
+                           [&](uint32_t i) { return reaches(i, cells[side]); });
     }
     members = std::vector<uint32_t>();
     const auto lower = [&] { build(2 * node, cells[0], centres.first(half), std::move(sides[0])); };
@@ -74,7 +76,9 @@ class TreeBuilder {
 }  // namespace
 
 PointTree::PointTree(const PointSet& set, uint32_t count)
-    : count_(count), levels_(std::bit_width(std::max(count / kLeafSize, 1u)) - 1), splits_(size_t{1} << levels_) {
+    : count_(count),
+      levels_(std::bit_width(std::max(count / kLeafSize, 1u)) - 1),
+      splits_(size_t{1} << levels_) {
   std::vector<uint32_t> centres(count);
   std::iota(centres.begin(), centres.end(), 0);
   TreeBuilder builder(set, count, splits_);
@@ -87,8 +91,8 @@ PointTree::PointTree(const PointSet& set, uint32_t count)
 }
 
 kernel::CacheView PointTree::view(const PointSet& set) const {
-  return {count_,           levels_,           splits_.data(),   leaf_starts_.data(), members_.data(),
-          set.balls.data(), set.points.data(), set.shares.data()};
+  return {count_,          levels_,          splits_.data(),    leaf_starts_.data(),
+          members_.data(), set.balls.data(), set.points.data(), set.shares.data()};
 }
 
 }  // namespace lambent::gathering

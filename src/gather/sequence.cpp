@@ -24,7 +24,8 @@ float radical_inverse(uint32_t base, uint32_t index, bool owen, uint32_t seed) {
 // Sobol's second dimension.
 uint32_t pascal_bits(uint32_t index) {
   uint32_t bits = 0;
-  for (uint32_t column = 1u << 31; index > 0; index >>= 1, column ^= column >> 1) bits ^= (index & 1) * column;
+  for (uint32_t column = 1u << 31; index > 0; index >>= 1, column ^= column >> 1)
+    bits ^= (index & 1) * column;
   return bits;
 }
 
@@ -47,13 +48,15 @@ Vec2f point_of(GatherSequence sequence, bool owen, uint32_t seed, uint32_t index
 
 }  // namespace
 
-void fill_pattern(GatherSequence sequence, GatherScrambling scrambling, uint32_t seed, std::span<Vec2f> points) {
+void fill_pattern(GatherSequence sequence, GatherScrambling scrambling, uint32_t seed,
+                  std::span<Vec2f> points) {
   const bool owen = scrambling == GatherScrambling::kOwen;
   // Cranley and Patterson's shift. With none, half a cell keeps the first point off the pole and the axis.
   const float nudge = 0.5f / to_float(points.size());
   const Vec2f shift = owen ? Vec2f{0, 0}
-                      : scrambling == GatherScrambling::kShift ? Vec2f{fraction(hash(seed)), fraction(hash(seed + 1))}
-                      : Vec2f{sequence == GatherSequence::kHammersley ? 0 : nudge, nudge};
+                      : scrambling == GatherScrambling::kShift
+                          ? Vec2f{fraction(hash(seed)), fraction(hash(seed + 1))}
+                          : Vec2f{sequence == GatherSequence::kHammersley ? 0 : nudge, nudge};
   for (uint32_t i = 0; i < points.size(); ++i) {
     const Vec2f point = point_of(sequence, owen, owen ? seed : 1, i, points.size()) + shift;
     points[i] = {min(point.x - floor(point.x), kBelowOne), min(point.y - floor(point.y), kBelowOne)};

@@ -22,6 +22,7 @@ struct Store {
 };
 
 // The most that a point takes, without its shares.
-inline constexpr size_t kBytesPerPoint = sizeof(Site) + sizeof(Vec4f) + sizeof(CachePoint) + PointTree::kBytesPerPoint;
+inline constexpr size_t kBytesPerPoint =
+    sizeof(Site) + sizeof(Vec4f) + sizeof(CachePoint) + PointTree::kBytesPerPoint;
 
 }  // namespace lambent::gathering

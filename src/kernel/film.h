@@ -70,21 +70,21 @@ LM_KERNEL void add_to_catcher(const SceneView& scene, const SampleSums& film, co
 
 // Adds `value` to those of an automaton's passes that take a path with these states and this ending.
 template <class F>
-LM_INLINE void add_to_passes_of(const SceneView& scene, const SampleSums& film, const Automaton& automaton, const uint32_t* rows,
-                                const Uint<F>& slot, const AutomatonStates<F>& states, Uint<F> terminal_class,
-                                const Rgb<F>& value, const Mask<F>& active) {
+LM_INLINE void add_to_passes_of(const SceneView& scene, const SampleSums& film, const Automaton& automaton,
+                                const uint32_t* rows, const Uint<F>& slot, const AutomatonStates<F>& states,
+                                Uint<F> terminal_class, const Rgb<F>& value, const Mask<F>& active) {
   const bool alike = all(!active || (states.red == states.green && states.red == states.blue));
   for (uint32_t block = 0; block < automaton.block_count; ++block) {
-    const uint32_t* accepts =
-        rows + automaton.first_accept + size_t{block} * automaton.block_size;
+    const uint32_t* accepts = rows + automaton.first_accept + size_t{block} * automaton.block_size;
     const auto takers = [&](Uint<F> word) -> Uint<F> {
       const Uint<F> state = (word >> automaton.shift) & automaton.mask;
       return gather(accepts, select(active, state * automaton.terminal_classes + terminal_class, 0u));
     };
     const Uint<F> red = takers(states.red);
-    film_detail::add_to_takers<F>(film, slot, automaton.first_pass + block * kPassesPerBlock,
-                                  {red, alike ? red : takers(states.green), alike ? red : takers(states.blue)},
-                                  value * scene.sweep.sign, active);
+    film_detail::add_to_takers<F>(
+        film, slot, automaton.first_pass + block * kPassesPerBlock,
+        {red, alike ? red : takers(states.green), alike ? red : takers(states.blue)},
+        value * scene.sweep.sign, active);
   }
 }
 
@@ -96,8 +96,8 @@ LM_KERNEL void add_to_passes(const SceneView& scene, const SampleSums& film, con
   active = active && max_component(value) > 0.f;
   if (!any(active)) return;
   for (uint32_t a = 0; a < scene.sweep.automaton_count; ++a) {
-    add_to_passes_of(scene, film, scene.automata[scene.sweep.first_automaton + a], scene.automaton_rows, slot, states,
-                     terminal_class, value, active);
+    add_to_passes_of(scene, film, scene.automata[scene.sweep.first_automaton + a], scene.automaton_rows, slot,
+                     states, terminal_class, value, active);
   }
 }
 
@@ -129,8 +129,9 @@ LM_KERNEL void add_light(const SceneView& scene, const SampleSums& film, const A
     if (branch != nullptr) {
       const Rgb<F> part = branch->share * control_gain(scene, branch->states, emitter);
       gain = gain * (all_three(F(1.f)) - branch->share) + part;
-      filtered = {{ratio_or_zero(part.x, gain.x), ratio_or_zero(part.y, gain.y), ratio_or_zero(part.z, gain.z)},
-                  branch->states};
+      filtered = {
+          {ratio_or_zero(part.x, gain.x), ratio_or_zero(part.y, gain.y), ratio_or_zero(part.z, gain.z)},
+          branch->states};
       branch = &filtered;
     }
     light *= gain;

@@ -44,7 +44,8 @@ LM_INLINE Uint<F> leaf_of(const CacheView& cache, const Vec3<F>& position) {
 template <class F>
 LM_INLINE F way_to_fence(const std::array<F, kFencePosts>& fence, F x, F y) {
   const Mask<F> right = x > 0.f, up = y > 0.f;
-  const F straight = select(abs(x) > abs(y), select(right, fence[0], fence[4]), select(up, fence[2], fence[6]));
+  const F straight =
+      select(abs(x) > abs(y), select(right, fence[0], fence[4]), select(up, fence[2], fence[6]));
   const F diagonal = select(up, select(right, fence[1], fence[3]), select(right, fence[7], fence[5]));
   return abs(abs(x) - abs(y)) * straight + min(abs(x), abs(y)) * 1.4142136f * diagonal;
 }
@@ -78,7 +79,8 @@ LM_INLINE void for_each_neighbour(const CacheView& cache, const CacheQuery<F>& q
     const F height = 0.5f * abs(dot(offset, point.normal + query.normal));
     const F level = 1.f - height / (kCacheSlope * length(offset) + 8.f * query.margin);
     const auto fade = [](F left, float share) { return clamp(left * (1 / share), 0.f, 1.f); };
-    next.closeness = square(inside) * fade(dot(point.normal, query.normal) - kCacheAgreement, 1 - kCacheAgreement) *
+    next.closeness = square(inside) *
+                     fade(dot(point.normal, query.normal) - kCacheAgreement, 1 - kCacheAgreement) *
                      fade(level, kSlopeFade) * fade(1.f - way_to_fence(point.fence, x, y), kFenceFade);
     lanes = lanes && next.closeness > 0.f && point.bounces == bounces;
     if (!any(lanes)) continue;
@@ -122,7 +124,8 @@ LM_APART CachedLight<F> interpolate(const CacheView& cache, const CacheQuery<F>&
 
 // The light of the one point that serves best, as it is.
 template <class F>
-LM_APART CachedLight<F> nearest_light(const CacheView& cache, const CacheQuery<F>& query, const Mask<F>& active) {
+LM_APART CachedLight<F> nearest_light(const CacheView& cache, const CacheQuery<F>& query,
+                                      const Mask<F>& active) {
   Rgb<F> light{0.f, 0.f, 0.f};
   Uint<F> source = 0u;
   F most = 0.f;

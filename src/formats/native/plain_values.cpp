@@ -11,6 +11,20 @@
 #include "scene/settings_table.h"
 
 namespace lambent::native {
+namespace {
+
+// For a file that a render writes: a scene may come from a stranger.
+void check_stays_within(const Value& value) {
+  std::string text = value.as_text();
+  std::ranges::replace(text, '\\', '/');
+  const std::filesystem::path path(text);
+  if (!path.has_root_path() && std::ranges::find(path, "..") == path.end()) return;
+  throw Error(value.location(),
+              "a scene file may put its cache only in or below its own folder; for another place, use --set "
+              "gi.cache=FILE");
+}
+
+}  // namespace
 
 size_t read_word(const Value& value, std::span<const char* const> words) {
   const auto found = std::ranges::find(words, lower_case(value.as_text()));
@@ -30,6 +44,7 @@ std::filesystem::path read_path(const Value& value, const std::filesystem::path&
 std::string read_setting(const Value& value, std::string_view key, const std::filesystem::path& folder) {
   const auto setting = std::ranges::find(settings_table(), key, &Setting::key);
   const bool is_path = setting != settings_table().end() && setting->is_path;
+  if (key == "gi.cache") check_stays_within(value);
   return is_path ? read_path(value, folder).string() : value.excerpt();
 }
 

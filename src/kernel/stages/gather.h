@@ -1,7 +1,8 @@
 #pragma once
 
 // What the `gather` integrator adds to `shade`. Diffuse lobes take their indirect light from a cache or from
-// photons, and their own ray then looks only for direct light. Where neither serves, the path goes on as ever.
+// photons, and their own ray then looks only for direct light. Where neither serves, the path goes on as
+// ever.
 
 #include "kernel/photons/estimate.h"
 #include "kernel/stages/survey.h"
@@ -76,8 +77,9 @@ LM_APART Mask<F> collect_cached_light(const SceneView& scene, const SampleSums& 
   if (scene.sweep.automaton_count > 0) {
     const auto among = [](const LobeForm& lobe) { return lobe.event.mode == EventMode::kDiffuse; };
     Rgb<F> total;
-    account.states = advance(scene, account.states,
-                             assign_to_lobes(scene, *bsdf.form, vertex.rules.first_class, parts, vertex.u_assign, among, total));
+    account.states = advance(
+        scene, account.states,
+        assign_to_lobes(scene, *bsdf.form, vertex.rules.first_class, parts, vertex.u_assign, among, total));
   }
   if (scene.sweep.has_controls) response *= gathered_gain(scene, account.states);
   const Rgb<F> light = path.throughput * cached.light * response * (kPi / direction.z);
@@ -88,20 +90,21 @@ LM_APART Mask<F> collect_cached_light(const SceneView& scene, const SampleSums& 
 }
 
 template <class F>
-LM_APART void collect_diffuse_photons(const SceneView& scene, const SampleSums& film, const PhotonMapView& map,
-                                      uint32_t kinds, const Path<F>& path, const PathVertex<F>& vertex,
-                                      const Mask<F>& active) {
+LM_APART void collect_diffuse_photons(const SceneView& scene, const SampleSums& film,
+                                      const PhotonMapView& map, uint32_t kinds, const Path<F>& path,
+                                      const PathVertex<F>& vertex, const Mask<F>& active) {
   if (!any(active)) return;
-  estimate_radiance<F>(scene, map, {kinds}, path, vertex, active, [&](PhotonShare<F>& share, const Mask<F>& lanes) {
-    const Rgb<F> response = keep_lobes<F>(*vertex.bsdf.form, uint32_t{kSeenByDiffuse}, share.parts).value;
-    add_photon(scene, film, map, vertex, share, path.throughput * share.arriving * response, lanes);
-  });
+  estimate_radiance<F>(
+      scene, map, {kinds}, path, vertex, active, [&](PhotonShare<F>& share, const Mask<F>& lanes) {
+        const Rgb<F> response = keep_lobes<F>(*vertex.bsdf.form, uint32_t{kSeenByDiffuse}, share.parts).value;
+        add_photon(scene, film, map, vertex, share, path.throughput * share.arriving * response, lanes);
+      });
 }
 
 }  // namespace gather_detail
 
-// Adds the indirect light of the vertex's diffuse lobes, and sets its `bounces_left`. Returns the lanes that go
-// on.
+// Adds the indirect light of the vertex's diffuse lobes, and sets its `bounces_left`. Returns the lanes that
+// go on.
 template <class F>
 LM_CALL Mask<F> gather_at(const SceneView& scene, const SampleSums& film, const Path<F>& path, F travelled,
                           const Mask<F>& active, PathVertex<F>& vertex) {
@@ -111,12 +114,12 @@ LM_CALL Mask<F> gather_at(const SceneView& scene, const SampleSums& film, const 
   const Uint<F> limit = scene.max_depth;
   vertex.bounces_left = min(limit - min(path.depth + 1u, limit), Uint<F>(gathering.bounces));
   // A catcher's light is told apart by what it has met, which a cache does not keep.
-  const Mask<F> wanted = active && vertex.bounces_left > 0u && !vertex.gives_way &&
-                         !vertex.account.has(kOnCatcher | kOnHoldout);
+  const Mask<F> wanted =
+      active && vertex.bounces_left > 0u && !vertex.gives_way && !vertex.account.has(kOnCatcher | kOnHoldout);
   if (!scene.sweep.is_plain || !takes_cached_light(*bsdf.form) || !any(wanted)) return active;
 
-  const CacheQuery<F> query{vertex.surface.position, bsdf.plain_normal, bsdf.frames[0].z, vertex.surface.margin,
-                            vertex.bounces_left};
+  const CacheQuery<F> query{vertex.surface.position, bsdf.plain_normal, bsdf.frames[0].z,
+                            vertex.surface.margin, vertex.bounces_left};
   const Mask<F> visible = path.cone_spread <= gathering.sharp_spread;
   if (gathering.task == GatherTask::kSurveyVisible)
     return active && visible && !survey(scene, path, vertex, query, travelled, wanted && visible);
@@ -130,7 +133,8 @@ LM_CALL Mask<F> gather_at(const SceneView& scene, const SampleSums& film, const 
   const Mask<F> left = wanted && !served && path.depth > 0u;
   if (gathering.has_photons) {
     collect_diffuse_photons(scene, film, gathering.caustic, kCausticPhoton, path, vertex, wanted && visible);
-    collect_diffuse_photons(scene, film, gathering.global, kIndirectPhoton, path, vertex, wanted && visible && !served);
+    collect_diffuse_photons(scene, film, gathering.global, kIndirectPhoton, path, vertex,
+                            wanted && visible && !served);
     collect_diffuse_photons(scene, film, gathering.global, kIndirectPhoton | kCausticPhoton, path, vertex,
                             wanted && !visible);
     served = wanted;
@@ -161,7 +165,8 @@ LM_CALL Uint<F> limit_bounces(const SceneView& scene, const PathVertex<F>& verte
   path.depth = select(diffuse && !vertex.gives_way && path.depth < scene.max_depth,
                       scene.max_depth - 1 - vertex.bounces_left, path.depth);
   // The caustic map has the light that comes to a cache point by sharp events alone.
-  return select(!spread && Mask<F>(scene.gathering->has_photons), path.account.flags & uint32_t{kLeavesCachePoint}, 0u);
+  return select(!spread && Mask<F>(scene.gathering->has_photons),
+                path.account.flags & uint32_t{kLeavesCachePoint}, 0u);
 }
 
 }  // namespace lambent::kernel

@@ -62,12 +62,15 @@ LM_APART Mask<F> survey(const SceneView& scene, const Path<F>& path, const PathV
   const F slant = max(abs(dot(path.ray.direction, surface.normal)), 0.1f);
   const F width = max(path.cone_width + path.cone_spread * travelled, surface.margin);
   const F spacing = later ? width : width * gathering.level_size / sqrt(slant);
-  const Mask<F> needy = needs_point(gathering, later ? gathering.later : gathering.visible, query, spacing, active);
-  const Uint<F> flags = select(needy, uint32_t{kNeedsPoint}, 0u) | select(path.depth > 0u, uint32_t{kSeenIndirectly}, 0u);
+  const Mask<F> needy =
+      needs_point(gathering, later ? gathering.later : gathering.visible, query, spacing, active);
+  const Uint<F> flags =
+      select(needy, uint32_t{kNeedsPoint}, 0u) | select(path.depth > 0u, uint32_t{kSeenIndirectly}, 0u);
   std::array<Site<float>, Lanes<F>::kWidth> rows;
-  put<F>(rows.data(), Site<F>{surface.position, surface.margin, select(vertex.bsdf.front, surface.normal, -surface.normal),
-                       path.ray.time, query.normal, spacing, surface.lift, query.bounces, path.media.inner,
-                       path.media.outer, flags, path.seed});
+  put<F>(rows.data(),
+         Site<F>{surface.position, surface.margin, select(vertex.bsdf.front, surface.normal, -surface.normal),
+                 path.ray.time, query.normal, spacing, surface.lift, query.bounces, path.media.inner,
+                 path.media.outer, flags, path.seed});
   for_each_lane(active, [&](uint32_t i) { gathering.sites[lane(path.account.slot, i)] = rows[i]; });
   return active && share > 0.2f;
 }
