@@ -44,19 +44,6 @@ LM_INLINE uint32_t visibility_of(const LobeForm& lobe) {
   return lobe.transmits() ? kSeenByTransmission : kSeenBySpecular;
 }
 
-// The sum of the lobes whose rays have a bit of `visibility`. The parts of the others become zero.
-template <class F>
-LM_KERNEL Response<F> keep_lobes(const MaterialForm& form, Uint<F> visibility, LobeParts<F>& parts) {
-  Response<F> sum{{0.f, 0.f, 0.f}, 0.f};
-  for (uint32_t i = 0; i < form.lobe_count; ++i) {
-    if (form.lobes[i].is_delta()) continue;
-    const Mask<F> kept = (visibility & visibility_of(form.lobes[i])) != 0u;
-    parts[i] = {only(kept, parts[i].value), select(kept, parts[i].density, 0.f)};
-    sum = {sum.value + parts[i].value, sum.density + parts[i].density};
-  }
-  return sum;
-}
-
 // The states after one event per channel, given by its scatter class.
 template <class F>
 LM_KERNEL AutomatonStates<F> advance(const SceneView& scene, const AutomatonStates<F>& states,

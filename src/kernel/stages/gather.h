@@ -5,6 +5,7 @@
 // ever.
 
 #include "kernel/photons/estimate.h"
+#include "kernel/stages/scatter.h"
 #include "kernel/stages/survey.h"
 
 namespace lambent::kernel {

@@ -19,9 +19,8 @@ struct PathVertex {
   Account<F> account;  // The path's, as it is after scattering here, but for its visibility and states.
   // It is shadowless glass, and the diffuse surface before it has had the lights behind it already.
   Mask<F> already_lit;
-  bool has_cell;         // The path tracer has set the BSDF's cell of the guide.
-  F u_assign;            // Puts direct light, and the next ray, down to lobes.
-  Uint<F> bounces_left;  // Under `gather`: how often a diffuse lobe's ray may scatter.
+  bool has_cell;  // The path tracer has set the BSDF's cell of the guide.
+  F u_assign;     // Puts direct light, and the next ray, down to lobes.
 };
 
 }  // namespace lambent::kernel
