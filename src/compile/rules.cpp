@@ -258,7 +258,9 @@ Alphabet compile_rules(const Scene& scene, const Pieces& pieces, const LobeLabel
     return traits.role != Role::kOrdinary || traits.visibility != Visibility{} ||
            traits.links != LightLinks{};
   };
-  flat.has_rules = !flat.passes.light.empty() || has_controls(scene) ||
+  // Cached light is that of the diffuse lobes alone.
+  flat.separates_lobes = scene.settings.render.integrator == Integrator::kGather;
+  flat.has_rules = flat.separates_lobes || !flat.passes.light.empty() || has_controls(scene) ||
                    std::ranges::any_of(scene.objects, matters) || std::ranges::any_of(scene.lights, matters);
   return flat.has_rules ? RuleBuilder(scene, pieces, lobe_labels, flat).build(sources, media) : Alphabet{};
 }

@@ -132,6 +132,7 @@ CacheKey key_of(const Scene& scene, const Plan& plan) {
   }
   key.light.push_back(fmt::format("gi.view_rate={}", plan.view_rate));
   key.light.push_back(fmt::format("gi.sec_rate={}", plan.sec_rate));
+  key.light.push_back(fmt::format("gi.caches_sky={}", plan.direct_rays > 0));
   // The camera names it, but it fills the scene.
   key.light.push_back(fmt::format("atmosphere={}", active_camera(scene).medium.value_or(kNone)));
   key.view = fmt::format("{:016x}", fmt::join(digest_of(view), ""));

@@ -75,12 +75,12 @@ struct Gatherer::Parts {
 
 Gatherer::Gatherer(const Scene& scene, kernel::FlatScene& flat, transport::Launcher& launcher,
                    Warnings& warnings)
-    : parts_(new Parts{flat, launcher, plan_of(scene.settings)}) {
+    : parts_(new Parts{flat, launcher, plan_of(scene.settings, flat)}) {
   const auto start = std::chrono::steady_clock::now();
   Parts& parts = *parts_;
   // With no indirect light there is nothing to cache, and no cause to replace a file that has some.
   if (flat.max_depth > 1 && parts.plan.bounces > 0) {
-    parts.histories = histories_of(flat);
+    parts.histories = histories_of(flat, parts.plan.direct_rays > 0);
     parts.fill_store(scene, warnings);
   }
   const Store& store = parts.store;

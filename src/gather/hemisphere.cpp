@@ -126,18 +126,21 @@ void start_rays(const kernel::SceneView& scene, const Site& site, std::span<cons
 
   Path path{};
   path.throughput = {1, 1, 1};
-  path.density = 1;
   path.receiver = {site.position, site.shading_normal};
   path.worth_scale = 1;
   path.cone_spread = 1;
   path.depth = scene.max_depth - site.bounces;
   path.seed = hash(site.seed);
   path.media = {site.inner_media, site.outer_media};
+  const float direct_rays = scene.gathering->direct_rays;
+  const uint32_t flags = kSeenByDiffuse | (direct_rays > 0 ? 0 : kernel::kLeavesCachePoint);
   const uint32_t states = scene.sweep.start_states;
   for (uint32_t i = 0; i < pattern.size(); ++i) {
-    path.ray = ray(direction_of(pattern[i]));
+    const Vec3f direction = direction_of(pattern[i]);
+    path.ray = ray(direction);
+    path.density = max(direct_rays, 1.f) * kInvPi * direction.z;
     path.index_and_branch = reverse_bits(i);
-    path.account = {first_slot++, kSeenByDiffuse | kernel::kLeavesCachePoint, {states, states, states}};
+    path.account = {first_slot++, flags, {states, states, states}};
     *paths++ = path;
   }
   for (uint32_t i = 0; i < kFeelers; ++i) {

@@ -55,7 +55,8 @@ void append_accepts(Automaton& automaton, size_t states, size_t terminals, Words
 // holds where some events lead each entry; an outcome holds, by entry and block, the passes that accept.
 class Follower {
  public:
-  Follower(const kernel::FlatScene& scene, const Automaton& source, const std::set<uint32_t>& diffuse)
+  Follower(const kernel::FlatScene& scene, const Automaton& source, const std::set<uint32_t>& diffuse,
+           bool with_direct_light)
       : rows_(scene.automaton_rows),
         source_(source),
         places_(source.block_size / source.terminal_classes, kNone) {
@@ -70,12 +71,12 @@ class Follower {
     find_tuples();
     std::set<uint32_t> terminals;
     for (const auto& emitter : scene.emitters) terminals.insert(emitter.terminal_class);
-    for (uint32_t tuple = kStart + 1; tuple < tuples_.size(); ++tuple) {
+    for (uint32_t tuple = with_direct_light ? kStart : kStart + 1; tuple < tuples_.size(); ++tuple) {
       for (const uint32_t terminal : terminals) note_class(outcome(tuple, terminal));
     }
   }
 
-  // The state before any event. What ends there is direct light, and has no class.
+  // The state before any event. What ends there is direct light.
   static constexpr uint32_t kStart = 1;
 
   uint32_t class_count() const { return outcomes_.size(); }
@@ -99,20 +100,20 @@ class Follower {
     rows.insert(rows.end(), next_.begin(), next_.end());
     automaton.first_pass = first_class / kPassesPerBlock * kPassesPerBlock;
     automaton.block_count = (first_class + class_count() - 1 - automaton.first_pass) / kPassesPerBlock + 1;
-    const auto take_class = [&](uint32_t tuple, const Words& found, const auto& take) {
+    const auto take_class = [&](const Words& found, const auto& take) {
       const auto known = classes_.find(found);
-      if (tuple <= kStart || known == classes_.end()) return;
+      if (known == classes_.end()) return;
       const uint32_t column = first_class + known->second - automaton.first_pass;
       take(column / kPassesPerBlock, 1u << column % kPassesPerBlock);
     };
     Automaton reading = automaton;
     append_accepts(automaton, tuples_.size(), source_.terminal_classes, rows,
                    [&](uint32_t tuple, uint32_t terminal, const auto& take) {
-                     take_class(tuple, outcome(tuple, terminal), take);
+                     take_class(outcome(tuple, terminal), take);
                    });
     append_accepts(reading, tuples_.size(), class_count(), rows,
                    [&](uint32_t tuple, uint32_t history, const auto& take) {
-                     take_class(tuple, joined(tuple, history), take);
+                     take_class(joined(tuple, history), take);
                    });
     return {automaton, {reading, first_class}};
   }
@@ -178,7 +179,7 @@ class Follower {
 
 }  // namespace
 
-Histories histories_of(const kernel::FlatScene& scene) {
+Histories histories_of(const kernel::FlatScene& scene, bool with_direct_light) {
   Histories histories;
   histories.rows = scene.automaton_rows;
   histories.readers.resize(scene.automata.size());
@@ -205,7 +206,7 @@ Histories histories_of(const kernel::FlatScene& scene) {
   for (const kernel::Constants& constants : scene.sweeps) {
     const kernel::Sweep& sweep = constants.sweep;
     for (uint32_t a = sweep.has_controls ? 1 : 0; sweep.is_plain && a < sweep.automaton_count; ++a) {
-      const Follower follower(scene, scene.automata[sweep.first_automaton + a], diffuse);
+      const Follower follower(scene, scene.automata[sweep.first_automaton + a], diffuse, with_direct_light);
       if (follower.class_count() == 0) continue;
       histories.readers[sweep.first_automaton + a] = follower.reader(histories.class_count, histories.rows);
       const auto [automaton, reader] = follower.gatherer(histories.class_count, histories.rows);

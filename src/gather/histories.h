@@ -24,6 +24,6 @@ struct Histories {
 };
 
 // Throws Error if the passes tell too many histories apart.
-Histories histories_of(const kernel::FlatScene& scene);
+Histories histories_of(const kernel::FlatScene& scene, bool with_direct_light);
 
 }  // namespace lambent::gathering

@@ -4,7 +4,7 @@
 
 namespace lambent::gathering {
 
-Plan plan_of(const Settings& settings) {
+Plan plan_of(const Settings& settings, const kernel::Constants& scene) {
   const GatherSettings& gi = settings.gather;
   const bool preview = gi.preset == GatherPreset::kPreview;
   Plan plan{};
@@ -23,6 +23,11 @@ Plan plan_of(const Settings& settings) {
   plan.interpolates = gi.interpolate;
   plan.photons = settings.photons;
   plan.bytes = static_cast<size_t>(gi.cache_memory * (1 << 20));
+  // Controls and links treat direct light apart, the caustic map would overlap with it, and its weights are
+  // those of a cosine.
+  const bool may_cache_direct = !scene.sweep.has_controls && !scene.has_links && !plan.has_photons() &&
+                                settings.render.importance_sampling;
+  plan.direct_rays = preview && may_cache_direct ? (getenv("GN") ? atof(getenv("GN")) : 4) : 0;
   return plan;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernel/types/scene.h"
 #include "scene/settings.h"
 
 namespace lambent::gathering {
@@ -13,6 +14,7 @@ struct Plan {
   GatherScrambling scrambling;
   uint32_t seed;
   bool interpolates;
+  float direct_rays;  // See kernel::Gathering.
   Settings::Photons photons;
   size_t bytes;  // For the irradiance cache.
 
@@ -22,6 +24,6 @@ struct Plan {
 };
 
 // Throws Error.
-Plan plan_of(const Settings& settings);
+Plan plan_of(const Settings& settings, const kernel::Constants& scene);
 
 }  // namespace lambent::gathering

@@ -2,7 +2,7 @@
 
 // What the `gather` integrator adds to `shade`. Diffuse lobes take their indirect light from a cache or from
 // photons, and their own ray then looks only for direct light. Where neither serves, the path goes on as
-// ever.
+// ever. The scene `separates_lobes`, so that no ray stands for both diffuse lobes and others.
 
 #include "kernel/photons/estimate.h"
 #include "kernel/stages/scatter.h"
@@ -31,7 +31,35 @@ LM_INLINE bool takes_cached_light(const MaterialForm& form) {
   return reflects && !form.is_fibre;
 }
 
+// What `gather_at` tells the later steps of shading.
+template <class F>
+struct Gathered {
+  Mask<F> served;         // The diffuse lobes have had their indirect light.
+  Uint<F> depth;          // The path's, before it scatters.
+  Uint<F> bounces_left;   // For a diffuse lobe's ray.
+  Uint<F> lasting_flags;  // Of the account: they outlast a sharp event.
+};
+
 namespace gather_detail {
+
+// Makes the other lobes' chances add up to 1, and the diffuse ones' to `chance`. Returns the lanes that have
+// no others.
+template <class F>
+LM_INLINE Mask<F> set_diffuse_chance(float chance, const Mask<F>& active, Bsdf<F>& bsdf) {
+  const MaterialForm& form = *bsdf.form;
+  F diffuse = 0.f, others = 0.f;
+  for (uint32_t i = 0; i < form.lobe_count; ++i)
+    (form.lobes[i].event.mode == EventMode::kDiffuse ? diffuse : others) += bsdf.views[i].importance;
+  const Mask<F> has_others = others > 1e-20f;
+  const F total = select(has_others, others, 1.f);
+  bsdf.chance_scale = select(active, 1.f / total, bsdf.chance_scale);
+  for (uint32_t i = 0; i < form.lobe_count; ++i) {
+    if (form.lobes[i].event.mode != EventMode::kDiffuse) continue;
+    LobeView<F>& view = bsdf.views[i];
+    view.pooled = select(active, chance * total * ratio_or_zero(view.importance, diffuse), view.pooled);
+  }
+  return active && !has_others;
+}
 
 // Splits `light` by the histories of its sources, and adds each part to the passes that take it.
 template <class F>
@@ -104,23 +132,24 @@ LM_APART void collect_diffuse_photons(const SceneView& scene, const SampleSums& 
 
 }  // namespace gather_detail
 
-// Adds the indirect light of the vertex's diffuse lobes, and sets its `bounces_left`. Returns the lanes that
-// go on.
+// Adds the indirect light of the vertex's diffuse lobes. Returns the lanes that go on.
 template <class F>
 LM_CALL Mask<F> gather_at(const SceneView& scene, const SampleSums& film, const Path<F>& path, F travelled,
-                          const Mask<F>& active, PathVertex<F>& vertex) {
+                          const Mask<F>& active, PathVertex<F>& vertex, Gathered<F>& gathered) {
   using namespace gather_detail;
   const Gathering& gathering = *scene.gathering;
   const Bsdf<F>& bsdf = vertex.bsdf;
   const Uint<F> limit = scene.max_depth;
-  vertex.bounces_left = min(limit - min(path.depth + 1u, limit), Uint<F>(gathering.bounces));
+  // The caustic map has the light that comes to a cache point by sharp events alone.
+  gathered = {false, path.depth, min(limit - min(path.depth + 1u, limit), Uint<F>(gathering.bounces)),
+              path.account.flags & (gathering.has_photons ? kLeavesCachePoint : 0u)};
   // A catcher's light is told apart by what it has met, which a cache does not keep.
-  const Mask<F> wanted =
-      active && vertex.bounces_left > 0u && !vertex.gives_way && !vertex.account.has(kOnCatcher | kOnHoldout);
+  const Mask<F> wanted = active && gathered.bounces_left > 0u && !vertex.gives_way &&
+                         !vertex.account.has(kOnCatcher | kOnHoldout);
   if (!scene.sweep.is_plain || !takes_cached_light(*bsdf.form) || !any(wanted)) return active;
 
   const CacheQuery<F> query{vertex.surface.position, bsdf.plain_normal, bsdf.frames[0].z,
-                            vertex.surface.margin, vertex.bounces_left};
+                            vertex.surface.margin, gathered.bounces_left};
   const Mask<F> visible = path.cone_spread <= gathering.sharp_spread;
   if (gathering.task == GatherTask::kSurveyVisible)
     return active && visible && !survey(scene, path, vertex, query, travelled, wanted && visible);
@@ -142,32 +171,36 @@ LM_CALL Mask<F> gather_at(const SceneView& scene, const SampleSums& film, const 
   } else if (gathering.later.point_count > 0 && any(left)) {
     served = served || collect_cached_light(scene, film, gathering.later, path, vertex, query, left);
   }
-  vertex.bounces_left = select(served, 0u, vertex.bounces_left);
+  gathered.served = served;
+  gathered.bounces_left = select(served, 0u, gathered.bounces_left);
+  // Aiming at lights is then weighed against the rays that the cache has traced.
+  if (gathering.direct_rays > 0) set_diffuse_chance(gathering.direct_rays, served, vertex.bsdf);
   return active;
 }
 
-// Comes between sampling `next` and turning the path. A diffuse lobe's ray is left only the vertex's
-// `bounces_left`, so no ray can stand for the whole mixture. Returns the account's flags that are to outlast
-// the event.
+// Comes before `scatter`. If the cache holds what a diffuse lobe's ray could find, the ray goes to the other
+// lobes. Returns whether any lane is left.
 template <class F>
-LM_CALL Uint<F> limit_bounces(const SceneView& scene, const PathVertex<F>& vertex, LobeParts<F>& parts,
-                              Scatter<F>& next, Path<F>& path) {
-  const MaterialForm& form = *vertex.bsdf.form;
-  const Mask<F> spread = next.density != kHuge;
-  Mask<F> diffuse = false;
-  for (uint32_t i = 0; i < form.lobe_count; ++i) {
-    if (form.lobes[i].event.mode == EventMode::kDiffuse) diffuse = diffuse || (spread && next.lobe == i);
-  }
-  if (form.lobe_count > 1 && any(spread)) {
-    const Uint<F> kind = select(diffuse, uint32_t{kSeenByDiffuse}, uint32_t{kSeenByPaths & ~kSeenByDiffuse});
-    const Response<F> own = keep_lobes(form, kind, parts);
-    next.weight = select(spread, own.value * ratio_or_zero(1.f, own.density), next.weight);
-  }
-  path.depth = select(diffuse && !vertex.gives_way && path.depth < scene.max_depth,
-                      scene.max_depth - 1 - vertex.bounces_left, path.depth);
-  // The caustic map has the light that comes to a cache point by sharp events alone.
-  return select(!spread && Mask<F>(scene.gathering->has_photons),
-                path.account.flags & uint32_t{kLeavesCachePoint}, 0u);
+LM_CALL bool leave_to_cache(const SceneView& scene, const Gathered<F>& gathered, Bsdf<F>& bsdf,
+                            Mask<F>& active) {
+  if (scene.gathering->direct_rays > 0 && any(gathered.served))
+    active = active && !gather_detail::set_diffuse_chance(0, gathered.served, bsdf);
+  return any(active);
+}
+
+// Comes after `scatter`, and leaves a diffuse lobe's ray only its `bounces_left`. Returns the lanes that go
+// on.
+template <class F>
+LM_CALL Mask<F> limit_bounces(const SceneView& scene, const Gathered<F>& gathered, const Mask<F>& active,
+                              Path<F>& path) {
+  const Mask<F> sharp = path.density == kHuge;
+  const Mask<F> diffuse = !sharp && path.depth > gathered.depth &&
+                          path.account.has(kSeenByDiffuse | kSeenByDiffuse << kWhenBareShift);
+  path.depth = select(diffuse, scene.max_depth - gathered.bounces_left, path.depth);
+  path.account.flags |= select(sharp, gathered.lasting_flags, 0u);
+  const Mask<F> last = active && diffuse && gathered.bounces_left == 0u;
+  if (scene.light_sphere_count == 0 || scene.has_backdrop || !any(last)) return active;
+  return active && (!last || may_find_light(scene, path.ray));
 }
 
 }  // namespace lambent::kernel

@@ -76,6 +76,9 @@ struct Gathering {
   CacheView later;    // For what rays find after a rough surface.
   bool interpolates;
   bool has_photons;
+  // If not 0, points also hold the share of direct light that multiple importance sampling gives to so many
+  // rays from a diffuse lobe, against one that aims at a light. That is most of a sky, and nothing of a sun.
+  float direct_rays;
   uint32_t bounces;
   float sharp_spread;  // The most that a path's cone may spread, for what it finds to count as visible.
   PhotonMapView global, caustic;

@@ -1,0 +1,173 @@
+#include <gmock/gmock.h>
+
+#include "base/archive.h"
+#include "base/files.h"
+#include "gather/describe.h"
+#include "rooms.h"
+
+namespace lambent::testing {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+class Cache : public ::testing::Test {
+ protected:
+  Scene cached(const Scene& scene, const std::vector<std::string>& settings = {}) const {
+    return with(under_gather(scene, {"gi.view_rate=16", "gi.cache=" + file_.string()}), settings);
+  }
+
+  Image render_and_warn(const Scene& scene) {
+    Warnings warnings;
+    Image image = Renderer(scene, warnings).render().image;
+    warnings_ = warnings.messages();
+    return image;
+  }
+
+  std::string fact(const std::string& name) const {
+    const auto facts = gathering::describe_cache(file_);
+    return std::map(facts.begin(), facts.end()).at(name);
+  }
+  int visible_points() const { return std::stoi(fact("points")); }
+
+  ScratchFolder folder_;
+  std::filesystem::path file_ = folder_ / "room.gi";
+  std::vector<std::string> warnings_;
+};
+
+TEST_F(Cache, BuiltTwiceAndLoadedOnceGivesThreeEqualImages) {
+  const Scene scene = cached(room(32, 2));
+  const Image first = render(scene);
+  const std::string bytes = read_file(file_);
+  remove(file_);
+  EXPECT_EQ(largest_difference(first, render(with(scene, {"render.threads=3"}))), 0);
+  EXPECT_TRUE(read_file(file_) == bytes);
+  const auto saved = last_write_time(file_);
+  EXPECT_EQ(largest_difference(first, render(scene)), 0);
+  EXPECT_TRUE(last_write_time(file_) == saved);
+  EXPECT_EQ(largest_difference(first, render(with(scene, {"gi.cache="}))), 0);
+}
+
+TEST_F(Cache, OutlastsSamplesFilterExposureAndTheEnergyFilter) {
+  const Scene scene = cached(room(32, 1));
+  render(scene);
+  const auto saved = last_write_time(file_);
+  render(with(scene, {"render.spp=2", "render.seed=5", "film.filter=gaussian", "color.exposure=2",
+                      "illumination.diffuse_multiplier=2", "illumination.direct=false"}));
+  render(with(scene, {"illumination.indirect=false"}));
+  EXPECT_TRUE(last_write_time(file_) == saved);
+}
+
+TEST_F(Cache, TakesNewPassesAndKeepsTheBeauty) {
+  Scene scene = cached(room(24, 2));
+  render(scene);
+  scene.cameras[0].transform.origin.x += 0.5;
+  const Image beauty = render(scene);
+  for (const char* set : {"classic", "lightgroups", "lightgroups"}) {
+    const RenderResult result = render_passes(scene, {set});
+    expect_sets_to_add_up(result);
+    EXPECT_EQ(largest_difference(result.image, beauty), 0);
+  }
+  EXPECT_EQ(fact("histories"), "2 for passes");
+  const RenderResult result = render_passes(scene, {"lightgroups"});
+  EXPECT_EQ(mean(layer(result, "red")).z + mean(layer(result, "blue")).x, 0);
+}
+
+TEST_F(Cache, AddsOnlyWhatAnotherViewLacksAndDoesNotFlicker) {
+  const Scene scene = cached(room(64, 4), {"illumination.direct=false"});
+  const Image before = render(scene);
+  const int points = visible_points();
+  Scene moved = scene;
+  moved.cameras[0].transform.origin.x += 0.002;
+  const float flicker = mean_difference(render(moved), before);
+  EXPECT_LT(visible_points(), 1.15 * points);
+  EXPECT_LT(flicker, 0.3f * mean_difference(render(with(moved, {"gi.cache="})), before));
+
+  const int so_far = visible_points();
+  render(with(scene, {"film.resolution=32x32"}));
+  EXPECT_LT(visible_points(), 1.05 * so_far);
+  render(with(scene, {"film.resolution=256x256", "render.spp=1"}));
+  EXPECT_GT(visible_points(), 2 * so_far);
+  EXPECT_EQ(fact("views"), "4");
+}
+
+TEST_F(Cache, IsNeverUsedStale) {
+  const Scene scene = cached(room(16, 1));
+  const std::vector<std::pair<std::string, std::function<void(Scene&)>>> changes{
+      {"geometry", [](Scene& other) { other.objects[1].transform.origin.x += 0.1; }},
+      {"lights", [](Scene& other) { other.lights[0].intensity *= 2; }},
+      {"materials", [](Scene& other) { other.materials[0].color.value.x = 0.1f; }},
+      {"gi.view_rate", [](Scene& other) { other.settings.gather.view_rate = 20; }},
+      {"render.max_depth", [](Scene& other) { other.settings.render.max_depth = 3; }}};
+  for (const auto& [cause, change] : changes) {
+    remove(file_);
+    render(scene);
+    Scene other = scene;
+    change(other);
+    EXPECT_EQ(largest_difference(render_and_warn(other), render(with(other, {"gi.cache="}))), 0);
+    EXPECT_THAT(warnings_, ElementsAre(HasSubstr(cause)));
+  }
+}
+
+TEST_F(Cache, IsMadeAnewIfDamaged) {
+  const Scene scene = cached(room(16, 1));
+  const Image image = render(scene);
+  const std::string bytes = read_file(file_);
+  std::string flipped = bytes;
+  flipped[bytes.size() / 2] ^= 1;
+  for (const std::string& damaged : {flipped, bytes.substr(0, bytes.size() / 2)}) {
+    write_file(file_, damaged);
+    EXPECT_THROW(gathering::describe_cache(file_), Error);
+    EXPECT_EQ(largest_difference(render_and_warn(scene), image), 0);
+    EXPECT_THAT(warnings_, ElementsAre(HasSubstr("damaged")));
+    EXPECT_TRUE(read_file(file_) == bytes);
+  }
+}
+
+TEST_F(Cache, NeverReplacesAnotherFile) {
+  const auto expect_refusal = [&] {
+    const std::string bytes = read_file(file_);
+    EXPECT_THROW(render(cached(room(16, 1))), Error);
+    EXPECT_TRUE(read_file(file_) == bytes);
+  };
+  for (const char* text : {"my notes\n", ""}) {
+    write_file(file_, text);
+    expect_refusal();
+  }
+  for (const ArchiveKind& kind : {ArchiveKind{"checkpoint", 1}, {"light cache", 99}}) {
+    write_archive(file_, kind, [](ArchiveWriter& /*writer*/) {});
+    expect_refusal();
+  }
+  EXPECT_THROW(render(cached(room(16, 1), {"gi.cache=" + (folder_ / "absent/room.gi").string()})), Error);
+}
+
+TEST_F(Cache, ASceneFileNamesItOnlyWithinItsFolder) {
+  EXPECT_THAT(parse("[gi]\ncache = 'caches/room.gi'").settings.gather.cache, HasSubstr("caches/room.gi"));
+  EXPECT_THROW(parse("[gi]\ncache = '../room.gi'"), Error);
+  EXPECT_THROW(parse(fmt::format("[gi]\ncache = '{}'", file_.string())), Error);
+}
+
+TEST_F(Cache, StaysWithinItsMemoryOnA500KilometrePlane) {
+  const Scene scene = parse(R"(
+[camera]
+position = [0, 0.1, 0.4]
+look_at = [0, 0.05, 0]
+[lights]
+sky = { type = "environment" }
+[objects]
+ground = { shape = "rectangle", size = 500000, rotate = [-90, 0, 0] }
+ball = { shape = "sphere", radius = 0.05, position = [0, 0.05, 0] }
+)",
+                            64, 16);
+  const Color truth = mean(render(scene));
+  EXPECT_TRUE(near(mean(render(cached(scene))), truth, 0.01f));
+  EXPECT_LT(file_size(file_), 1 << 20);
+
+  remove(file_);
+  EXPECT_TRUE(near(mean(render_and_warn(cached(scene, {"gi.cache_memory=0.05"}))), truth, 0.01f));
+  EXPECT_THAT(warnings_, ElementsAre(HasSubstr("gi.cache_memory")));
+  EXPECT_LT(file_size(file_), 0.05 * (1 << 20));
+}
+
+}  // namespace
+}  // namespace lambent::testing
