@@ -123,8 +123,7 @@ void Builder::cover_later() {
 
 void Builder::cover_visible() {
   // Points with few rays are blended with more neighbours.
-  const float reach = plan_.view_rate < 64 ? (getenv("GR") ? atof(getenv("GR")) : 3.f)
-                                           : (getenv("GR") ? atof(getenv("GR")) : 2.2f);
+  const float reach = plan_.view_rate < 64 ? 3.f : 2.2f;
   bool is_stale = true;
   for (int32_t level = plan_.min; level <= plan_.max; ++level) {
     if (is_stale) {
@@ -155,7 +154,7 @@ std::vector<Site> Builder::survey(GatherTask task, int32_t level, size_t room) {
   gathering.level_size = std::ldexp(1.f, -level);
   gathering.coarsest_size = std::ldexp(1.f, -plan_.min);
   gathering.contrast = plan_.contrast;
-  gathering.least_coverage = getenv("GC") ? atof(getenv("GC")) : 0.7f;
+  gathering.least_coverage = 0.7f;
 
   const int shift = std::max(-level, 0);
   const kernel::Window& window = scene_.window;

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <chrono>
 
-#include "backends/cpu/launcher.h"
 #include "base/files.h"
 #include "gather/builder.h"
 #include "gather/cache_file.h"
@@ -70,7 +69,12 @@ struct Gatherer::Parts {
     if (!file.empty()) save_cache(file, key, store);
   }
 
-  transport::PhotonMaps trace_photons() const { return {}; }
+  transport::PhotonMaps trace_photons() const {
+    const Settings::Photons& photons = plan.photons;
+    return transport::trace_photon_maps(
+        flat, *launcher.photon_tracer(),
+        {photons.count, size_t{photons.memory} << 20, static_cast<float>(photons.radius)});
+  }
 };
 
 Gatherer::Gatherer(const Scene& scene, kernel::FlatScene& flat, transport::Launcher& launcher,

@@ -27,7 +27,7 @@ Plan plan_of(const Settings& settings, const kernel::Constants& scene) {
   // those of a cosine.
   const bool may_cache_direct = !scene.sweep.has_controls && !scene.has_links && !plan.has_photons() &&
                                 settings.render.importance_sampling;
-  plan.direct_rays = preview && may_cache_direct ? (getenv("GN") ? atof(getenv("GN")) : 4) : 0;
+  plan.direct_rays = preview && may_cache_direct ? 4 : 0;
   return plan;
 }
 

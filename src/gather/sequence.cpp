@@ -42,7 +42,7 @@ Vec2f point_of(GatherSequence sequence, bool owen, uint32_t seed, uint32_t index
       return {(to_float(index) + (owen ? fraction(hash(hash(seed) + index)) : 0.5f)) / to_float(count),
               radical_inverse(2, index, owen, seed)};
     default:
-      return {fraction(hash(seed + 2 * index)), fraction(hash(seed + 2 * index + 1))};
+      return {fraction(hash(hash(index) + seed)), fraction(hash(hash(index) + hash(seed)))};
   }
 }
 
@@ -58,7 +58,7 @@ void fill_pattern(GatherSequence sequence, GatherScrambling scrambling, uint32_t
                           ? Vec2f{fraction(hash(seed)), fraction(hash(seed + 1))}
                           : Vec2f{sequence == GatherSequence::kHammersley ? 0 : nudge, nudge};
   for (uint32_t i = 0; i < points.size(); ++i) {
-    const Vec2f point = point_of(sequence, owen, owen ? seed : 1, i, points.size()) + shift;
+    const Vec2f point = point_of(sequence, owen, owen ? seed : 1u << 16, i, points.size()) + shift;
     points[i] = {min(point.x - floor(point.x), kBelowOne), min(point.y - floor(point.y), kBelowOne)};
   }
 }

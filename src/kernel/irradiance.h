@@ -58,7 +58,7 @@ LM_INLINE void for_each_neighbour(const CacheView& cache, const CacheQuery<F>& q
                                   Visit&& visit) {
   using namespace irradiance_detail;
   // Weights fade over these shares of the way to a limit, so that no limit shows as an edge.
-  constexpr float kFenceFade = 0.1f, kSlopeFade = 0.5f;
+  constexpr float kFenceFade = 0.25f, kSlopeFade = 0.5f;
   if (cache.point_count == 0 || !any(active)) return;
   const Uint<F> leaf = leaf_of(cache, query.position);
   const Uint<F> end = gather_coherent(cache.leaf_starts + 1, leaf);

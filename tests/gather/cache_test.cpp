@@ -68,9 +68,22 @@ TEST_F(Cache, TakesNewPassesAndKeepsTheBeauty) {
     expect_sets_to_add_up(result);
     EXPECT_EQ(largest_difference(result.image, beauty), 0);
   }
-  EXPECT_EQ(fact("histories"), "2 for passes");
+  const auto saved = last_write_time(file_);
   const RenderResult result = render_passes(scene, {"lightgroups"});
-  EXPECT_EQ(mean(layer(result, "red")).z + mean(layer(result, "blue")).x, 0);
+  EXPECT_EQ(mean(layer(result, "light_red")).z + mean(layer(result, "light_blue")).x, 0);
+  EXPECT_TRUE(last_write_time(file_) == saved);
+}
+
+TEST_F(Cache, KeepsPhotonsForAnyPasses) {
+  const Scene scene = cached(room(16, 2), {"gi.photons=5000", "render.clamp=2"});
+  const Image beauty = render(scene);
+  EXPECT_GT(std::stoi(fact("photons")), 1000);
+  const RenderResult result = render_passes(scene, {"lightgroups", "classic"});
+  EXPECT_EQ(largest_difference(result.image, beauty), 0);
+  expect_sets_to_add_up(result);
+  EXPECT_EQ(mean(layer(result, "light_red")).z + mean(layer(result, "light_blue")).x, 0);
+  remove(file_);
+  EXPECT_EQ(largest_difference(render(with(scene, {"render.threads=3"})), beauty), 0);
 }
 
 TEST_F(Cache, AddsOnlyWhatAnotherViewLacksAndDoesNotFlicker) {

@@ -54,7 +54,7 @@ TEST(Controls, SwitchEachLightAndEachType) {
 TEST(Controls, ExcludeObjectsAsExpressionsWould) {
   const Scene scene = room(16, 64);
   const RenderResult whole =
-      render_passes(scene, {"given=C.*D.*'block'.*", "received=C.*<RD'block'>[RTV].*"});
+      render_passes(scene, {"given=C.*D.*'block'.*", "received=C.*<RD'block'>[RTV].*"}, true);
   for (const auto& [pass, trait] :
        {std::pair{"given", &Traits::gives_indirect}, {"received", &Traits::receives_indirect}}) {
     Scene excluded = scene;
@@ -64,6 +64,24 @@ TEST(Controls, ExcludeObjectsAsExpressionsWould) {
     EXPECT_TRUE(near(mean(whole.image) - mean(render(excluded)), lost, 0.01f)) << pass;
     EXPECT_TRUE(near(mean(render(under_gather(scene))) - mean(render(under_gather(excluded))), lost, 0.2f))
         << pass;
+  }
+}
+
+TEST(Controls, HoldForPhotons) {
+  Scene scene = room(16, 8);
+  for (Light& light : scene.lights) light.kind = LightKind::kPoint;
+  for (Scene lit :
+       {with(scene, {"gi.caustics=on"}), under_gather(scene, {"gi.photons=10000", "gi.bounces=1"})}) {
+    const RenderResult whole =
+        render_passes(lit, {"indirect", "diffuse_indirect", "via_ball=C.*D.*'ball'.*"}, true);
+    const Color beauty = mean(whole.image), via_ball = mean(layer(whole, "via_ball"));
+    EXPECT_TRUE(
+        near(mean(render(with(lit, {"illumination.direct=false"}))), mean(layer(whole, "indirect")), 0.02f));
+    EXPECT_TRUE(near(mean(render(with(lit, {"illumination.diffuse_multiplier=2"}))),
+                     beauty + mean(layer(whole, "diffuse_indirect")), 0.02f));
+    called(lit.objects, "ball").traits.gives_indirect = false;
+    ASSERT_GT(via_ball.z, 0.01f * beauty.z);
+    EXPECT_TRUE(near(beauty - mean(render(lit)), via_ball, 0.2f));
   }
 }
 

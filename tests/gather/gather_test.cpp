@@ -20,14 +20,36 @@ TEST(Gather, SumsTheBouncesInAHollowSphere) {
   EXPECT_TRUE(near(mean(render(under_gather(hollow_sphere(), {"render.max_depth=3"}))), 0.875, 0.004f));
 }
 
-TEST(Gather, AgreesWithPathTracing) {
-  const Scene scene = room(32, 64);
-  const Image truth = render(with(scene, {"render.spp=256"}));
-  const Image image = render(under_gather(scene, {"gi.view_rate=256"}));
-  for (uint32_t y = 0; y < 32; y += 16) {
-    for (uint32_t x = 0; x < 32; x += 16)
-      EXPECT_TRUE(near(mean(image, x, y, x + 16, y + 16), mean(truth, x, y, x + 16, y + 16), 0.03f));
+void expect_equal_quarters(const Image& image, const Image& truth, float tolerance) {
+  const uint32_t half = image.width / 2;
+  for (const uint32_t y : {0u, half}) {
+    for (const uint32_t x : {0u, half})
+      EXPECT_TRUE(
+          near(mean(image, x, y, x + half, y + half), mean(truth, x, y, x + half, y + half), tolerance));
   }
+}
+
+TEST(Gather, PhotonsBringTheBouncesAndTheCaustic) {
+  const Scene scene = room(32, 32);
+  const RenderResult truth = render_passes(with(scene, {"render.spp=1024"}), {"caustics"});
+  for (const char* bounces : {"gi.bounces=1", "gi.bounces=2"}) {
+    SCOPED_TRACE(bounces);
+    EXPECT_TRUE(near(mean(render(under_gather(hollow_sphere(), {"gi.photons=50000", bounces}))), 1, 0.02f));
+    const RenderResult result = render_passes(under_gather(scene, {"gi.photons=50000", bounces}),
+                                              {"caustics", "classic", "photons", "cache_points"});
+    expect_equal_quarters(result.image, truth.image, 0.05f);
+    EXPECT_TRUE(near(mean(layer(result, "caustics")), mean(layer(truth, "caustics")), 0.15f));
+    expect_sets_to_add_up(result);
+    EXPECT_GT(mean(layer(result, "photons")).x, 1);
+    EXPECT_EQ(mean(layer(result, "cache_points")).x > 0, std::string(bounces).ends_with('2'));
+  }
+}
+
+TEST(Gather, AgreesWithPathTracing) {
+  Scene scene = room(32, 64);
+  called(scene.objects, "ball").hidden = true;  // Its caustic is smaller than a group of pixels.
+  const Image truth = render(with(scene, {"render.spp=256"}));
+  expect_equal_quarters(render(under_gather(scene, {"gi.view_rate=256"})), truth, 0.03f);
   EXPECT_TRUE(near(mean(render(under_gather(scene, {"gi.preset=preview"}))), mean(truth), 0.03f));
 
   const Scene everything = scene_with_everything(24, 128);
@@ -148,8 +170,8 @@ floor = { shape = "rectangle", size = 4, rotate = [-90, 0, 0], material = { type
 wall = { shape = "rectangle", size = 4, position = [2, 1, 0], direction = [-1, 0, 0] }
 mirror = { shape = "rectangle", size = 1, position = [0, 1, 0], direction = [0, -1, 1], material = { type = "conductor" } }
 )",
-                            16, 64);
-  const Image truth = render(with(scene, {"render.spp=4096", "gi.caustics=off"}));
+                            16, 512);
+  const Image truth = render(with(scene, {"render.spp=16384", "gi.caustics=off"}));
   const Scene coarse = under_gather(scene, {"gi.min=-3", "gi.max=-3", "gi.view_rate=4096", "gi.sec_rate=4"});
   const float smooth = mean_difference(render(coarse), truth);
   EXPECT_LT(smooth, 0.08f * mean(truth).x);
@@ -193,7 +215,7 @@ TEST(Gather, PassesAddUpStayPureAndLeaveTheBeauty) {
     const Scene scene = under_gather(room(24, 4), {setting, "gi.view_rate=16"});
     const RenderResult result = render_passes(scene, {"classic", "lightgroups", "bounces", "modes", "lobes"});
     expect_sets_to_add_up(result);
-    EXPECT_EQ(mean(layer(result, "red")).z + mean(layer(result, "blue")).x, 0);
+    EXPECT_EQ(mean(layer(result, "light_red")).z + mean(layer(result, "light_blue")).x, 0);
     EXPECT_EQ(largest_difference(result.image, render(scene)), 0);
   }
 }
@@ -205,10 +227,11 @@ TEST(Gather, ExpressionsSeeThroughTheCache) {
   EXPECT_TRUE(near(mean(layer(sphere, "three")), 0.125, 0.005f));
   EXPECT_TRUE(near(mean(layer(sphere, "four")), 0.0625, 0.02f));
 
-  const std::vector<std::string> passes{"via_block=CD.*'block'.*", "mirrored=C'mirror'DD+L", "caustics"};
-  const RenderResult truth = render_passes(with(room(24, 512), {"gi.caustics=off"}), passes);
-  const RenderResult result = render_passes(under_gather(room(24, 64), {"gi.view_rate=256"}), passes);
-  for (const char* name : {"via_block", "mirrored", "caustics"})
+  const std::vector<std::string> passes{"via_block=CD.*'block'.*", "mirrored=C'mirror'DD+L"};
+  const RenderResult truth = render_passes(room(24, 1024), passes, true);
+  const RenderResult result =
+      render_passes(under_gather(room(24, 64), {"gi.view_rate=256", "gi.min=0"}), passes, true);
+  for (const char* name : {"via_block", "mirrored"})
     EXPECT_TRUE(near(mean(layer(result, name)), mean(layer(truth, name)), 0.1f)) << name;
 }
 

@@ -42,6 +42,8 @@ shell = { shape = "sphere", material = { type = "diffuse", color = 0.5 } }
 // A closed room with a red and a blue lamp, a glossy block, a glass ball and a mirror.
 inline Scene room(uint32_t side = 32, uint32_t spp = 16) {
   return parse(R"(
+[gi]
+caustics = "off"
 [camera]
 position = [0, 1, 1.9]
 look_at = [0, 0.7, 0]
