@@ -58,6 +58,7 @@ void draw_dots(const kernel::FlatScene& scene, transport::Launcher& launcher, co
     if (probe.kind != kernel::ProbeKind::kCachePoints && probe.kind != kernel::ProbeKind::kPhotons) continue;
     std::vector<float>& layer = state.layers[probe.layer];
     std::ranges::fill(layer, 0);
+    cpu::expect_tiles(launcher, 0);
     if (probe.kind == kernel::ProbeKind::kCachePoints) {
       count_dots(
           scene.view(), launcher, store.visible.balls, [](const Vec4f& ball) { return ball.xyz(); }, layer);

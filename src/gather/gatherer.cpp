@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "backends/cpu/launcher.h"
 #include "base/files.h"
 #include "gather/builder.h"
 #include "gather/cache_file.h"
@@ -55,6 +56,8 @@ struct Gatherer::Parts {
 
     if (!file.empty()) check_writable(file);
     if (!saved && plan.has_photons()) store.photons = trace_photons();
+    constexpr uint32_t kRaysPerSample = 16;  // Roughly: there is a point to some 16 pixels.
+    cpu::expect_tiles(launcher, plan.view_rate / kRaysPerSample);
     Builder builder(flat, launcher, plan, histories, store);
     if (!same_passes) builder.renew_shares();
     store.passes = passes;
