@@ -10,6 +10,7 @@ import caustics
 import course
 import efficiency
 import extraction
+import gather
 import media
 import parity
 import passes
@@ -45,6 +46,9 @@ BENCHMARKS: dict[str, Callable[[argparse.Namespace, Lambent], bool | None]] = {
     "pbrt": lambda args, ours: pbrt_parity.report(args.scene, ours, args.spp),
     "caustics": lambda args, ours: caustics.report(args.scene, ours, args.seconds / 2),
     "passes": lambda _, ours: passes.report(scenes.STAIRCASE, _plain(ours)),
+    "gather": lambda args, ours: gather.report(
+        [scene.reduced(2) for scene in _mitsuba_scenes(args, gather.SCENES)], ours
+    ),
     "course": lambda args, _: course.report(args.program),
     "ibl": lambda args, _: ibl.report(args.program),
     "extraction": lambda args, _: extraction.report(args.program),

@@ -7,6 +7,7 @@
 #include "cli/verbs.h"
 #include "compile/pass_list.h"
 #include "formats/load.h"
+#include "gather/describe.h"
 #include "image/read.h"
 #include "render/pass_header.h"
 #include "scene/placements.h"
@@ -175,7 +176,8 @@ void list_devices() {
 int info(const Paths& files) {
   if (files.empty()) throw UsageError("info takes a scene, an image or --devices");
   for (const fs::path& file : files) {
-    if (const std::optional<Facts> facts = describe_saved_work(file)) {
+    if (const std::optional<Facts> facts =
+            gathering::is_cache(file) ? gathering::describe_cache(file) : describe_saved_work(file)) {
       fmt::print("{}\n", file.string());
       for (const auto& [label, text] : *facts) row(label, "{}", text);
     } else if (file == files.front() && !is_image_file(file)) {

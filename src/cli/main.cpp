@@ -33,7 +33,7 @@ constexpr auto kShorthands = std::to_array<Shorthand>({
     {"--seed", "N", "render.seed", "Another seed gives other noise"},
     {"--threads", "N", "render.threads", "Threads to use; 0 is every core"},
     {"--device", "NAME", "render.device", "What to render on"},
-    {"--integrator", "NAME", "render.integrator", "How light is followed: path, whitted or lookup"},
+    {"--integrator", "NAME", "render.integrator", "How light is followed: path, whitted, gather or lookup"},
     {"--from", "MAPPING", "environment.mapping",
      "The layout of the environment map, if its file does not tell"},
 });

@@ -169,6 +169,7 @@ class Shooting {
     Renderer& renderer = renderer_ ? *renderer_ : renderer_.emplace(scene, warnings_);
     scene = {};  // The renderer has its own copy of the meshes.
     stats_.prepare_seconds += preparing.seconds();
+    stats_.indirect_seconds += renderer.indirect_seconds();
     stats_.isa = renderer.isa();
     warnings_.show();
 

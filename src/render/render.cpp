@@ -10,6 +10,7 @@
 #include "backends/cpu/launcher.h"
 #include "backends/cuda/launcher.h"
 #include "compile/compile.h"
+#include "gather/gatherer.h"
 #include "render/develop.h"
 #include "render/sampling.h"
 #include "transport/caustics.h"
@@ -67,12 +68,16 @@ struct Renderer::Parts {
         scene = compile(source, warnings);
       }
       const transport::Launcher* earlier = previous != nullptr ? previous->on_device : nullptr;
-      launcher = settings.device == Device::kCuda
+      const bool gathers = settings.integrator == Integrator::kGather;
+      if (gathers && settings.device == Device::kCuda)
+        warnings.add({}, "the integrator 'gather' runs on the CPU");
+      launcher = settings.device == Device::kCuda && !gathers
                      ? cuda::make_launcher(scene, &scene.memo)
                      : cpu::make_launcher(scene, isa_name(settings.isa), earlier);
       scene.memo.follow(nullptr);
       if (previous == nullptr && settings.spp > 0) launcher->expect(settings.spp);
       on_device = launcher.get();
+      if (gathers) gatherer = std::make_unique<Gatherer>(source, scene, *launcher, warnings);
       launcher = with_caustics(std::move(launcher), scene, source.settings);
     });
   }
@@ -82,6 +87,7 @@ struct Renderer::Parts {
   CompiledScene scene{};
   std::unique_ptr<transport::Launcher> launcher;
   const transport::Launcher* on_device = nullptr;  // What `launcher` wraps.
+  std::unique_ptr<Gatherer> gatherer;
 };
 
 Renderer::Renderer(const Scene& scene, Warnings& warnings) : parts_(std::make_unique<Parts>()) {
@@ -111,12 +117,15 @@ RenderResult Renderer::render(const RenderControl& control) {
         parts_->scene, [](size_t count, const auto& make) { tbb::parallel_for(size_t{0}, count, make); });
     const transport::Limits limits{settings.spp > 0 ? settings.spp : kMostSamples, settings.time,
                                    control.stop};
+    if (parts_->gatherer) parts_->gatherer->draw_dots(state);
     result.interrupted = !take_samples(parts_->scene, *parts_->launcher, state, limits, control);
     develop(parts_->scene, std::move(state), result);
   });
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return result;
 }
+
+double Renderer::indirect_seconds() const { return parts_->gatherer ? parts_->gatherer->seconds() : 0; }
 
 std::string Renderer::isa() const { return parts_->launcher->name(); }
 

@@ -79,6 +79,9 @@ class Renderer {
   // Takes samples until `render.spp` or `render.time` is reached.
   RenderResult render(const RenderControl& control = {});
 
+  // What `gather` took to load, make and save its caches.
+  double indirect_seconds() const;
+
   // What runs the kernel: "avx512", "avx2", "baseline", "scalar"...
   std::string isa() const;
 

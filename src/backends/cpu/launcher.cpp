@@ -10,6 +10,7 @@
 #include <bit>
 #include <cmath>
 #include <mutex>
+#include <optional>
 
 #include "backends/cpu/allocation.h"
 #include "backends/cpu/denormals.h"
@@ -125,6 +126,13 @@ class CpuLauncher final : public transport::Launcher {
 
   std::string name() const override { return module_.isa; }
 
+  void expect_tiles(uint32_t samples) { shapes_ = view_after(samples, scene_, hierarchy_); }
+
+  void trace_tile(const kernel::SceneView& scene, const Tile& tile, const kernel::SampleSums& film) {
+    [[maybe_unused]] const FlushDenormals flush;
+    module_.stages->trace_tile(workspace().wavefront.get(), scene, shapes_, tile, film);
+  }
+
  private:
   struct Workspace {
     std::shared_ptr<void> wavefront;
@@ -135,12 +143,18 @@ class CpuLauncher final : public transport::Launcher {
     std::vector<uint32_t> rows, row_pixels;  // Of pass sums: by job, and the pixel of each.
   };
 
-  // `area` is relative to the window.
-  uint64_t trace(const kernel::Window& area, uint32_t end, transport::RenderState& state,
-                 float* const* layers) {
+  Workspace& workspace() {
     Workspace& work = workspaces_.local();
     const StageTable& stages = *module_.stages;
     if (!work.wavefront) work.wavefront.reset(stages.new_wavefront(), stages.delete_wavefront);
+    return work;
+  }
+
+  // `area` is relative to the window.
+  uint64_t trace(const kernel::Window& area, uint32_t end, transport::RenderState& state,
+                 float* const* layers) {
+    Workspace& work = workspace();
+    const StageTable& stages = *module_.stages;
     work.jobs.clear();
     // A job is a run of one pixel's samples. Runs of an eighth of the iteration let pixels take more or
     // fewer.
@@ -255,6 +269,15 @@ std::unique_ptr<transport::Launcher> make_launcher(const kernel::FlatScene& scen
   }
   throw Error("render.isa is '{}', which this CPU or this build lacks; use auto or one of {}", isa,
               fmt::join(available_isas(), ", "));
+}
+
+void expect_tiles(transport::Launcher& launcher, uint32_t samples) {
+  dynamic_cast<CpuLauncher&>(launcher).expect_tiles(samples);
+}
+
+void trace_tile(transport::Launcher& launcher, const kernel::SceneView& scene, const Tile& tile,
+                const kernel::SampleSums& film) {
+  dynamic_cast<CpuLauncher&>(launcher).trace_tile(scene, tile, film);
 }
 
 }  // namespace lambent::cpu

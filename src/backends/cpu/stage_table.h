@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernel/path.h"
 #include "kernel/pixel.h"
 #include "rays/hierarchy.h"
 #include "transport/photon_tracer.h"
@@ -23,6 +24,9 @@ struct Tile {
   const kernel::PixelJob<float>* pixels;
   uint32_t pixel_count, sample_count;
   BounceLog* bounces;
+  // If set, each slot starts with this path in place of the camera's, and notes how far its first hit is.
+  const kernel::Path<float>* paths = nullptr;
+  float* distances = nullptr;
 };
 
 // The work of transport::PhotonTracer.

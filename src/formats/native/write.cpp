@@ -202,6 +202,8 @@ class Writer {
   void line(std::string_view key, std::string_view value) { text_ += fmt::format("{} = {}\n", key, value); }
 
   std::string relocated(const Setting& setting, const std::string& value) const {
+    if (setting.key == "gi.cache")
+      return std::filesystem::path(value).filename().string();  // Beside the scene.
     return setting.is_path && !value.empty() ? files_.existing(value) : value;
   }
 

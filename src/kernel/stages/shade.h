@@ -5,6 +5,7 @@
 #include "kernel/stages/arrive.h"
 #include "kernel/stages/cast.h"
 #include "kernel/stages/extracted.h"
+#include "kernel/stages/gather.h"
 #include "kernel/stages/march.h"
 #include "kernel/stages/scatter.h"
 
@@ -43,6 +44,8 @@ LM_KERNEL Shaded<F> shade(const SceneView& scene, const SampleSums& film, const 
   for (uint32_t i = 0; i < scene.ambient_lights.count; ++i)
     collect_ambient(scene, film, path, vertex, scene.ambient_lights.first + i, active && scatters);
   active = active && !vertex.bsdf.is_black();
+  Gathered<F> gathered;
+  if (gathers(scene)) active = gather_at(scene, film, path, hit.distance, active, vertex, gathered);
 
   // Where the next ray is the last, it only makes up for the light sample, and has nothing to learn: it gets
   // the spare cell, which stays even.
@@ -80,7 +83,9 @@ LM_KERNEL Shaded<F> shade(const SceneView& scene, const SampleSums& film, const 
   if (scene.caustics != nullptr && form.has_spread)
     merge_with_photons(scene, film, path, vertex, active && scatters);
   Shaded<F> shaded{false, lit};
+  if (gathers(scene) && !leave_to_cache(scene, gathered, vertex.bsdf, active)) return shaded;
   shaded.goes_on = scatter(scene, vertex, hit.distance, active, path, shaded.guide_bin);
+  if (gathers(scene)) shaded.goes_on = limit_bounces(scene, gathered, shaded.goes_on, path);
   return shaded;
 }
 

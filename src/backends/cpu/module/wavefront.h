@@ -54,8 +54,12 @@ class Wavefront {
   void start(const Tile& tile, uint32_t first_slot) {
     Mask<F> active;
     kernel::Path<F> path = start_samples<F>(*scene_, tile, film_, first_slot, active);
-    if (any(active))
-      enqueue(path, rays::closest_hit(hierarchy_, path.ray, path.account.visibility(), active, true), active);
+    if (!any(active)) return;
+    const bool from_camera = tile.paths == nullptr;
+    const Hit<F> hit =
+        rays::closest_hit(hierarchy_, path.ray, path.account.visibility(), active, from_camera);
+    if (!from_camera) note_distances(tile, first_slot, hit, active);
+    enqueue(path, hit, active);
   }
 
   void trace_paths() {
