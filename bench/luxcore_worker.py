@@ -10,7 +10,7 @@ import pyluxcore as lux
 
 def main() -> None:
     job = json.loads(sys.argv[1])
-    lux.Init(lambda _: None)
+    lux.Init()
     description, settings = lux.Properties(), lux.Properties()
     description.SetFromString(job["scene"])
     settings.SetFromString(job["settings"])

@@ -55,7 +55,11 @@ class CausticLauncher final : public Launcher {
 
   bool advance(RenderState& state, uint32_t end, const Heartbeat& heartbeat) override {
     if (!std::exchange(has_decided_, true)) run_pilot();
-    if (!round_) return launcher_->advance(state, end, heartbeat);
+    if (!round_) {
+      tracer_.reset();
+      helper_.reset();
+      return launcher_->advance(state, end, heartbeat);
+    }
     const uint32_t first = state.samples;
     while (state.samples < end && !state.all_stopped) {
       const uint32_t from = state.samples, start = round_start(from);
@@ -88,7 +92,7 @@ class CausticLauncher final : public Launcher {
   // The radius shrinks as the sixth root of the samples, which balances blur against noise (Knaus and Zwicker
   // 2011, "Progressive photon mapping: a probabilistic approach").
   kernel::PhotonReach reach_at(uint32_t start) const {
-    constexpr float kFirstRadius = 1.5f;  // In pixels.
+    constexpr float kFirstRadius = 1.2f;  // In pixels.
     const float progress = std::pow(to_float(start + round_length(start)), 1.f / 6);
     const float radius = options_.radius * kFirstRadius / progress,
                 width = pixel_width(scene_.camera) * radius;
@@ -97,36 +101,39 @@ class CausticLauncher final : public Launcher {
     // The samples that share a photon share its noise.
     const float sharers = kPi * square(radius) * to_float(round_length(start));
     return {scene_.camera.to_world.origin, parallel ? width : width * view_distance_ / 2,
-            parallel ? 0 : width,
-            to_float(round_paths(start)) / (to_float(moments) + sharers / 2), moments};
+            parallel ? 0 : width, to_float(round_paths(start)) / (to_float(moments) + sharers / 2), moments};
   }
 
   void run_pilot() {
-    // The first trial is all that a scene without caustics pays for.
-    const auto trial_size = static_cast<uint32_t>(std::clamp<size_t>(pixels_ / 32, 2048, 32768));
+    // The first trial is all that a scene without caustics pays for; the others aim the photons.
+    const auto trial_size = static_cast<uint32_t>(std::clamp<size_t>(pixels_ / 32, 512, 32768));
+    const uint32_t aiming_size = std::max(trial_size, 4096u);
     constexpr uint32_t kTypicalSample = 64;
     // Photons about double the cost of a sample, and ordinary light has a relative variance near 1.
     constexpr double kBearableNoise = 4;
     tracer_ = launcher_->photon_tracer();
     if (!tracer_) tracer_ = (helper_ = make_helper_())->photon_tracer();
-    PhotonPilot pilot(scene_, *tracer_, kernel::PhotonMode::kCasting, trial_size / 2);
-    view_distance_ = pilot.view_distance();
     longest_round_ = std::bit_floor(std::clamp<size_t>((1 << 14) / pixels_, 4, 64));
-    PhotonYield yield;
-    if (pilot.has_work()) yield = pilot.run_trial(trial_size, reach_at(kTypicalSample));
-    const double brightness =
-        yield.light > 0 ? yield.light + typical_brightness(tracer_->glimpse(trial_size / 4)) : 1;
-    if (!pilot.has_work() ||
-        (!options_.insists && noise_without_photons(yield, brightness) < kBearableNoise)) {
-      tracer_.reset();
-      helper_.reset();
-      return;
+    const auto run_trial = [&](PhotonPilot& pilot, uint32_t paths) {
+      view_distance_ = pilot.view_distance();
+      return pilot.has_work() ? pilot.run_trial(paths, reach_at(kTypicalSample)) : PhotonYield{};
+    };
+    const auto brightness = [&](const PhotonYield& yield, uint32_t samples) {
+      return yield.light > 0 ? yield.light + typical_brightness(tracer_->glimpse(samples)) : 1;
+    };
+    if (!options_.insists) {
+      PhotonPilot scout(scene_, *tracer_, kernel::PhotonMode::kCasting, trial_size / 2);
+      const PhotonYield yield = run_trial(scout, trial_size);
+      if (noise_without_photons(yield, brightness(yield, trial_size / 4)) < kBearableNoise) return;
     }
-    for (const uint32_t factor : {2, 4})
-      yield = pilot.run_trial(factor * trial_size, reach_at(kTypicalSample));
+    PhotonPilot pilot(scene_, *tracer_, kernel::PhotonMode::kCasting, aiming_size);
+    if (!pilot.has_work()) return;
+    PhotonYield yield;
+    for (const uint32_t factor : {1, 2, 2}) yield = run_trial(pilot, factor * aiming_size);
     // Each side gets work by the root of its variance over its cost.
-    rate_ = options_.rate > 0 ? options_.rate
-                              : std::clamp(2 * std::sqrt(yield.variance) / brightness, 1. / 16, 2.);
+    rate_ = options_.rate > 0
+                ? options_.rate
+                : std::clamp(2 * std::sqrt(yield.variance) / brightness(yield, 1024), 1. / 16, 2.);
     // Short rounds keep a large image's photons within their memory.
     constexpr double kBytesPerPath = 256;
     while (longest_round_ > 1 &&
@@ -171,7 +178,7 @@ class CausticLauncher final : public Launcher {
 
 std::unique_ptr<Launcher> with_caustics(std::unique_ptr<Launcher> launcher, const kernel::FlatScene& scene,
                                         const CausticsOptions& options, MakeLauncher make_helper) {
-  if (!may_have_caustics(scene)) return launcher;
+  if (!may_have_caustics(scene) || !(options.insists || has_small_light(scene))) return launcher;
   return std::make_unique<CausticLauncher>(std::move(launcher), scene, options, std::move(make_helper));
 }
 

@@ -47,24 +47,45 @@ size_t halve(std::span<Target> spheres) {
       .size();
 }
 
-// The lobes that bend light by no law that holds both ways cast no caustics.
-bool casts_caustics(const kernel::MaterialForm& form) {
-  const auto lobes = std::span(form.lobes).first(form.lobe_count);
-  const auto is_narrow = [](const kernel::LobeForm& lobe) {
-    return lobe.event.mode != kernel::EventMode::kDiffuse && lobe.kind != LobeKind::kStraight &&
-           lobe.kind != LobeKind::kSubsurface && lobe.kind != LobeKind::kAmbient;
-  };
-  const auto is_lawless = [](const kernel::LobeForm& lobe) { return lobe.blurred || lobe.keeps_radiance; };
-  return !form.is_fibre && std::ranges::any_of(lobes, is_narrow) && std::ranges::none_of(lobes, is_lawless);
+// Whether its lobes bend light by a law that holds both ways.
+bool is_reversible(const kernel::MaterialForm& form) {
+  return !form.is_fibre &&
+         std::ranges::none_of(std::span(form.lobes).first(form.lobe_count),
+                              [](const auto& lobe) { return lobe.blurred || lobe.keeps_radiance; });
+}
+
+bool has_narrow_lobe(const kernel::FlatScene& scene, const kernel::Material<float>& material) {
+  constexpr float kWidestAlpha = 0.3f;
+  const kernel::MaterialForm& form = scene.forms[material.form];
+  for (uint32_t i = 0; i < form.lobe_count; ++i) {
+    const kernel::LobeForm& lobe = form.lobes[i];
+    const kernel::Lobe<float>& numbers = scene.lobes[material.first_lobe + i];
+    if (lobe.event.mode == kernel::EventMode::kDiffuse || lobe.kind == LobeKind::kStraight ||
+        lobe.kind == LobeKind::kSubsurface || lobe.kind == LobeKind::kAmbient)
+      continue;
+    // Refraction narrows a lobe.
+    if (lobe.sharp || lobe.varies_in_roughness || lobe.kind == LobeKind::kRefraction ||
+        numbers.alpha_u * numbers.alpha_v < square(kWidestAlpha))
+      return true;
+  }
+  return false;
+}
+
+LightKind kind_of(const kernel::Light<float>& light) {
+  return static_cast<LightKind>(light.flags & kernel::kLightKindBits);
+}
+
+double area_of(const kernel::Light<float>& light) {
+  return kernel::launch_detail::patch_at(kind_of(light), light, light.shape.origin + light.shape.x).area;
 }
 
 // Leaves out its textures.
 double power_of(const kernel::Light<float>& light) {
-  const auto kind = static_cast<LightKind>(light.flags & kernel::kLightKindBits);
+  const LightKind kind = kind_of(light);
   const double brightness = average(light.emission);
   if (kind <= LightKind::kSpot) return brightness * 2 * kPi * kernel::launch_detail::beam_height(kind, light);
-  const double area = kernel::launch_detail::patch_at(kind, light, light.shape.origin + light.shape.x).area;
-  const double power = brightness * kPi * area * ((light.flags & kernel::kShinesBothWays) != 0 ? 2 : 1);
+  const double power =
+      brightness * kPi * area_of(light) * ((light.flags & kernel::kShinesBothWays) != 0 ? 2 : 1);
   return power > 0 && power < kHuge ? power : 0;
 }
 
@@ -114,10 +135,11 @@ std::vector<uint32_t> photon_traits(const kernel::FlatScene& scene) {
   using namespace kernel;
   std::vector<uint32_t> traits(scene.finishes.size());
   for (size_t object = 0; object < traits.size(); ++object) {
-    const MaterialForm& form = scene.forms[scene.materials[scene.finishes[object].material].form];
+    const Material<float>& material = scene.materials[scene.finishes[object].material];
+    const MaterialForm& form = scene.forms[material.form];
     const uint32_t receives = form.has_spread && !form.is_fibre ? kReceivesPhotons : 0;
     if (object >= scene.bodies.size()) {
-      traits[object] = kSeenByLobes | receives;
+      traits[object] = kSeenByLobes | receives | kRelaysPhotons;
       continue;
     }
     const uint32_t seen = scene.visibilities[object] & kSeenByLobes, passes = kSeenByLobes & ~seen;
@@ -126,10 +148,29 @@ std::vector<uint32_t> photon_traits(const kernel::FlatScene& scene) {
                                                   << kPassesDirectShift;
     // Such glass lets direct light through in place of its caustic.
     if (scene.has_rules && (scene.rules[object].flags & kCastsNoShadows) != 0) continue;
-    const bool casts = seen != 0 && casts_caustics(form) && (scene.bodies[object].flags & kIsCulled) == 0;
-    traits[object] |= seen | receives | (casts ? kCastsCaustics : 0);
+    traits[object] |= seen | receives;
+    if (seen == 0 || !is_reversible(form) || (scene.bodies[object].flags & kIsCulled) != 0) continue;
+    traits[object] |= kRelaysPhotons | (has_narrow_lobe(scene, material) ? kCastsCaustics : 0);
   }
   return traits;
+}
+
+bool has_small_light(const kernel::FlatScene& scene) {
+  constexpr float kLargestSolidAngle = 0.05f;
+  const auto is_small = [](const kernel::DistantLight& light) {
+    return light.texture != kNone ? light.chance > 0 : 2 * kPi * light.cap_height < kLargestSolidAngle;
+  };
+  return std::ranges::any_of(scene.distant_lights, is_small) ||
+         std::ranges::any_of(scene.lamps, [&](const kernel::LightRange& lamp) {
+           double solid_angle = 0;
+           for (const auto& light : std::span(scene.lights).subspan(lamp.first, lamp.count)) {
+             if ((light.flags & kernel::kHasNoBody) != 0) return true;
+             solid_angle +=
+                 area_of(light) /
+                 std::max(length_squared(light.shape.origin - scene.camera.to_world.origin), kTiny);
+           }
+           return !(solid_angle > kLargestSolidAngle);
+         });
 }
 
 std::vector<Bounds> object_bounds(const kernel::FlatScene& scene) {

@@ -16,6 +16,9 @@ std::vector<Target> cluster(std::vector<Target> spheres, size_t count);
 // What each object is to photons; see kernel/types/emission.h.
 std::vector<uint32_t> photon_traits(const kernel::FlatScene& scene);
 
+// Whether some light looks so small from the camera that paths may seldom find it.
+bool has_small_light(const kernel::FlatScene& scene);
+
 // By object. It is empty for a plane.
 std::vector<Bounds> object_bounds(const kernel::FlatScene& scene);
 

@@ -104,7 +104,9 @@ float PhotonPilot::importance_at(const Photon& photon) const {
         // Light on the far side of a surface may show through it.
         const float side =
             in_medium || dot(kernel::unpack_normal<float>(seen.normal), normal) > 0 ? 1 : 0.02f;
-        sum += side * average(seen.power) / kernel::photon_extent(seen.radius, in_medium);
+        const bool is_deferred = mode_ == PhotonMode::kCasting && (seen.flags & kernel::kIndirectPhoton) != 0;
+        sum += side * (is_deferred ? 0.1f : 1) * average(seen.power) /
+               kernel::photon_extent(seen.radius, in_medium);
       });
   return sum;
 }
@@ -150,7 +152,7 @@ PhotonYield PhotonPilot::run_trial(uint32_t paths, const kernel::PhotonReach& re
       yield.variance += square(double{wanted}) / share;
       yield.rivals.emplace_back(light, 0.5f * average(photon.power) / std::max(photon.rivalry, kTiny));
       by_light[photon.light] += wanted;
-      by_path[photon.path % store_.batch_size()] += wanted;
+      by_path[batches[b].paths[i]] += wanted;
     }
     for (size_t path = 0; path < by_path.size(); ++path) {
       // It stands for the rays around it that the trial did not take.

@@ -84,6 +84,7 @@ void PhotonStore::trace(PhotonTracer& tracer, const kernel::PhotonJob& job, cons
       PhotonBatch& batch = batches_[i];
       batch.photons.clear();
       batch.events.clear();
+      batch.paths.clear();
       batch.rays = 0;
       batch.first_hits.assign(limits.notes_first_hits ? batch_size_ : 0, {});
       tracer.trace(job, i * batch_size_, batch_size_, batch);

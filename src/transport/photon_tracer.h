@@ -12,7 +12,8 @@ namespace lambent::transport {
 struct PhotonBatch {
   std::vector<kernel::Photon<float>> photons;
   std::vector<kernel::PhotonEvent<float>> events;
-  std::vector<Vec4f> first_hits;  // If it has a row for each path, they are set as PhotonBounce's.
+  std::vector<Vec4f> first_hits;  // If it has a row for each path, they are set as PhotonBounce's,
+  std::vector<uint32_t> paths;    // and this gets the row of each photon.
   uint64_t rays = 0;
 };
 

@@ -22,6 +22,7 @@ Settings common_settings(const Node& root, bool is_recent) {
   Settings settings;
   settings.render.spp = 1;
   settings.render.correct_normals = false;
+  settings.photons.caustics = Caustics::kOff;  // Its scenes name the very methods that they want.
   settings.render.ray_offset = kUsualRayOffset;
   set_from(settings, "render.ray_offset", root.find("ShadowRayEpsilon"));
   settings.render.offset_sharp_rays = is_recent;

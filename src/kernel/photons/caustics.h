@@ -1,17 +1,19 @@
 #pragma once
 
-// Caustics in the path tracer. A path can be made from the camera alone, or by merging one of its rough
-// vertices with a photon that has come by way of sharp or narrow lobes. The balance heuristic shares its
+// Caustics in the path tracer. A path whose event next to the light is sharp or narrow can be made from the
+// camera alone, or by merging any other of its rough vertices with a photon. The balance heuristic shares its
 // light among these ways (Georgiev et al. 2012, "Light transport simulation with vertex connection and
 // merging").
 //
 // The weights need only add up to one, so they take a lobe to be as likely in both directions. Then no
-// distance and no reverse density enters, and against the camera's way a merge at vertex j has the odds
+// reverse density enters, and against the camera's way a merge at a vertex has as its odds the product of
 //
-//   merge_odds(j) x the product of casting_odds(i) over the vertices between j and the light /
-//   rivalry(light).
+//   openness     at each vertex between the camera and it,
+//   merge_odds   at the vertex itself,
+//   relay_odds   at each vertex after it but the last,
+//   casting_odds at the last, and 1 / rivalry.
 //
-// Paths and photons each keep a running sum of these. Neither guiding nor roulette is part of them.
+// Paths and photons each keep running sums of these. Neither guiding nor roulette is part of them.
 
 #include "kernel/media/volume.h"
 #include "kernel/photons/estimate.h"
@@ -93,7 +95,7 @@ LM_INLINE F merge_odds(const MergeSite<F>& site, const PathVertex<F>& vertex, co
   return select(density == kHuge, 0.f, ratio_or_zero(site.catchment * cosine, density));
 }
 
-// Photons do not follow a lobe where it is not much narrower than a diffuse one.
+// 0 where a lobe is not much narrower than a diffuse one, and 1 if it is sharp.
 template <class F>
 LM_INLINE F narrowness(F density) {
   return max(1.f - 0.5f / max(density, kTiny), 0.f);
@@ -108,7 +110,19 @@ LM_INLINE F index_ratio(const Bsdf<F>& bsdf, const Mask<F>& crosses) {
   return 1.f;
 }
 
+// A diffuse bounce that happens on a focus takes all its photons at once, and makes a firefly. So their light
+// is better left to those that bounce on, and land where the camera looks.
+template <class F>
+LM_INLINE F openness(F density) {
+  return max(narrowness(density), 1.f / 32);
+}
+
 // `eta` is the index on the light's side over that on the camera's.
+template <class F>
+LM_INLINE F relay_odds(Uint<F> traits, F eta) {
+  return select((traits & uint32_t{kRelaysPhotons}) != 0u, 1.f / square(eta), 0.f);
+}
+
 template <class F>
 LM_INLINE F casting_odds(Uint<F> traits, F density, F eta) {
   return select((traits & uint32_t{kCastsCaustics}) != 0u, narrowness(density) / square(eta), 0.f);
@@ -129,13 +143,28 @@ LM_INLINE F rivalry(const LaunchOdds<F>& odds, F distance2, F width) {
 
 namespace caustics_detail {
 
-// In SceneView::merge_odds, x is the sum for the vertices before a path's last, y the odds of the last, and z
-// its lobe's width.
+// What a path keeps in SceneView::merge_odds.
 template <class F>
-LM_INLINE Vec4<F> odds_so_far(const SceneView& scene, const Path<F>& path, const Mask<F>& active) {
-  const Vec4<F> odds = fetch<F>(scene.merge_odds, select(active, path.account.slot, 0u));
+struct PathOdds {
+  F to_light;   // The sum over its merges, were its next vertex on a light,
+  F to_vertex;  // and otherwise.
+  F width;      // Of its last lobe.
+  F openness;
+};
+
+template <class F>
+LM_INLINE PathOdds<F> odds_so_far(const SceneView& scene, const Path<F>& path, const Mask<F>& active) {
   const Mask<F> has_some = active && !path.account.has(kSeenByCamera);
-  return {select(has_some, odds.x, 0.f), select(has_some, odds.y, 0.f), odds.z, 0.f};
+  if (!any(has_some)) return {0.f, 0.f, 0.f, 1.f};
+  const Vec4<F> odds = fetch<F>(scene.merge_odds, select(has_some, path.account.slot, 0u));
+  return {select(has_some, odds.x, 0.f), select(has_some, odds.y, 0.f), odds.z,
+          select(has_some, odds.w, 1.f)};
+}
+
+// It starts afresh behind a vertex that no photon gets past.
+template <class F>
+LM_INLINE F onward_openness(const PathOdds<F>& odds, F relay, F density) {
+  return select(relay > 0.f, odds.openness * openness(density), 1.f);
 }
 
 template <class F>
@@ -170,12 +199,13 @@ template <class F>
 LM_CALL F share_of_found_light(const SceneView& scene, const Path<F>& path, Uint<F> index,
                                const Vec3<F>& position, Mask<F> active) {
   using namespace caustics_detail;
-  const Vec4<F> odds = odds_so_far(scene, path, active);
-  active = active && odds.x > 0.f;
+  const PathOdds<F> odds = odds_so_far(scene, path, active);
+  active = active && odds.to_light > 0.f;
   if (!any(active)) return 1.f;
   const LaunchOdds<F> launch =
       local_launch_odds(scene, scene.caustics->emission, index, position, -path.ray.direction, active);
-  return camera_share(rivalry(launch, length_squared(position - path.receiver.position), odds.z), odds.x);
+  return camera_share(rivalry(launch, length_squared(position - path.receiver.position), odds.width),
+                      odds.to_light);
 }
 
 // The same for a distant light.
@@ -183,11 +213,11 @@ template <class F>
 LM_CALL F share_of_found_sky(const SceneView& scene, const Path<F>& path, uint32_t index,
                              const Mask<F>& active) {
   using namespace caustics_detail;
-  const Vec4<F> odds = odds_so_far(scene, path, active);
-  if (!any(odds.x > 0.f)) return 1.f;
+  const PathOdds<F> odds = odds_so_far(scene, path, active);
+  if (!any(odds.to_light > 0.f)) return 1.f;
   const LaunchOdds<F> launch =
       distant_launch_odds(scene, scene.caustics->emission, index, path.receiver.position, path.ray.direction);
-  return camera_share(rivalry(launch, F(1.f), odds.z), odds.x);
+  return camera_share(rivalry(launch, F(1.f), odds.width), odds.to_light);
 }
 
 // The same for a light that it aims at.
@@ -198,11 +228,11 @@ LM_CALL F share_of_aimed_light(const SceneView& scene, const Path<F>& path, cons
   const Uint<F> traits = gather(scene.caustics->emission.objects, vertex.object);
   active = active && (traits & uint32_t{kCastsCaustics}) != 0u;
   if (!any(active)) return 1.f;
-  const Vec4<F> odds = odds_so_far(scene, path, active);
+  const PathOdds<F> odds = odds_so_far(scene, path, active);
   const Bsdf<F>& bsdf = vertex.bsdf;
   const F density = unguided_density(bsdf, light.direction);
   const F merges =
-      (odds.x + odds.y) * casting_odds(traits, density, index_ratio(bsdf, bsdf.crosses(light.direction)));
+      odds.to_vertex * casting_odds(traits, density, index_ratio(bsdf, bsdf.crosses(light.direction)));
   active = active && merges > 0.f;
   const Emission& emission = scene.caustics->emission;
   const Vec3<F>& position = vertex.surface.position;
@@ -236,15 +266,15 @@ LM_CALL void note_event(const SceneView& scene, const Path<F>& path, const PathV
     latest = select((traits & uint32_t{kReceivesPhotons}) != 0u,
                     merge_odds(site, vertex, next.direction, density), 0.f);
   }
-  F earlier = 0.f;
-  if (any((traits & uint32_t{kCastsCaustics}) != 0u)) {
-    const Vec4<F> odds = odds_so_far(scene, path, active);
-    earlier = select(sinks, 0.f,
-                     (odds.x + odds.y) * casting_odds(traits, density, index_ratio(bsdf, next.crosses)));
-  }
-  const F width = lobe_width(density);
+  const PathOdds<F> odds = odds_so_far(scene, path, active);
+  const F eta = index_ratio(bsdf, next.crosses);
+  const F relay = select(sinks, 0.f, relay_odds(traits, eta));
+  const Vec4<F> row{select(sinks, 0.f, odds.to_vertex * casting_odds(traits, density, eta)),
+                    odds.to_vertex * relay + odds.openness * latest, lobe_width(density),
+                    onward_openness(odds, relay, density)};
   for_each_lane(active, [&](uint32_t i) {
-    scene.merge_odds[lane(path.account.slot, i)] = {lane(earlier, i), lane(latest, i), lane(width, i), 0};
+    scene.merge_odds[lane(path.account.slot, i)] = {lane(row.x, i), lane(row.y, i), lane(row.z, i),
+                                                    lane(row.w, i)};
   });
 }
 
@@ -261,20 +291,24 @@ LM_CALL void merge_with_photons(const SceneView& scene, const SampleSums& film, 
   if (!any(active)) return;
   const MergeSite<F> site =
       merge_site(scene, caustics.reach, in_medium, path, vertex.surface.position, active);
-  const bool casts = any((traits & uint32_t{kCastsCaustics}) != 0u);
-  const Vec4<F> odds = casts ? odds_so_far(scene, path, active) : Vec4<F>{0.f, 0.f, 0.f, 0.f};
+  const PathOdds<F> odds = odds_so_far(scene, path, active);
+  // Where earlier vertices have most of the weight, the search is seldom worth its time.
+  const F usual = odds.openness * site.catchment * kPi;
+  const F chance = min(ratio_or_zero(8.f * usual, usual + odds.to_vertex * relay_odds(traits, F(1.f))), 1.f);
+  if (any(active && chance < 1.f)) active = active && one_random(path, Dimension::kTime) < chance;
+  const Rgb<F> throughput = path.throughput / chance;
   // By how much a photon's radius, which goes by its own place, can differ.
   const float slack =
       1.001f + 2 * caustics.reach.radius_per_distance * (in_medium ? float{kMostSwelling} : 1);
   const auto take = [&](const PhotonShare<F>& share, const Mask<F>& lanes) {
     const Vec3<F>& in = share.photon.direction;
     const F density = unguided_density(bsdf, in, share.parts);
-    const F own = merge_odds(site, vertex, in, density);
-    F others = share.photon.rivalry;
-    if (casts)
-      others += (odds.x + odds.y) * casting_odds(traits, density, index_ratio(bsdf, bsdf.crosses(in)));
+    const F own = odds.openness * merge_odds(site, vertex, in, density);
+    const F relay = relay_odds(traits, index_ratio(bsdf, bsdf.crosses(in)));
+    const F others = odds.to_vertex * relay +
+                     onward_openness(odds, relay, density) * share.photon.later_odds + share.photon.rivalry;
     add_photon(scene, film, caustics.map, vertex, share,
-               path.throughput * share.light * ratio_or_zero(own, own + others), lanes);
+               throughput * share.light * ratio_or_zero(own, own + others), lanes);
   };
   estimate_radiance<F>(scene, caustics.map, {kAnyPhoton, site.radius / slack, site.radius * slack}, path,
                        vertex, active, take);

@@ -15,9 +15,10 @@ struct alignas(kRecordAlignment<F>) PhotonPath {
   Path<F> path;  // Its slot is its number, and its throughput starts with a greatest channel of 1.
   F power;
   Uint<F> light, history;
-  Uint<F> flags;       // As Photon's, without depth and moment.
-  LaunchOdds<F> odds;  // Until its first event.
-  F rivalry;           // After that.
+  Uint<F> flags;          // As Photon's, without depth and moment.
+  LaunchOdds<F> odds;     // Until its first event.
+  F rivalry, later_odds;  // After that.
+  Vec3<F> unused;
 };
 
 // The objects that a photon's ray meets.
@@ -151,6 +152,14 @@ LM_APART void turn_back(const SceneView& scene, const PathVertex<F>& vertex, con
   turn.lobes = select(spread, pack_lobes(lobes), turn.lobes);
 }
 
+// Whether a photon of a caustic may turn at an object with these `traits`.
+template <class F>
+LM_INLINE Mask<F> may_turn(const PhotonJob& job, const PhotonPath<F>& photon, Uint<F> traits) {
+  const Mask<F> is_first = (photon.flags & uint32_t{kDirectPhoton}) != 0u;
+  return (traits & select(is_first || Mask<F>(job.mode == PhotonMode::kSharp), uint32_t{kCastsCaustics},
+                          uint32_t{kRelaysPhotons})) != 0u;
+}
+
 // `u.z` chooses the lobe, and `u_assign` those of the history. Lanes with nowhere to go leave `active`.
 template <class F>
 LM_INLINE Turn<F> choose_turn(const SceneView& scene, const PhotonJob& job, const PhotonPath<F>& photon,
@@ -165,8 +174,8 @@ LM_INLINE Turn<F> choose_turn(const SceneView& scene, const PhotonJob& job, cons
   const Mask<F> sunk = sinks<F>(form, next.lobe) && !next.straight;
   const Mask<F> spread = next.density != kHuge;
   if (job.mode >= PhotonMode::kSharp) {
-    const Mask<F> casts = (traits & uint32_t{kCastsCaustics}) != 0u && !sunk &&
-                          (!spread || Mask<F>(job.mode == PhotonMode::kCasting));
+    const Mask<F> casts =
+        may_turn(job, photon, traits) && !sunk && (!spread || Mask<F>(job.mode == PhotonMode::kCasting));
     active = active && (next.straight || casts);
   }
   const Mask<F> sharp = !spread && !next.straight && !sunk;
@@ -191,6 +200,24 @@ LM_INLINE Turn<F> choose_turn(const SceneView& scene, const PhotonJob& job, cons
   return turn;
 }
 
+// Brings a photon's odds up to date. Returns the lanes that go on.
+template <class F>
+LM_INLINE Mask<F> weigh_turn(const PathVertex<F>& vertex, Uint<F> traits, const MergeSite<F>& site,
+                             F distance2, const Turn<F>& turn, F u, PhotonPath<F>& photon) {
+  const Mask<F>& straight = turn.next.straight;
+  const Mask<F> is_first = (photon.flags & uint32_t{kDirectPhoton}) != 0u;
+  const F eta = 1.f / index_ratio(vertex.bsdf, turn.next.crosses);
+  const F odds = select(is_first, casting_odds(traits, turn.density, eta), relay_odds(traits, eta));
+  const F rival = select(is_first, rivalry(photon.odds, distance2, lobe_width(turn.density)), photon.rivalry);
+  const F later = merge_odds(site, vertex, -photon.path.ray.direction, turn.density) +
+                  openness(turn.density) * photon.later_odds;
+  photon.rivalry = select(straight, photon.rivalry, min(rival / odds, kHuge));
+  photon.later_odds = select(straight || is_first, photon.later_odds, min(later / odds, kHuge));
+  const F chance = select(is_first && !straight, max(narrowness(turn.density), 0.25f), 1.f);
+  photon.path.throughput = photon.path.throughput / chance;
+  return straight || (odds > 0.f && u < chance);
+}
+
 template <class F>
 LM_INLINE Photon<F> land(const SceneView& scene, const PhotonJob& job, const PhotonPath<F>& photon,
                          const Surface<F>& surface, bool in_medium, F radius, const Mask<F>& active) {
@@ -212,7 +239,7 @@ LM_INLINE Photon<F> land(const SceneView& scene, const PhotonJob& job, const Pho
           pack_normal(surface.normal * sign_of(-dot(surface.normal, path.ray.direction))),
           photon.light,
           photon.rivalry,
-          path.account.slot};
+          photon.later_odds};
 }
 
 }  // namespace photon_detail
@@ -236,7 +263,7 @@ LM_KERNEL void bounce_photon(const SceneView& scene, const PhotonJob& job, const
                           uint32_t{kSeenByLobes};
   const Mask<F> may_pass = active && Mask<F>(from_light) && passers != 0u;
   const bool opens = form.lobe_count > 0 && (!only_caustics || form.is_sheer || scene.has_nesting ||
-                                             any(active && (traits & uint32_t{kCastsCaustics}) != 0u));
+                                             any(active && may_turn(job, photon, traits)));
   bounce.lands = active && (traits & uint32_t{kReceivesPhotons}) != 0u && !(direct && Mask<F>(only_caustics));
   bounce.turns = bounce.goes_on = bounce.is_first = false;
   if (!opens && !any(bounce.lands || may_pass)) return;
@@ -289,15 +316,7 @@ LM_KERNEL void bounce_photon(const SceneView& scene, const PhotonJob& job, const
   vertex.media = select(passes, 0u, vertex.media);
   const Scatter<F>& next = turn.next;
   const Mask<F> straight = next.straight, sharp = next.density == kHuge;
-  if (weighs && opens) {
-    const F casting = casting_odds(traits, turn.density, 1.f / index_ratio(vertex.bsdf, next.crosses));
-    const F here = select(direct, rivalry(photon.odds, distance2, lobe_width(turn.density)),
-                          photon.rivalry + merge_odds(site, vertex, -path.ray.direction, turn.density));
-    photon.rivalry = select(straight, photon.rivalry, min(here / casting, kHuge));
-    const F chance = select(straight, 1.f, select(casting > 0.f, max(narrowness(turn.density), 0.25f), 0.f));
-    active = active && u_fate.z < chance;
-    path.throughput = path.throughput / chance;
-  }
+  if (weighs && opens) active = active && weigh_turn(vertex, traits, site, distance2, turn, u_fate.z, photon);
   // The event next to the light must find the path within its depth, so that one is never free.
   move_path(scene, vertex, next, hit.distance, refracts_freely(scene, path, next) && !direct, path);
   if (from_light) path.worth_scale = 1.f;

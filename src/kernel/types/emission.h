@@ -16,6 +16,7 @@ inline constexpr int kPassesShift = 4;        // Those of the rays that go throu
 inline constexpr int kPassesDirectShift = 8;  // and the same on their way to a light.
 inline constexpr uint32_t kCastsCaustics = 1 << 12;
 inline constexpr uint32_t kReceivesPhotons = 1 << 13;
+inline constexpr uint32_t kRelaysPhotons = 1 << 14;  // Those of a caustic, which then light other things.
 
 // What a light is to photons.
 template <class F>
@@ -49,8 +50,8 @@ struct PhotonReach {
 enum class PhotonMode : uint32_t {
   kImportance,  // They start at the camera, to show where light matters.
   kGlobal,
-  kSharp,    // They follow sharp lobes alone,
-  kCasting,  // or narrow ones too, and are weighed against paths from the camera.
+  kSharp,    // They follow sharp lobes alone.
+  kCasting,  // They start with a sharp or narrow lobe, and are weighed against paths from the camera.
 };
 
 struct PhotonJob {

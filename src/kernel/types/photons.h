@@ -25,8 +25,8 @@ struct alignas(kRecordAlignment<F>) Photon {
   Uint<F> flags;
   Uint<F> normal;  // Geometric, on the side that it came from, in ten bits an axis.
   Uint<F> light;   // See emitter_of.
-  F rivalry;       // See kernel/photons/caustics.h.
-  Uint<F> path;    // Its number among those that were traced together.
+  // See kernel/photons/caustics.h: the odds of the camera's way, and of merges nearer to the light.
+  F rivalry, later_odds;
 };
 
 inline constexpr int kLobeBits = 4;

@@ -89,6 +89,8 @@ class PhotonWavefront {
     });
     photon.history = select(bounce.turns, Lanes<F>::load(histories.data()), photon.history);
     if (out.first_hits.empty()) return;
+    for_each_lane(bounce.lands,
+                  [&](uint32_t i) { out.paths.push_back(lane(photon.path.account.slot, i) - first); });
     for_each_row(bounce.first_hit, bounce.is_first, [&](uint32_t i, const Vec4f& row) {
       out.first_hits[lane(photon.path.account.slot, i) - first] = row;
     });
