@@ -100,8 +100,12 @@ class CausticLauncher final : public Launcher {
     const uint32_t moments = scene_.has_motion ? to_uint(4 * progress) : 1;
     // The samples that share a photon share its noise.
     const float sharers = kPi * square(radius) * to_float(round_length(start));
-    return {scene_.camera.to_world.origin, parallel ? width : width * view_distance_ / 2,
-            parallel ? 0 : width, to_float(round_paths(start)) / (to_float(moments) + sharers / 2), moments};
+    return {scene_.camera.to_world.origin,
+            parallel ? width : width * view_distance_ / 2,
+            parallel ? 0 : width,
+            to_float(round_paths(start)) / (to_float(moments) + sharers / 2),
+            moments,
+            view_distance_ / 8};
   }
 
   void run_pilot() {

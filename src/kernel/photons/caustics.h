@@ -1,17 +1,17 @@
 #pragma once
 
-// Caustics in the path tracer. A path whose event next to the light is sharp or narrow can be made from the
-// camera alone, or by merging any other of its rough vertices with a photon. The balance heuristic shares its
-// light among these ways (Georgiev et al. 2012, "Light transport simulation with vertex connection and
-// merging").
+// Caustics in the path tracer. A path whose event next to the light is sharp or narrow, or lies right beside
+// it, can be made from the camera alone, or by merging any other of its rough vertices with a photon. The
+// balance heuristic shares its light among these ways (Georgiev et al. 2012, "Light transport simulation with
+// vertex connection and merging").
 //
 // The weights need only add up to one, so they take a lobe to be as likely in both directions. Then no
 // reverse density enters, and against the camera's way a merge at a vertex has as its odds the product of
 //
 //   openness     at each vertex between the camera and it,
 //   merge_odds   at the vertex itself,
-//   relay_odds   at each vertex after it but the last,
-//   casting_odds at the last, and 1 / rivalry.
+//   relay_odds   at each vertex after it,
+//   casting      at the last, and 1 / rivalry.
 //
 // Paths and photons each keep running sums of these. Neither guiding nor roulette is part of them.
 
@@ -123,20 +123,23 @@ LM_INLINE F relay_odds(Uint<F> traits, F eta) {
   return select((traits & uint32_t{kRelaysPhotons}) != 0u, 1.f / square(eta), 0.f);
 }
 
+// A lamp's shade, or the fog around it, is as hard to find as a caustic: it is small and very bright.
 template <class F>
-LM_INLINE F casting_odds(Uint<F> traits, F density, F eta) {
-  return select((traits & uint32_t{kCastsCaustics}) != 0u, narrowness(density) / square(eta), 0.f);
+LM_INLINE F closeness(const PhotonReach& reach, F distance2, const Mask<F>& distant) {
+  return select(distant, 0.f, max(1.f - distance2 / square(reach.lamp_reach), 0.f));
 }
 
+// How far photons follow a path whose event next to the light has these.
 template <class F>
-LM_INLINE F lobe_width(F density) {
-  return select(density == kHuge, 0.f, 1.f / max(density, 1e-12f));
+LM_INLINE F casting(const Mask<F>& is_caster, F density, F closeness) {
+  return max(select(is_caster, narrowness(density), 0.f), closeness);
 }
 
-// The density of finding a light or aiming at it, over that of its photon. `width` is the lobe's at the
-// vertex next to it, and `distance2` is 1 if it is distant.
+// The density of finding a light or aiming at it, over that of its photon. `density` is that at the vertex
+// next to it, and `distance2` is 1 if it is distant.
 template <class F>
-LM_INLINE F rivalry(const LaunchOdds<F>& odds, F distance2, F width) {
+LM_INLINE F rivalry(const LaunchOdds<F>& odds, F distance2, F density) {
+  const F width = select(density == kHuge, 0.f, 1.f / max(density, 1e-12f));
   return select(odds.density > 0.f, min((odds.extent + odds.share * distance2 * width) / odds.density, kHuge),
                 kHuge);
 }
@@ -146,9 +149,9 @@ namespace caustics_detail {
 // What a path keeps in SceneView::merge_odds.
 template <class F>
 struct PathOdds {
-  F to_light;   // The sum over its merges, were its next vertex on a light,
-  F to_vertex;  // and otherwise.
-  F width;      // Of its last lobe.
+  F before_last;  // The sum over its merges but that at its last vertex,
+  F all;          // and with it.
+  F density;      // At its last vertex. It is negative if that casts no caustics.
   F openness;
 };
 
@@ -187,37 +190,42 @@ LM_KERNEL F unguided_density(const Bsdf<F>& bsdf, const Vec3<F>& in) {
   return unguided_density(bsdf, in, parts);
 }
 
+// What is left to a path of the light `index`, which lies at `position` or in the direction `towards`.
+// `merges` is the sum of the odds up to the vertex `from`, and `density` is the BSDF's there.
 template <class F>
-LM_INLINE F camera_share(F rivalry, F merges) {
-  return select(merges > 0.f, rivalry / (rivalry + merges), 1.f);
+LM_KERNEL F camera_share(const SceneView& scene, Uint<F> index, const Vec3<F>& from, const Vec3<F>& position,
+                         const Vec3<F>& towards, F merges, const Mask<F>& is_caster, F density,
+                         Mask<F> active) {
+  const CausticsView& caustics = *scene.caustics;
+  const Mask<F> distant = index < scene.distant_light_count;
+  const F distance2 = select(distant, 1.f, length_squared(position - from));
+  merges *= casting(is_caster, density, closeness(caustics.reach, distance2, distant));
+  active = active && merges > 0.f;
+  F rival = kHuge;
+  if (any(active && !distant)) {
+    rival =
+        rivalry(local_launch_odds(scene, caustics.emission, index, position, -towards, active && !distant),
+                distance2, density);
+  }
+  for_each_distinct(index, active && distant, [&](uint32_t one, const Mask<F>& lanes) {
+    rival = select(
+        lanes, rivalry(distant_launch_odds(scene, caustics.emission, one, from, towards), distance2, density),
+        rival);
+  });
+  return select(active, rival / (rival + merges), 1.f);
 }
 
 }  // namespace caustics_detail
 
-// What is left to a path of the light `index` that its ray finds at `position`.
+// What is left to a path of the light `index` that its ray finds, at `position` unless it is distant.
 template <class F>
 LM_CALL F share_of_found_light(const SceneView& scene, const Path<F>& path, Uint<F> index,
-                               const Vec3<F>& position, Mask<F> active) {
+                               const Vec3<F>& position, const Mask<F>& active) {
   using namespace caustics_detail;
   const PathOdds<F> odds = odds_so_far(scene, path, active);
-  active = active && odds.to_light > 0.f;
-  if (!any(active)) return 1.f;
-  const LaunchOdds<F> launch =
-      local_launch_odds(scene, scene.caustics->emission, index, position, -path.ray.direction, active);
-  return camera_share(rivalry(launch, length_squared(position - path.receiver.position), odds.width),
-                      odds.to_light);
-}
-
-// The same for a distant light.
-template <class F>
-LM_CALL F share_of_found_sky(const SceneView& scene, const Path<F>& path, uint32_t index,
-                             const Mask<F>& active) {
-  using namespace caustics_detail;
-  const PathOdds<F> odds = odds_so_far(scene, path, active);
-  if (!any(odds.to_light > 0.f)) return 1.f;
-  const LaunchOdds<F> launch =
-      distant_launch_odds(scene, scene.caustics->emission, index, path.receiver.position, path.ray.direction);
-  return camera_share(rivalry(launch, F(1.f), odds.width), odds.to_light);
+  if (!any(odds.before_last > 0.f)) return 1.f;
+  return camera_share(scene, index, path.receiver.position, position, path.ray.direction, odds.before_last,
+                      odds.density > 0.f, abs(odds.density), active);
 }
 
 // The same for a light that it aims at.
@@ -226,27 +234,17 @@ LM_CALL F share_of_aimed_light(const SceneView& scene, const Path<F>& path, cons
                                const LightSample<F>& light, Mask<F> active) {
   using namespace caustics_detail;
   const Uint<F> traits = gather(scene.caustics->emission.objects, vertex.object);
-  active = active && (traits & uint32_t{kCastsCaustics}) != 0u;
-  if (!any(active)) return 1.f;
-  const PathOdds<F> odds = odds_so_far(scene, path, active);
-  const Bsdf<F>& bsdf = vertex.bsdf;
-  const F density = unguided_density(bsdf, light.direction);
-  const F merges =
-      odds.to_vertex * casting_odds(traits, density, index_ratio(bsdf, bsdf.crosses(light.direction)));
-  active = active && merges > 0.f;
-  const Emission& emission = scene.caustics->emission;
   const Vec3<F>& position = vertex.surface.position;
-  F rival = kHuge;
-  if (any(active && !light.distant)) {
-    const LaunchOdds<F> launch = local_launch_odds(scene, emission, light.index, light.end, -light.direction,
-                                                   active && !light.distant);
-    rival = rivalry(launch, length_squared(light.end - position), lobe_width(density));
-  }
-  for_each_distinct(light.index, active && light.distant, [&](uint32_t index, const Mask<F>& lanes) {
-    const LaunchOdds<F> launch = distant_launch_odds(scene, emission, index, position, light.direction);
-    rival = select(lanes, rivalry(launch, F(1.f), lobe_width(density)), rival);
-  });
-  return camera_share(rival, merges);
+  const Mask<F> is_caster = (traits & uint32_t{kCastsCaustics}) != 0u;
+  active = active && !path.account.has(kSeenByCamera) &&
+           (is_caster ||
+            closeness(scene.caustics->reach, length_squared(light.end - position), light.distant) > 0.f);
+  if (!any(active)) return 1.f;
+  const Bsdf<F>& bsdf = vertex.bsdf;
+  const F merges = odds_so_far(scene, path, active).all *
+                   relay_odds(traits, index_ratio(bsdf, bsdf.crosses(light.direction)));
+  return camera_share(scene, light.index, position, light.end, light.direction, merges, is_caster,
+                      unguided_density(bsdf, light.direction), active);
 }
 
 // Brings a path's sums up to date. Call it before the path takes `next`, in the lanes where that is an event.
@@ -267,10 +265,9 @@ LM_CALL void note_event(const SceneView& scene, const Path<F>& path, const PathV
                     merge_odds(site, vertex, next.direction, density), 0.f);
   }
   const PathOdds<F> odds = odds_so_far(scene, path, active);
-  const F eta = index_ratio(bsdf, next.crosses);
-  const F relay = select(sinks, 0.f, relay_odds(traits, eta));
-  const Vec4<F> row{select(sinks, 0.f, odds.to_vertex * casting_odds(traits, density, eta)),
-                    odds.to_vertex * relay + odds.openness * latest, lobe_width(density),
+  const F relay = select(sinks, 0.f, relay_odds(traits, index_ratio(bsdf, next.crosses)));
+  const Vec4<F> row{odds.all * relay, odds.all * relay + odds.openness * latest,
+                    select((traits & uint32_t{kCastsCaustics}) != 0u, density, -density),
                     onward_openness(odds, relay, density)};
   for_each_lane(active, [&](uint32_t i) {
     scene.merge_odds[lane(path.account.slot, i)] = {lane(row.x, i), lane(row.y, i), lane(row.z, i),
@@ -294,7 +291,7 @@ LM_CALL void merge_with_photons(const SceneView& scene, const SampleSums& film, 
   const PathOdds<F> odds = odds_so_far(scene, path, active);
   // Where earlier vertices have most of the weight, the search is seldom worth its time.
   const F usual = odds.openness * site.catchment * kPi;
-  const F chance = min(ratio_or_zero(8.f * usual, usual + odds.to_vertex * relay_odds(traits, F(1.f))), 1.f);
+  const F chance = min(ratio_or_zero(8.f * usual, usual + odds.all * relay_odds(traits, F(1.f))), 1.f);
   if (any(active && chance < 1.f)) active = active && one_random(path, Dimension::kTime) < chance;
   const Rgb<F> throughput = path.throughput / chance;
   // By how much a photon's radius, which goes by its own place, can differ.
@@ -305,8 +302,8 @@ LM_CALL void merge_with_photons(const SceneView& scene, const SampleSums& film, 
     const F density = unguided_density(bsdf, in, share.parts);
     const F own = odds.openness * merge_odds(site, vertex, in, density);
     const F relay = relay_odds(traits, index_ratio(bsdf, bsdf.crosses(in)));
-    const F others = odds.to_vertex * relay +
-                     onward_openness(odds, relay, density) * share.photon.later_odds + share.photon.rivalry;
+    const F others = odds.all * relay + onward_openness(odds, relay, density) * share.photon.later_odds +
+                     share.photon.rivalry;
     add_photon(scene, film, caustics.map, vertex, share,
                throughput * share.light * ratio_or_zero(own, own + others), lanes);
   };

@@ -44,7 +44,8 @@ LM_INLINE void see_surroundings(const SceneView& scene, const Path<F>& path, Mas
     const F rival = sky.density * (chance_of(scene, light) * distant_chance(scene, path.receiver));
     F weight = finding_weight(scene, path, rival);
     if (scene.caustics != nullptr)
-      weight *= share_of_found_sky(scene, path, i, seen && max_component(sky.value) > 0.f);
+      weight *=
+          share_of_found_light<F>(scene, path, i, path.ray.origin, seen && max_component(sky.value) > 0.f);
     take(emitter, sky.value * weight, seen);
   }
 }

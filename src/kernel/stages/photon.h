@@ -152,18 +152,18 @@ LM_APART void turn_back(const SceneView& scene, const PathVertex<F>& vertex, con
   turn.lobes = select(spread, pack_lobes(lobes), turn.lobes);
 }
 
-// Whether a photon of a caustic may turn at an object with these `traits`.
+// Whether a photon of a caustic may turn at an object with these `traits`, after going at least `distance`.
 template <class F>
-LM_INLINE Mask<F> may_turn(const PhotonJob& job, const PhotonPath<F>& photon, Uint<F> traits) {
-  const Mask<F> is_first = (photon.flags & uint32_t{kDirectPhoton}) != 0u;
-  return (traits & select(is_first || Mask<F>(job.mode == PhotonMode::kSharp), uint32_t{kCastsCaustics},
-                          uint32_t{kRelaysPhotons})) != 0u;
+LM_INLINE Mask<F> may_turn(const PhotonJob& job, const PhotonPath<F>& photon, Uint<F> traits, F distance) {
+  const Mask<F> goes_on = Mask<F>(job.mode == PhotonMode::kCasting) &&
+                          ((photon.flags & uint32_t{kDirectPhoton}) == 0u || distance < job.reach.lamp_reach);
+  return (traits & select(goes_on, uint32_t{kRelaysPhotons}, uint32_t{kCastsCaustics})) != 0u;
 }
 
 // `u.z` chooses the lobe, and `u_assign` those of the history. Lanes with nowhere to go leave `active`.
 template <class F>
 LM_INLINE Turn<F> choose_turn(const SceneView& scene, const PhotonJob& job, const PhotonPath<F>& photon,
-                              const PathVertex<F>& vertex, Uint<F> traits, const Vec4<F>& u, F u_assign,
+                              const PathVertex<F>& vertex, const Mask<F>& turns, const Vec4<F>& u, F u_assign,
                               Mask<F>& active) {
   const Bsdf<F>& bsdf = vertex.bsdf;
   const MaterialForm& form = *bsdf.form;
@@ -174,8 +174,7 @@ LM_INLINE Turn<F> choose_turn(const SceneView& scene, const PhotonJob& job, cons
   const Mask<F> sunk = sinks<F>(form, next.lobe) && !next.straight;
   const Mask<F> spread = next.density != kHuge;
   if (job.mode >= PhotonMode::kSharp) {
-    const Mask<F> casts =
-        may_turn(job, photon, traits) && !sunk && (!spread || Mask<F>(job.mode == PhotonMode::kCasting));
+    const Mask<F> casts = turns && !sunk && (!spread || Mask<F>(job.mode == PhotonMode::kCasting));
     active = active && (next.straight || casts);
   }
   const Mask<F> sharp = !spread && !next.straight && !sunk;
@@ -203,17 +202,19 @@ LM_INLINE Turn<F> choose_turn(const SceneView& scene, const PhotonJob& job, cons
 // Brings a photon's odds up to date. Returns the lanes that go on.
 template <class F>
 LM_INLINE Mask<F> weigh_turn(const PathVertex<F>& vertex, Uint<F> traits, const MergeSite<F>& site,
-                             F distance2, const Turn<F>& turn, F u, PhotonPath<F>& photon) {
+                             F distance2, F closeness, const Turn<F>& turn, F u, PhotonPath<F>& photon) {
   const Mask<F>& straight = turn.next.straight;
   const Mask<F> is_first = (photon.flags & uint32_t{kDirectPhoton}) != 0u;
   const F eta = 1.f / index_ratio(vertex.bsdf, turn.next.crosses);
-  const F odds = select(is_first, casting_odds(traits, turn.density, eta), relay_odds(traits, eta));
-  const F rival = select(is_first, rivalry(photon.odds, distance2, lobe_width(turn.density)), photon.rivalry);
+  const F share = select(is_first && !straight,
+                         casting((traits & uint32_t{kCastsCaustics}) != 0u, turn.density, closeness), 1.f);
+  const F odds = share * relay_odds(traits, eta);
+  const F rival = select(is_first, rivalry(photon.odds, distance2, turn.density), photon.rivalry);
   const F later = merge_odds(site, vertex, -photon.path.ray.direction, turn.density) +
                   openness(turn.density) * photon.later_odds;
   photon.rivalry = select(straight, photon.rivalry, min(rival / odds, kHuge));
   photon.later_odds = select(straight || is_first, photon.later_odds, min(later / odds, kHuge));
-  const F chance = select(is_first && !straight, max(narrowness(turn.density), 0.25f), 1.f);
+  const F chance = max(share, 0.25f);
   photon.path.throughput = photon.path.throughput / chance;
   return straight || (odds > 0.f && u < chance);
 }
@@ -262,8 +263,9 @@ LM_KERNEL void bounce_photon(const SceneView& scene, const PhotonJob& job, const
                           select(direct, traits >> kPassesDirectShift, traits >> kPassesShift) &
                           uint32_t{kSeenByLobes};
   const Mask<F> may_pass = active && Mask<F>(from_light) && passers != 0u;
-  const bool opens = form.lobe_count > 0 && (!only_caustics || form.is_sheer || scene.has_nesting ||
-                                             any(active && may_turn(job, photon, traits)));
+  const Mask<F> turns = active && may_turn(job, photon, traits, hit.distance);
+  const bool opens =
+      form.lobe_count > 0 && (!only_caustics || form.is_sheer || scene.has_nesting || any(turns));
   bounce.lands = active && (traits & uint32_t{kReceivesPhotons}) != 0u && !(direct && Mask<F>(only_caustics));
   bounce.turns = bounce.goes_on = bounce.is_first = false;
   if (!opens && !any(bounce.lands || may_pass)) return;
@@ -285,8 +287,8 @@ LM_KERNEL void bounce_photon(const SceneView& scene, const PhotonJob& job, const
     vertex.account.flags = fetch<F>(scene.rules, hit.object).link_column << kLinkColumnShift;
     lit = !direct || is_linked(scene, emitter_of<F>(scene, photon.light), vertex.account);
   }
-  const F distance2 = select(photon.light < scene.distant_light_count, 1.f,
-                             length_squared(surface.position - path.receiver.position));
+  const Mask<F> distant = photon.light < scene.distant_light_count;
+  const F distance2 = select(distant, 1.f, length_squared(surface.position - path.receiver.position));
   bounce.is_first = active && direct;
   bounce.first_hit = {surface.position.x, surface.position.y, surface.position.z,
                       distance2 / photon.odds.density};
@@ -309,14 +311,16 @@ LM_KERNEL void bounce_photon(const SceneView& scene, const PhotonJob& job, const
 
   const Vec4<F> u = random(path, Dimension::kScatter);
   Turn<F> turn{{path.ray.direction, {0.f, 0.f, 0.f}, kHuge, 1.f, 0.f, 0u, false, false}, kHuge, 0u};
-  if (any(active)) turn = choose_turn(scene, job, photon, vertex, traits, u, u_fate.y, active);
+  if (any(active)) turn = choose_turn(scene, job, photon, vertex, turns, u, u_fate.y, active);
   active = active || passes;
   if (!any(active)) return;
   give_way(passes, turn.next);
   vertex.media = select(passes, 0u, vertex.media);
   const Scatter<F>& next = turn.next;
   const Mask<F> straight = next.straight, sharp = next.density == kHuge;
-  if (weighs && opens) active = active && weigh_turn(vertex, traits, site, distance2, turn, u_fate.z, photon);
+  if (weighs && opens)
+    active = active && weigh_turn(vertex, traits, site, distance2, closeness(job.reach, distance2, distant),
+                                  turn, u_fate.z, photon);
   // The event next to the light must find the path within its depth, so that one is never free.
   move_path(scene, vertex, next, hit.distance, refracts_freely(scene, path, next) && !direct, path);
   if (from_light) path.worth_scale = 1.f;

@@ -45,13 +45,15 @@ struct PhotonReach {
   float least_radius = 0, radius_per_distance = 0;
   float worth = 0;  // Of the round's photon paths, against one path from the camera.
   uint32_t moments = 1;
+  float lamp_reach = 0;  // This near to a lamp, any surface or medium sends its photons on.
 };
 
 enum class PhotonMode : uint32_t {
   kImportance,  // They start at the camera, to show where light matters.
   kGlobal,
   kSharp,    // They follow sharp lobes alone.
-  kCasting,  // They start with a sharp or narrow lobe, and are weighed against paths from the camera.
+  kCasting,  // They start with a narrow lobe or beside their lamp, and are weighed against paths from the
+             // camera.
 };
 
 struct PhotonJob {
