@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <optional>
 
 namespace lambent::transport {
 
@@ -39,9 +40,9 @@ bool run_iterations(Launcher& launcher, RenderState& state, Position& position, 
 
   heartbeat(0);
   double seconds_per_sample = state.samples > 0 ? position.seconds / state.samples : 0;
-  // An iteration that was begun earlier is taken to have run at that speed.
-  double began =
-      position.seconds - seconds_per_sample * (std::max(position.goal, state.samples) - state.samples);
+  // When and where the iteration began. A launcher that is stopped may leave `state.samples` within one.
+  double began = 0;
+  std::optional<uint32_t> first;
   while (!stopped()) {
     if (position.goal <= state.samples) {
       began = elapsed();
@@ -50,11 +51,12 @@ bool run_iterations(Launcher& launcher, RenderState& state, Position& position, 
       if (goal <= state.samples || state.all_stopped) break;
       if (goal < end && watchers.before_short_iteration) watchers.before_short_iteration();
       position.goal = goal;
+      first = state.samples;
     }
     const bool ended = launcher.advance(state, position.goal, heartbeat);
     position.seconds = elapsed();
     if (ended) {
-      seconds_per_sample = (position.seconds - began) / (position.goal - state.samples);
+      if (first) seconds_per_sample = (position.seconds - began) / (position.goal - *first);
       state.samples = position.goal;
       if (watchers.after_iteration) watchers.after_iteration();
     } else if (!stopped() && watchers.on_pause) {

@@ -27,6 +27,7 @@ inline ::testing::AssertionResult identical(const RenderResult& a, const RenderR
 inline Scene scene_with_passes(uint32_t side, uint32_t spp) {
   Scene scene = scene_with_everything(side, spp);
   scene.settings.render.max_depth = 3;
+  scene.settings.photons.caustics = Caustics::kOff;
   for (const char* name : {"lightgroups", "cryptomatte", "depth", "normal", "variance", "samples"})
     scene.passes.push_back({name, {}, {}, {}});
   scene.passes.push_back({"open", {}, "unoccluded;C<RD>L", {}});

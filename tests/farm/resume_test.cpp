@@ -66,6 +66,14 @@ TEST_F(Resume, WithANoiseLevel) {
   EXPECT_GT(mean(counts).x, 40);
 }
 
+TEST_F(Resume, WithPhotons) {
+  Scene scene = scene_with_passes(128, 16);
+  scene.settings.photons.caustics = Caustics::kOn;
+  scene.settings.photons.rate = 0.05;
+  scene.passes.resize(2);
+  expect_unbroken_pixels(scene);
+}
+
 TEST_F(Resume, OnTheLauncherOfTheGpu) {
   Scene scene = scene_with_passes(16, 64);
   scene.settings.render.noise = 0.2;
