@@ -10,6 +10,7 @@ import caustics
 import course
 import efficiency
 import extraction
+import farm
 import gather
 import media
 import parity
@@ -48,6 +49,9 @@ BENCHMARKS: dict[str, Callable[[argparse.Namespace, Lambent], bool | None]] = {
     "passes": lambda _, ours: passes.report(scenes.STAIRCASE, _plain(ours)),
     "gather": lambda args, ours: gather.report(
         [scene.reduced(2) for scene in _mitsuba_scenes(args, gather.SCENES)], ours
+    ),
+    "farm": lambda args, ours: farm.report(
+        _mitsuba_scenes(args, [scenes.STAIRCASE])[0], _plain(ours), args.seconds * 1.5
     ),
     "course": lambda args, _: course.report(args.program),
     "ibl": lambda args, _: ibl.report(args.program),
