@@ -1,4 +1,5 @@
 #include "bindings.h"
+#include "render/checkpoint.h"
 #include "render/finish.h"
 #include "render/layers.h"
 #include "render/outputs.h"
@@ -29,7 +30,7 @@ struct Result : RenderResult {
 // Keeps what one render built for the next.
 class Engine {
  public:
-  Result render(Scene scene, Control& control, Warnings& warnings) {
+  Result render(Scene scene, const fs::path& checkpoint_file, Control& control, Warnings& warnings) {
     validate(scene);
     stage(scene);
     const double frame = scene.settings.animation.frame;
@@ -45,7 +46,13 @@ class Engine {
     RenderControl watch;
     watch.on_progress = [&](double fraction) { control.fraction = fraction; };
     watch.stop = &control.stop;
+    std::optional<Checkpoint> checkpoint;
+    std::string note;
+    if (!checkpoint_file.empty())
+      watch.checkpoint =
+          &checkpoint.emplace(checkpoint_file, scene, Part{}, [&](const std::string& text) { note = text; });
     static_cast<RenderResult&>(result) = renderer_->render(watch);
+    if (checkpoint && !checkpoint->is_current()) warnings.add({}, "{}", note);
     if (!control.stop) finish(result, finishing);
     return result;
   }

@@ -1,4 +1,4 @@
-"""The `lambent` command of an installed package."""
+"""`python -m lambent` is the `lambent` program."""
 
 import os
 import sys

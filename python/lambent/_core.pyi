@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from os import PathLike
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-type _Path = str | PathLike[str]
-type _Floats = NDArray[np.float32]
-type _Texts = Sequence[tuple[str, str]]
+_Path: TypeAlias = str | PathLike[str]
+_Floats: TypeAlias = NDArray[np.float32]
+_Texts: TypeAlias = Sequence[tuple[str, str]]
 
 version: str
 
@@ -52,7 +52,7 @@ class Result:
     def relit(self, gains: Sequence[tuple[str, Sequence[float]]], warnings: Warnings, /) -> Result: ...
 
 class Engine:
-    def render(self, scene: Scene, control: Control, warnings: Warnings, /) -> Result: ...
+    def render(self, scene: Scene, checkpoint: _Path, control: Control, warnings: Warnings, /) -> Result: ...
 
 class RayCaster:
     def __init__(self, scene: Scene, /) -> None: ...

@@ -6,15 +6,15 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 
-type FilePath = str | os.PathLike[str]
-type Floats = NDArray[np.float32]
+FilePath: TypeAlias = str | os.PathLike[str]
+Floats: TypeAlias = NDArray[np.float32]
 
 _PACKAGE = __file__.rpartition(os.sep)[0] + os.sep
 _READ_AS_THEY_ARE = {np.dtype(name) for name in ("float32", "float64", "int32", "int64", "uint32", "uint8")}

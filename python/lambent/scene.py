@@ -128,6 +128,7 @@ class Scene:
         passes: Iterable[str] | Mapping[str, str] = (),
         dialect: str = "",
         env: FilePath = "",
+        checkpoint: FilePath = "",
         progress: Callable[[float], object] | None = None,
         **settings: object,
     ) -> Result:
@@ -150,7 +151,7 @@ class Scene:
         # Only the main thread sees signals, so it must stay in Python.
         with self._rendering, warning() as warnings, ThreadPoolExecutor(1) as thread:
             try:
-                work = thread.submit(self._engine.render, state, control, warnings)
+                work = thread.submit(self._engine.render, state, checkpoint, control, warnings)
                 while not wait([work], _SECONDS_BETWEEN_REPORTS).done:
                     if progress:
                         progress(control.fraction())

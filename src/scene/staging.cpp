@@ -11,8 +11,7 @@
 namespace lambent {
 namespace {
 
-constexpr double kFieldOfView = 35;  // Degrees across the longer side: about a 57 mm lens.
-constexpr double kFill = 0.88;       // Of the film, along the axis that the model fills first.
+constexpr double kFill = 0.88;  // Of the film, along the axis that the model fills first.
 constexpr double kViewAzimuth = 30;
 constexpr double kViewElevation = 20;
 // Past this many placed vertices, each mesh counts as its box, so that a forest is framed at once.
@@ -113,7 +112,7 @@ Vec3d towards_camera(const Scene& scene) {
 Camera framing_camera(const Scene& scene, const Vec3d& back) {
   Camera camera;
   camera.name = "default";
-  camera.fov = kFieldOfView;
+  camera.fov = kStagedFieldOfView;
   camera.fit = Fit::kLarger;
   Transform& frame = camera.transform;
   frame = look_at(back, {0, 0, 0}, {0, 1, 0});
@@ -121,7 +120,7 @@ Camera framing_camera(const Scene& scene, const Vec3d& back) {
   // Each side of the view's pyramid is slid until it touches the hull. Two opposite sides then meet in a
   // line, and the eye stands behind both such lines.
   const auto [width, height] = scene.settings.film.resolution;
-  const double slope_per_pixel = kFill * std::tan(radians(kFieldOfView / 2)) / std::max(width, height);
+  const double slope_per_pixel = kFill * std::tan(radians(kStagedFieldOfView / 2)) / std::max(width, height);
   const std::array sides{std::pair{frame.x, slope_per_pixel * width},
                          std::pair{frame.y, slope_per_pixel * height}};
   std::vector<Vec3d> directions{back, -back};

@@ -9,6 +9,8 @@ namespace lambent {
 // camera's own settings over the scene's. The scene must be valid. Both suit its whole animation.
 void stage(Scene& scene);
 
+// Of that camera, in degrees across the longer side: about a 57 mm lens.
+inline constexpr double kStagedFieldOfView = 35;
 inline constexpr const char* kStudioName = "studio";
 
 // For a model whose own lights or glowing parts are not meant to light it alone: adds the studio now, if

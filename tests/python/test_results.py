@@ -42,6 +42,13 @@ def test_ctrl_c_stops_a_render_that_lets_other_threads_run(furnace):
     assert np.array_equal(furnace.render().image, expected)
 
 
+def test_a_checkpoint_goes_on_to_the_pixels_of_an_unbroken_render(furnace, tmp_path):
+    furnace.render(spp=4, checkpoint=tmp_path / "work.lcp")
+    saved = (tmp_path / "work.lcp").read_bytes()
+    assert np.array_equal(furnace.render(checkpoint=tmp_path / "work.lcp").image, furnace.render().image)
+    assert (tmp_path / "work.lcp").read_bytes() != saved
+
+
 def test_progress_rises_to_one(furnace):
     shares = []
     furnace.render(time=0.35, progress=shares.append)
