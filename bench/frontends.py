@@ -24,7 +24,16 @@ PAIRS = 7
 
 def _seconds(program: Path, *options: str) -> dict[str, float]:
     report = WORK / "frontends.json"
-    command = [program, "render", SCENE, *options, "-o", WORK / "frontends.exr", "--stats", report]
+    command: list[str | Path] = [
+        program,
+        "render",
+        SCENE,
+        *options,
+        "-o",
+        WORK / "frontends.exr",
+        "--stats",
+        report,
+    ]
     began = time.perf_counter()
     subprocess.run(command, check=True, stderr=subprocess.DEVNULL)
     return {"whole": time.perf_counter() - began} | dict(json.loads(report.read_text())["seconds"])
@@ -89,9 +98,7 @@ def viewer(program: Path, shrink: int) -> None:
     print(
         f"The first picture after a move takes {1e3 * median(waits):.0f} ms (the median of {MOVES}), ", end=""
     )
-    print(
-        f"{median(waits) / whole:.1%} of that; at worst {1e3 * max(waits):.0f} ms, {max(waits) / whole:.1%}.\n"
-    )
+    print(f"{median(waits) / whole:.1%} of that; the slowest takes {max(waits) / whole:.1%}.\n")
 
 
 def python(program: Path, shrink: int) -> None:
@@ -104,9 +111,7 @@ def python(program: Path, shrink: int) -> None:
         ratios["process"].append(time.perf_counter() - began - theirs["whole"])
         ratios["work"].append(seconds / sum(theirs[step] for step in ("load", "prepare", "render", "write")))
     print(f"{SCENE.name} at {width}x{height} and {spp} spp, the median of {PAIRS} interleaved pairs:")
-    print(
-        f"loading, rendering and writing from Python take {median(ratios['work']) - 1:+.1%} of the program's time."
-    )
+    print(f"loading, rendering and writing take {median(ratios['work']) - 1:+.1%} from Python.")
     print(
         f"With the start of Python and its imports, the process takes {median(ratios['process']):+.2f} s.\n"
     )
@@ -120,9 +125,7 @@ def loop(program: Path, shrink: int) -> bool:
     trials = {way: _work(sys.executable, program, "mitsuba", max(count // 25, 2), way) for way in ways}
     best = min(ways, key=lambda way: trials[way]["seconds"])
     runs[f"Mitsuba, {best}"] = _work(sys.executable, program, "mitsuba", count, best)
-    print(
-        f"{count} renders of 128x128 at 4 spp, with the camera, a colour and a mesh's place changed before each\n"
-    )
+    print(f"{count} renders of 128x128 at 4 spp, with a new camera, colour and place of a mesh for each\n")
     print("| Renderer | Seconds | Mean of the pixels |\n|---|---|---|")
     for name, run in runs.items():
         print(f"| {name} | {run['seconds']:.2f} | {run['mean']:.4f} |")

@@ -28,7 +28,7 @@ def _torus(rings: int, sides: int) -> tuple[NDArray[Any], NDArray[Any]]:
 
 
 def _timed(count: str, render: Callable[[int, Triple, Triple, float], NDArray[Any]]) -> dict[str, float]:
-    """`render` takes a seed, the camera's position, the mesh's colour and its height. The first is not timed."""
+    """`render` takes a seed, the eye, and the mesh's colour and height. The first render is not timed."""
 
     def mean_of(i: int) -> float:
         eye = (4 * math.cos(i / 7), 2.0, 4 * math.sin(i / 7))

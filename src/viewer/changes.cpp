@@ -126,7 +126,7 @@ class Mixer {
       const std::optional<uint32_t> used = placed[index].material;
       if (!used || max_component(scene_.materials[*used].emission.value) <= 0) return;
       const Color gain = gain_of(light_group_of(identity.traits, scene_.materials[*used]));
-      if (gains.try_emplace(*used, gain).first->second != gain)
+      if (!(gains.try_emplace(*used, gain).first->second == gain))
         warnings_.add({}, "the material '{}' glows in several groups, and takes the gain of the first",
                       scene_.materials[*used].name);
     });

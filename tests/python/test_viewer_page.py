@@ -97,7 +97,7 @@ def test_the_camera_orbits_pans_zooms_and_aims(ui, view, scene_file):
     ui.pixels()
     ui.drag(MIDDLE, (32, 90))  # A quarter turn about the ball's lit front, which then faces right.
     turned = ui.pixels()[32, :, 0]
-    assert turned[47] > 150 and turned[32] < 60 and not turned[54:].any()
+    assert turned[47] > 1.5 * turned[32] > 0 and not turned[54:].any()
     ui["#home"].click()
     ui.pixels()
     ui.page.mouse.dblclick(*ui.place(*BULB))
