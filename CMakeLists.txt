@@ -21,7 +21,7 @@ find_package(xsimd REQUIRED)
 
 include(cmake/Layers.cmake)
 
-foreach(layer base math kernel image ibl lpe scene formats rays compile transport backends/cpu backends/cuda gather render api cli)
+foreach(layer base math kernel image ibl lpe scene formats rays compile transport backends/cpu backends/cuda gather render api viewer cli)
   add_subdirectory(src/${layer})
 endforeach()
 
@@ -29,6 +29,7 @@ option(LAMBENT_PYTHON "Build the Python package" ON)
 if(LAMBENT_PYTHON)
   add_subdirectory(python)
 endif()
+add_subdirectory(packaging)
 add_subdirectory(bench)
 add_subdirectory(tools/gpu)
 

@@ -11,6 +11,7 @@ import course
 import efficiency
 import extraction
 import farm
+import frontends
 import gather
 import media
 import parity
@@ -53,6 +54,7 @@ BENCHMARKS: dict[str, Callable[[argparse.Namespace, Lambent], bool | None]] = {
     "farm": lambda args, ours: farm.report(
         _mitsuba_scenes(args, [scenes.STAIRCASE])[0], _plain(ours), args.seconds * 1.5
     ),
+    "frontends": lambda args, _: frontends.report(args.scene, args.program),
     "course": lambda args, _: course.report(args.program),
     "ibl": lambda args, _: ibl.report(args.program),
     "extraction": lambda args, _: extraction.report(args.program),

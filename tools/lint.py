@@ -14,7 +14,7 @@ ROOT = Path(__file__).resolve().parent.parent
 TOOLS = ROOT / ".deps/dev/bin"
 TOOLCHAIN = ROOT / ".deps/build"
 BUILD = ROOT / "build/release"
-FOLDERS = ("bench", "examples", "python", "src", "tests", "tools")
+FOLDERS = ("bench", "examples", "packaging", "python", "src", "tests", "tools")
 
 
 def check(tool: str, *arguments: str | Path, about: str = "") -> bool:
@@ -73,7 +73,7 @@ def main() -> int:
         print(f"lint: {strays[0]} is not a file or folder of the project", file=sys.stderr)
         return 2
     files = sorted(file for path in named for file in (path.rglob("*") if path.is_dir() else [path]))
-    cpp = [file for file in files if file.suffix in {".h", ".cpp", ".cu"}]
+    cpp = [file for file in files if file.suffix in {".h", ".cc", ".cpp", ".cu"}]
     python = [file for file in files if file.suffix in {".py", ".pyi"}]
     typed = [file for file in python if not file.name.startswith(("test_", "conftest"))]
 

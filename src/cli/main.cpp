@@ -3,6 +3,7 @@
 #include <span>
 
 #include "base/text.h"
+#include "cli/completion.h"
 #include "cli/ibl_verbs.h"
 #include "cli/messages.h"
 #include "cli/saved_work.h"
@@ -166,6 +167,17 @@ int run(int argc, char** argv) {
   CLI::App& merge_verb = *app.add_subcommand("merge", "Join the parts of a frame, and finish it");
   merge_verb.add_option("PART", parts, "What `render --part` wrote")->type_name("")->required();
   add_repeatable(merge_verb, "-o,--output", "FILE", "An .exr, .png, .jpg or .hdr; may be repeated", merged);
+  SceneOptions viewed;
+  Paths maps;
+  uint16_t port = 0;
+  CLI::App& view_verb = *app.add_subcommand("view", "Light a scene, or look through an EXR, in a browser");
+  add_scene_options(view_verb, viewed);
+  add_repeatable(view_verb, "--maps", "FOLDER", "Environment maps to choose from; may be repeated", maps);
+  view_verb.add_option("--port", port, "Default: any free one")->type_name("N");
+
+  std::string shell;
+  CLI::App& completion_verb = *app.add_subcommand("completion", "Print a script that completes commands");
+  completion_verb.add_option("SHELL", shell)->required()->check(CLI::IsMember({"bash", "zsh", "fish"}));
 
   Paths inspected;
   CLI::App& info_verb =
@@ -244,6 +256,11 @@ int run(int argc, char** argv) {
   }
   if (render_verb) return render(rendering);
   if (merge_verb) return merge(parts, merged);
+  if (view_verb) return view(viewed, maps, port);
+  if (completion_verb) {
+    fmt::print("{}", completion_script(app, shell));
+    return kDone;
+  }
   if (ibl_verb) return ibl_action();
   if (devices) list_devices();
   if (info_verb) return devices && inspected.empty() ? kDone : info(inspected);

@@ -33,6 +33,8 @@ struct RenderOptions {
 };
 int render(const RenderOptions& options);
 
+int view(const SceneOptions& scene, const Paths& maps, uint16_t port);
+
 int info(const Paths& files);
 
 void list_devices();
