@@ -173,7 +173,7 @@ def draped_cloth() -> Array:
 # A texture is an array of values from 0 to 1, which a ramp of sRGB colours may tint.
 
 
-def write_png(name: str, values: Array, ramp: Sequence[str] = ("000000", "ffffff")) -> None:
+def write_png(name: str | Path, values: Array, ramp: Sequence[str] = ("000000", "ffffff")) -> None:
     def chunk(kind: bytes, data: bytes) -> bytes:
         return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
 

@@ -39,9 +39,12 @@ int tonemap(const TonemapOptions& options) {
         settings.tonemap.curve == ToneOperator::kOff) {
       warnings.add({}, "{} does nothing without an operator; add --operator photographic", change.option);
     }
+    if (change.key.starts_with("bloom.") && change.option != "--bloom" && settings.bloom.strength == 0)
+      warnings.add({}, "{} does nothing without bloom; add --bloom 0.2", change.option);
     if (change.option == "--view") settings.color.gamma = 0;
   }
   warnings.show();
+  add_bloom(stored.result.image, settings.bloom);
   stored.options.color = view_of(settings, ocio_config());
   for (const std::filesystem::path& file : options.outputs) {
     write_beauty(file, stored.result, stored.options);

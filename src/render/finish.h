@@ -7,6 +7,9 @@
 
 namespace lambent {
 
+// The layer that makes up each set of passes for what sprites and bloom did to the beauty.
+inline constexpr const char* kFinishing = "finishing";
+
 // What is done to a render once all its samples are in, and so after parts are merged.
 struct Finishing {
   std::optional<Guides> denoise;  // Reset it to leave the noise.

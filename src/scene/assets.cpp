@@ -3,13 +3,15 @@
 #include <span>
 
 #include "scene/animation.h"
+#include "scene/effect.h"
 #include "scene/staging.h"
 
 namespace lambent {
 namespace {
 
 size_t count_parts(const Scene& scene) {
-  return scene.lights.size() + scene.objects.size() + scene.materials.size() + scene.textures.size();
+  return scene.lights.size() + scene.objects.size() + scene.materials.size() + scene.textures.size() +
+         scene.effects.size();
 }
 
 // A part without a name gets its number, so that a wildcard or a name can reach it.
@@ -75,6 +77,7 @@ PlacedAsset place_asset(Scene& scene, const Scene& asset, uint32_t group, Warnin
     shift(object.refinement.displacement, first_texture);
     shift(object.traits.links, first_object);
   }
+  place_effects(scene, asset, group, first_object, first_material);
   const size_t first_light = scene.lights.size();
   std::vector<Light> lights = asset.lights;
   std::erase_if(lights, [](const Light& light) { return light.name == kStudioName && light.pixels; });

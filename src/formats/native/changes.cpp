@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "formats/native/effects.h"
+
 namespace lambent::native {
 namespace {
 
@@ -78,6 +80,7 @@ void apply_changes(const Value& changes, Scene& scene, PartReader& reader) {
   change_section<Texture>(table.take("textures"), scene, reader);
   change_section<Material>(table.take("materials"), scene, reader);
   change_section<Object>(table.take("objects"), scene, reader);
+  change_effects(table.take("effects"), scene, reader);
   table.refuse_the_rest("[change]");
 }
 
