@@ -59,14 +59,18 @@ def _print_times(what: str, times: dict[str, list[float]]) -> None:
 
 def _print_growth(what: str, seconds: dict[int, float]) -> None:
     print(f"\n| {what} | {' | '.join(f'{count:,}' for count in seconds)} |\n|---|{'---|' * len(seconds)}")
-    print(f"| Nanoseconds for each | {' | '.join(f'{1e9 * s / count:.1f}' for count, s in seconds.items())} |\n")
+    print(
+        f"| Nanoseconds for each | {' | '.join(f'{1e9 * s / count:.1f}' for count, s in seconds.items())} |\n"
+    )
 
 
 def _write_sprites(file: Path, count: int) -> None:
     """All over the picture, 8 to 32 pixels across, and from 10 to 60 m away."""
     random = np.random.default_rng(1)
     distance = random.uniform(10, 60, (count, 1))
-    pixels = random.uniform([-WIDTH / 2, -HEIGHT / 2, -FOCAL, 4], [WIDTH / 2, HEIGHT / 2, -FOCAL, 16], (count, 4))
+    pixels = random.uniform(
+        [-WIDTH / 2, -HEIGHT / 2, -FOCAL, 4], [WIDTH / 2, HEIGHT / 2, -FOCAL, 16], (count, 4)
+    )
     look = random.uniform([0.05, 0, 0, 0], [0.5, 1, 1, 1], (count, 4))
     np.hstack([pixels * distance / FOCAL, look]).astype(np.float32).tofile(file)
 

@@ -1,8 +1,7 @@
 // Times the parts of `./run bench effects`, and prints the seconds of each repeat.
 //
-//   time_effects draw SCENE SPRITES IMAGE REPEATS   Rows of x y z radius opacity r g b, to a picture of floats
-//   time_effects step SCENE REPEATS
-//   time_effects preview FIRST_FRAME REPEATS SCENE...
+//   time_effects draw SCENE SPRITES IMAGE REPEATS   Rows of x y z radius opacity r g b, to a picture of
+//   floats time_effects step SCENE REPEATS time_effects preview FIRST_FRAME REPEATS SCENE...
 
 #include <chrono>
 
@@ -35,18 +34,21 @@ void draw(const Scene& scene, const std::string& rows, const std::string& output
   for (size_t at = 0; at + sizeof row <= rows.size(); at += sizeof row) {
     memcpy(row.data(), &rows[at], sizeof row);
     const auto [x, y, z, radius, opacity, r, g, b] = row;
-    overlay.sprites.push_back({.position = {x, y, z}, .radius = radius, .opacity = opacity, .color = {r, g, b}});
+    overlay.sprites.push_back(
+        {.position = {x, y, z}, .radius = radius, .opacity = opacity, .color = {r, g, b}});
   }
   // A floor, from 80 m at the top of the picture to 20 m at the bottom.
   const auto [width, height] = scene.settings.film.resolution;
   std::vector<float> depth;
-  for (uint32_t y = 0; y < height; ++y) depth.insert(depth.end(), width, 80 - 60 * (to_float(y) + 0.5f) / to_float(height));
+  for (uint32_t y = 0; y < height; ++y)
+    depth.insert(depth.end(), width, 80 - 60 * (to_float(y) + 0.5f) / to_float(height));
   Image image;
   for (int i = 0; i < repeats; ++i) {
     image = Image(width, height);
     time_it([&] { composite(overlay, depth, image); });
   }
-  write_file(output, {reinterpret_cast<const char*>(image.pixels.data()), image.pixels.size() * sizeof(Vec4f)});
+  write_file(output,
+             {reinterpret_cast<const char*>(image.pixels.data()), image.pixels.size() * sizeof(Vec4f)});
 }
 
 void step(const Scene& scene, int repeats) {
@@ -80,7 +82,8 @@ void run(const std::vector<std::string>& words) {
     step(read_scene(words.at(2), warnings), std::stoi(words.at(3)));
   } else {
     const int first_frame = std::stoi(words.at(2)), repeats = std::stoi(words.at(3));
-    preview(load_scene(std::vector<std::filesystem::path>(words.begin() + 4, words.end()), warnings), first_frame, repeats);
+    preview(load_scene(std::vector<std::filesystem::path>(words.begin() + 4, words.end()), warnings),
+            first_frame, repeats);
   }
 }
 

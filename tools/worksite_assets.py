@@ -9,7 +9,7 @@ from example_assets import ASSETS, Array, clouds, noise, smoothstep, write_png
 from worksite_shapes import Point, Solid, both_sides, rgb, spindle, turn, write_solids
 
 FOLDER = ASSETS.parent / "worksite"
-EXCAVATOR = (-4.5, 0, -3.2)
+EXCAVATOR = (-4.5, 0, 3.2)
 CYCLE, LOADS = 6.5, 3
 DIGGING = np.arange(0, CYCLE * LOADS + 0.01, 0.25)
 TIPPING = np.arange(21.5, 31.01, 0.5)
@@ -18,7 +18,9 @@ TIPPING = np.arange(21.5, 31.01, 0.5)
 def eased(times: Array, keys: Sequence[tuple[float, float]]) -> Array:
     """Straight lines between the keys, with their corners rounded over half a second."""
     known, values = np.array(keys).T
-    return np.asarray(np.mean([np.interp(times + shift, known, values) for shift in np.linspace(-0.25, 0.25, 9)], axis=0))
+    return np.asarray(
+        np.mean([np.interp(times + shift, known, values) for shift in np.linspace(-0.25, 0.25, 9)], axis=0)
+    )
 
 
 def bearing(vectors: Array) -> Array:
@@ -55,7 +57,14 @@ class Machines:
     def __init__(self) -> None:
         self.text = '# Written by tools/worksite_assets.py.\ninclude = "site.toml"\n'
 
-    def add(self, name: str, solids: Sequence[Solid], parent: str = "", at: Point = (0, 0, 0), material: str = "paint") -> None:
+    def add(
+        self,
+        name: str,
+        solids: Sequence[Solid],
+        parent: str = "",
+        at: Point = (0, 0, 0),
+        material: str = "paint",
+    ) -> None:
         if solids:
             write_solids(FOLDER / f"{name}.ply", solids)
         self.text += f"\n[objects.{name}]\n"
@@ -72,12 +81,16 @@ class Machines:
         lines = "".join(f"  {' '.join(rows[i : i + 2])}\n" for i in range(0, len(rows), 2))
         self.text += f'interpolation = "cubic"\nkeyframes = [\n{lines}]\n'
 
-    def hinge(self, name: str, solids: Sequence[Solid], on: Limb, at: Point, angle: Array, material: str = "paint") -> Limb:
+    def hinge(
+        self, name: str, solids: Sequence[Solid], on: Limb, at: Point, angle: Array, material: str = "paint"
+    ) -> Limb:
         self.add(name, solids, on.name, (*at, 0), material)
         self.animate("rotate", 2, on.times, angle - on.angle)
         return Limb(name, on.times, on.at(at), angle)
 
-    def ram(self, name: str, limbs: tuple[Limb, Limb], pins: tuple[Point, Point], radius: float, apart: float = 0) -> None:
+    def ram(
+        self, name: str, limbs: tuple[Limb, Limb], pins: tuple[Point, Point], radius: float, apart: float = 0
+    ) -> None:
         span = limbs[1].at(pins[1]) - limbs[0].at(pins[0])
         lengths = np.linalg.norm(span, axis=1)
         length = 0.88 * lengths.min()
@@ -93,19 +106,25 @@ class Machines:
 
 def add_excavator(machines: Machines) -> None:
     # The time; the reach and the height of the bucket's pin; and the bucket's tilt from carrying.
-    poses = [(0, 6.9, 2.9, 100), (0.7, 6.8, 1.7, 88), (1.6, 6.1, 1.15, 48), (2.2, 5.6, 1.15, 0), (3.1, 5.5, 3.7, 4)]
-    poses += [(4.0, 5.9, 3.9, 10), (4.9, 5.8, 3.9, 105), (5.4, 5.9, 4.0, 112)]
+    poses = [
+        (0, 6.9, 2.9, 100),
+        (0.7, 6.8, 1.7, 88),
+        (1.6, 6.1, 1.15, 48),
+        (2.2, 5.6, 1.15, 0),
+        (3.0, 5.7, 3.9, 10),
+    ]
+    poses += [(3.9, 5.9, 3.85, 12), (5.0, 5.2, 4.0, 105), (5.4, 5.3, 4.1, 112)]
     cycles = [(CYCLE * load + time, *rest) for load in range(LOADS) for time, *rest in poses]
     cycles.append((CYCLE * LOADS, 6.6, 2.9, 80))
     reach, height, tilt = (eased(DIGGING, [(pose[0], pose[i]) for pose in cycles]) for i in (1, 2, 3))
     swings = [
         (CYCLE * load + time, angle)
-        for load, (bank, truck) in enumerate([(-160, -36), (-172, -33), (-148, -37)])
-        for time, angle in [(0, bank), (2.5, bank), (4.0, truck), (5.2, truck)]
+        for load, (bank, truck) in enumerate([(160, 37), (172, 36), (148, 38)])
+        for time, angle in [(0, bank), (2.5, bank), (3.9, truck), (5.3, truck)]
     ]
     machines.add("excavator", models.undercarriage(), at=EXCAVATOR)
     machines.add("house", models.house(), "excavator")
-    machines.animate("rotate", 1, DIGGING, eased(DIGGING, [*swings, (CYCLE * LOADS, -160)]))
+    machines.animate("rotate", 1, DIGGING, eased(DIGGING, [*swings, (CYCLE * LOADS, 170)]))
     machines.add("house-windows", models.house_windows(), "house", material="glass")
 
     house, wrist = fixed("house", DIGGING), np.column_stack([reach, height])
@@ -147,13 +166,18 @@ def write_terrain() -> None:
     x, z = np.meshgrid(steps, steps)
     distance = np.hypot(0.75 * x, z)
     rough, rolling = noise((side, side), (0.9, 0.9), 1), noise((side, side), (3, 3), 2)
-    banks = smoothstep(22, 32, distance) * smoothstep(60, 36, distance) * np.maximum(2.2 + rolling + 0.5 * rough, 0)
-    hills = smoothstep(70, 420, distance) * (22 + 9 * rolling + 1.2 * rough)
+    banks = (
+        smoothstep(28, 36, distance)
+        * smoothstep(64, 40, distance)
+        * np.maximum(2.2 + rolling + 0.5 * rough, 0)
+    )
+    ridges = 20 + 7 * np.sin(x / 83 + 1) + 5 * np.sin(x / 37 + z / 90) + 2 * np.sin(x / 17 - z / 41)
+    hills = smoothstep(70, 420, distance) * (ridges + 0.5 * rough)
     height = 0.012 * rough + (banks + hills) * smoothstep(25, -5, z - 0.5 * np.abs(x))
     grass = smoothstep(36, 60, distance + 7 * rough)[..., None]
     haze = smoothstep(90, 600, distance)[..., None]
-    colors = (rgb("f4f4f4") * (1 - grass) + rgb("8cb484") * grass) * (1 + 0.035 * rough[..., None])
-    colors = colors * (1 - haze) + rgb("a4dcff") * haze
+    colors = (rgb("f4f4f4") * (1 - grass) + rgb("b4cc9c") * grass) * (1 + 0.035 * rough[..., None])
+    colors = colors * (1 - haze) + rgb("b0dcff") * haze
     faces = [[i, i + side, i + side + 1, i + 1] for i in range(side * (side - 1)) if (i + 1) % side]
     terrain = Solid(np.dstack([x, height, z]).reshape(-1, 3), faces, colors.reshape(-1, 3))
     write_solids(FOLDER / "terrain.ply", [terrain], np.dstack([x, -z]).reshape(-1, 2))
@@ -162,7 +186,9 @@ def write_terrain() -> None:
 def write_stones() -> None:
     random = np.random.default_rng(3)
     stones: list[Solid] = []
-    for x, z, size in zip(random.uniform(-18, 18, 260), random.uniform(-12, 12, 260), random.uniform(0, 1, 260), strict=True):
+    for x, z, size in zip(
+        random.uniform(-18, 18, 260), random.uniform(-12, 12, 260), random.uniform(0, 1, 260), strict=True
+    ):
         if abs(z) < 1.6 and -5 < x < 8:
             continue
         stone = spindle((0, -0.3, 0), (0, 1, 0), [(0.8, 0), (1, 0.5), (0.5, 0.95)], "8f8373", 5)
@@ -197,7 +223,7 @@ def main() -> None:
     pebbles = smoothstep(1.7, 2.3, noise((256, 256), (1.1, 1.1), 30))
     soil = 0.45 + 0.06 * clouds(256, 9, 3, 31) + 0.09 * noise((256, 256), (0.6, 0.6), 35) + 0.35 * pebbles
     write_png(FOLDER / "soil.png", soil, ("6b5f52", "c2b4a2", "ffffff"))
-    grime = smoothstep(-0.6, 3, clouds(256, 14, 5, 40) + 0.5 * noise((256, 256), (12, 1), 46))
+    grime = smoothstep(-1.5, 6, clouds(256, 20, 5, 40) + 0.4 * noise((256, 256), (12, 1), 46))
     write_png(FOLDER / "grime.png", grime, ("ffffff", "d2c6b4", "8c7a64"))
     write_png(FOLDER / "ruts.png", ruts())
 

@@ -29,7 +29,10 @@ def track() -> list[Solid]:
     parts: list[Solid] = []
     for distance in np.arange(shoes // 2) * 2 * half / shoes:
         bend = np.degrees(max(distance - 2 * reach, 0) / radius)
-        for piece in (box((-0.085, -0.03, 0.75), (0.085, 0, 1.3), MUDDY), box((0.03, -0.065, 0.75), (0.06, -0.03, 1.3), WORN)):
+        for piece in (
+            box((-0.085, -0.03, 0.75), (0.085, 0, 1.3), MUDDY),
+            box((0.03, -0.065, 0.75), (0.06, -0.03, 1.3), WORN),
+        ):
             shoe = piece.moved(y=-radius).turned(bend).moved(x=min(distance, 2 * reach) - reach)
             parts += [shoe.moved(y=0.44), shoe.turned(180).moved(y=0.44)]
     hub = [(0.34, 0), (0.34, 0.3), (0.24, 0.3), (0.2, 0.38), (0.08, 0.4)]
@@ -40,7 +43,10 @@ def track() -> list[Solid]:
 
 
 def undercarriage() -> list[Solid]:
-    middle = [box((-0.8, 0.38, -0.85), (0.8, 0.8, 0.85), DARK, 0.08), pipe((0, 0.8, 0), (0, 1, 0), 0.62, DARK, 24)]
+    middle = [
+        box((-0.8, 0.38, -0.85), (0.8, 0.8, 0.85), DARK, 0.08),
+        pipe((0, 0.8, 0), (0, 1, 0), 0.62, DARK, 24),
+    ]
     return [*both_sides(*track()), *middle]
 
 
@@ -49,7 +55,11 @@ CAB = [(-0.25, 1.15), (1.4, 1.15), (1.46, 1.75), (1.2, 2.72), (1.05, 2.82), (-0.
 
 def house() -> list[Solid]:
     angle = np.radians(np.linspace(-38, 38, 11))
-    tail = [(-1.5, 1.24), (-1.5, -1.24), *zip(-2.25 * np.cos(angle) ** 0.6, 2.01 * np.sin(angle), strict=True)]
+    tail = [
+        (-1.5, 1.24),
+        (-1.5, -1.24),
+        *zip(-2.25 * np.cos(angle) ** 0.6, 2.01 * np.sin(angle), strict=True),
+    ]
     levels = [(0.06, 0.98), (0, 1.06), (0, 1.85), (0.05, 1.98), (0.16, 2.04)]
     rings = [[(x, y, z) for x, z in inset(tail[::-1], by)] for by, y in levels]
     parts = [
@@ -70,13 +80,22 @@ def house() -> list[Solid]:
         *(box((1.1, 2.8, z), (1.2, 2.92, z + 0.16), LAMP) for z in (-1.2, -0.6)),
     ]
     louvres = [box((-1.3, y, 1.21), (-0.55, y + 0.04, 1.235), DARK) for y in np.arange(1.42, 1.86, 0.08)]
-    return parts + both_sides(*louvres, slab([(-0.3, 1.16), (1.1, 1.16), (0.35, 1.78), (0.1, 1.78)], 0.24, 0.3, YELLOW))
+    return parts + both_sides(
+        *louvres, slab([(-0.3, 1.16), (1.1, 1.16), (0.35, 1.78), (0.1, 1.78)], 0.24, 0.3, YELLOW)
+    )
 
 
 def house_windows() -> list[Solid]:
-    panes = [[(0.42, 1.68), (1.37, 1.68), (1.13, 2.68), (0.42, 2.68)], [(-0.16, 1.85), (0.33, 1.68), (0.33, 2.68), (-0.16, 2.68)]]
+    panes = [
+        [(0.42, 1.68), (1.37, 1.68), (1.13, 2.68), (0.42, 2.68)],
+        [(-0.16, 1.85), (0.33, 1.68), (0.33, 2.68), (-0.16, 2.68)],
+    ]
     front = [(1.3, 1.25), (1.422, 1.25), (1.472, 1.75), (1.222, 2.69), (1.1, 2.69)]
-    return [*(slab(pane, -1.258, -0.352, DARK) for pane in panes), slab(front, -1.17, -0.44, DARK), box((-0.26, 2.1, -1.15), (0, 2.65, -0.46), DARK)]
+    return [
+        *(slab(pane, -1.258, -0.352, DARK) for pane in panes),
+        slab(front, -1.17, -0.44, DARK),
+        box((-0.26, 2.1, -1.15), (0, 2.65, -0.46), DARK),
+    ]
 
 
 def boom() -> list[Solid]:
@@ -86,13 +105,24 @@ def boom() -> list[Solid]:
     lug = slab([(1.95, 1.05), (2.75, 1.0), (2.42, 1.38), (2.28, 1.38)], 0.09, 0.13, YELLOW)
     return [
         slab(np.vstack([below, above]), -0.21, 0.21, YELLOW, 0.025),
-        *(pin(at, radius, width, WORN) for at, radius, width in [((0, 0), 0.12, 0.32), ((BOOM, 0), 0.1, 0.26), (BOOM_RAM[1], 0.06, 0.42)]),
+        *(
+            pin(at, radius, width, WORN)
+            for at, radius, width in [((0, 0), 0.12, 0.32), ((BOOM, 0), 0.1, 0.26), (BOOM_RAM[1], 0.06, 0.42)]
+        ),
         *both_sides(lug, *rail(hose, 0.02, RUBBER)),
     ]
 
 
 def stick() -> list[Solid]:
-    outline = [(-0.78, 0.2), (-0.1, -0.17), (0.5, -0.2), (STICK + 0.08, -0.1), (STICK + 0.08, 0.1), (0.2, 0.42), (-0.72, 0.36)]
+    outline = [
+        (-0.78, 0.2),
+        (-0.1, -0.17),
+        (0.5, -0.2),
+        (STICK + 0.08, -0.1),
+        (STICK + 0.08, 0.1),
+        (0.2, 0.42),
+        (-0.72, 0.36),
+    ]
     lug = slab([(0, 0.35), (0.6, 0.3), (0.32, 0.63), (0.18, 0.63)], 0.08, 0.11, YELLOW)
     pins = [pin(at, 0.07, 0.24, WORN) for at in ((STICK, 0), IDLER_FOOT, STICK_RAM[1])]
     return [slab(outline, -0.15, 0.15, YELLOW, 0.02), *both_sides(lug), *pins]
@@ -100,7 +130,9 @@ def stick() -> list[Solid]:
 
 def bucket() -> list[Solid]:
     """As it carries: open to +Y, with its teeth towards -X."""
-    shell = rounded([(-1.12, -0.14), (-0.72, -0.72), (-0.3, -0.95), (0.08, -0.7), (0.1, -0.35), (-0.02, -0.13)], 2)
+    shell = rounded(
+        [(-1.12, -0.14), (-0.72, -0.72), (-0.3, -0.95), (0.08, -0.7), (0.1, -0.35), (-0.02, -0.13)], 2
+    )
     tooth = [(-1.3, 0.03), (-1.1, -0.26), (-1.02, -0.19)]
     ear = [(-0.1, -0.13), (0.1, -0.55), (0.46, -0.16), (0.42, -0.02), (0, 0.1), (-0.1, 0.04)]
     teeth = [slab(tooth, z - 0.045, z + 0.045, STEEL) for z in np.linspace(-0.48, 0.48, 5)]
@@ -109,7 +141,10 @@ def bucket() -> list[Solid]:
 
 
 def bars(length: float, apart: float) -> list[Solid]:
-    return [*both_sides(box((-0.06, -0.05, apart), (length + 0.06, 0.05, apart + 0.04), YELLOW, 0.015)), pin((length, 0), 0.045, apart + 0.06, WORN)]
+    return [
+        *both_sides(box((-0.06, -0.05, apart), (length + 0.06, 0.05, apart + 0.04), YELLOW, 0.015)),
+        pin((length, 0), 0.045, apart + 0.06, WORN),
+    ]
 
 
 def barrel(length: float, radius: float, color: str) -> Solid:
@@ -118,22 +153,54 @@ def barrel(length: float, radius: float, color: str) -> Solid:
 
 
 def rod(length: float, radius: float) -> Solid:
-    return spindle((0, 0, 0), (1, 0, 0), [(1.6 * radius, -0.08), (1.6 * radius, 0.1), (radius, 0.14), (radius, length)], WHITE)
+    return spindle(
+        (0, 0, 0),
+        (1, 0, 0),
+        [(1.6 * radius, -0.08), (1.6 * radius, 0.1), (radius, 0.14), (radius, length)],
+        WHITE,
+    )
 
 
 def wheels() -> list[Solid]:
     """One axle's."""
-    tyre = [(0.3, 0), (0.46, 0), (WHEEL - 0.02, 0.06), (WHEEL - 0.02, 0.36), (0.46, 0.42), (0.31, 0.42), (0.29, 0.34)]
+    tyre = [
+        (0.3, 0),
+        (0.46, 0),
+        (WHEEL - 0.02, 0.06),
+        (WHEEL - 0.02, 0.36),
+        (0.46, 0.42),
+        (0.31, 0.42),
+        (0.29, 0.34),
+    ]
     hub = [(0.3, 0), (0.3, 0.38), (0.26, 0.35), (0.14, 0.37), (0.12, 0.45), (0.05, 0.46)]
-    tread = [box((-0.045, 0.46, 0.8 + 0.22 * (i % 2)), (0.045, WHEEL, 1 + 0.22 * (i % 2)), MUDDY).turned(i * 9) for i in range(40)]
+    tread = [
+        box((-0.045, 0.46, 0.8 + 0.22 * (i % 2)), (0.045, WHEEL, 1 + 0.22 * (i % 2)), MUDDY).turned(i * 9)
+        for i in range(40)
+    ]
     nuts = [pipe((0.19, 0, 1.1), (0.19, 0, 1.19), 0.018, DARK, 6).turned(i * 45) for i in range(8)]
-    wheel = [spindle((0, 0, 0.8), (0, 0, 1), tyre, RUBBER, 28), spindle((0, 0, 0.8), (0, 0, 1), hub, STEEL), *tread, *nuts]
+    wheel = [
+        spindle((0, 0, 0.8), (0, 0, 1), tyre, RUBBER, 28),
+        spindle((0, 0, 0.8), (0, 0, 1), hub, STEEL),
+        *tread,
+        *nuts,
+    ]
     return [*both_sides(*wheel), pin((0, 0), 0.1, 0.8, DARK)]
 
 
 def truck() -> list[Solid]:
-    arch = [(AXLES[0] + 0.66 * np.cos(a), 0.55 + 0.66 * np.sin(a)) for a in np.radians(np.linspace(160, 20, 8))]
-    cab = [(-4.2, 0.78), *arch, (-2.3, 0.78), (-2.3, 2.68), (-2.42, 2.8), (-3.85, 2.8), (-4.02, 2.68), (-4.2, 1.85)]
+    arch = [
+        (AXLES[0] + 0.66 * np.cos(a), 0.55 + 0.66 * np.sin(a)) for a in np.radians(np.linspace(160, 20, 8))
+    ]
+    cab = [
+        (-4.2, 0.78),
+        *arch,
+        (-2.3, 0.78),
+        (-2.3, 2.68),
+        (-2.42, 2.8),
+        (-3.85, 2.8),
+        (-4.02, 2.68),
+        (-4.2, 1.85),
+    ]
     side = [
         box((-4, 0.72, 0.36), (1.65, 1.0, 0.48), DARK),
         box((-1.9, 1, 0.36), (1.7, 1.2, 0.46), DARK),
@@ -142,7 +209,9 @@ def truck() -> list[Solid]:
         spindle((-2.1, 0.72, 0.86), (1, 0, 0), [(0.22, 0), (0.28, 0.05), (0.28, 1.05), (0.22, 1.1)], STEEL),
         box((-4.31, 0.62, 0.72), (-4.2, 0.78, 1.05), LAMP),
         box((-4.05, 1.95, 1.36), (-3.98, 2.42, 1.54), DARK, 0.02),
-        *rail([(-3.95, 2.6, 1.15), (-4.01, 2.5, 1.45), (-4.01, 1.85, 1.45), (-4.05, 1.75, 1.15)], 0.014, DARK),
+        *rail(
+            [(-3.95, 2.6, 1.15), (-4.01, 2.5, 1.45), (-4.01, 1.85, 1.45), (-4.05, 1.75, 1.15)], 0.014, DARK
+        ),
         box((-2.88, 1.3, 1.16), (-2.865, 2.65, 1.184), DARK),
         box((-3.12, 1.62, 1.16), (-2.95, 1.67, 1.2), DARK),
         box((-4.15, 1.4, 1.16), (-2.34, 1.52, 1.183), ORANGE),
@@ -172,9 +241,16 @@ def bed() -> list[Solid]:
     floor = [(-3.45, 1.35), (-3.3, 0.14), (-0.35, 0.14), (0.4, 0.32)]
     wall = [(-3.3, 0.1), (-0.35, 0.1), (0.4, 0.29), (0.4, 0.42), (-0.15, 0.82), (-3.39, 0.82)]
     ribs = [box((x, 0.06, 1.12), (x + 0.13, 0.76, 1.19), ORANGE) for x in np.linspace(-3.25, -0.5, 5)]
-    frame = [box((-3.42, 0.74, 1.08), (-0.12, 0.86, 1.21), ORANGE, 0.02), box((-3.3, -0.08, 0.34), (0.1, 0.09, 0.48), DARK)]
+    frame = [
+        box((-3.42, 0.74, 1.08), (-0.12, 0.86, 1.21), ORANGE, 0.02),
+        box((-3.3, -0.08, 0.34), (0.1, 0.09, 0.48), DARK),
+    ]
     bearers = [box((x, 0.01, -1.15), (x + 0.13, 0.1, 1.15), ORANGE) for x in np.linspace(-3.25, -0.5, 5)]
-    return [plate(floor, 0.06, 1.1, ORANGE), *bearers, *both_sides(slab(wall, 1.08, 1.13, ORANGE), *ribs, *frame)]
+    return [
+        plate(floor, 0.06, 1.1, ORANGE),
+        *bearers,
+        *both_sides(slab(wall, 1.08, 1.13, ORANGE), *ribs, *frame),
+    ]
 
 
 def hopper() -> list[Solid]:
@@ -198,7 +274,9 @@ def conveyor() -> list[Solid]:
     side = [
         plate(path - [0, 0.05], 0.14, 0.03, GREEN).moved(z=0.62),
         pipe(along(0.08, 0.55, 0.62), along(0.94, 0.6, 0.62), 0.035, GREEN, 4),
-        *rail([along(share, 0.58 if i % 2 else 0.15, 0.62) for i, share in enumerate(shares)], 0.025, GREEN, 4),
+        *rail(
+            [along(share, 0.58 if i % 2 else 0.15, 0.62) for i, share in enumerate(shares)], 0.025, GREEN, 4
+        ),
         *rail([along(0.36, 0.55, 0.62), (5.6, 0.35, 1.1), along(0.72, 0.58, 0.62)], 0.05, GREEN),
         spindle((5.6, 0.35, 1.1), (0, 0, 1), [(0.28, 0), (0.35, 0.04), (0.35, 0.2), (0.28, 0.24)], RUBBER),
         *(pipe(along(share, 0.05, 0.5), along(share, -0.05, 0.66), 0.04, ORANGE, 8) for share in shares),
@@ -222,7 +300,14 @@ def flare_stack() -> list[Solid]:
         return np.array([reach * np.cos(angle), y, reach * np.sin(angle)])
 
     parts = [pipe((0, y, 0), (0, y + 1, 0), 0.17, ORANGE if y % 2 else WHITE, 16) for y in range(7)]
-    parts.append(spindle((0, 7, 0), (0, 1, 0), [(0.2, 0), (0.17, 0.05), (0.17, 0.5), (0.24, 0.62), (0.24, 0.98), (0.19, 0.98)], DARK))
+    parts.append(
+        spindle(
+            (0, 7, 0),
+            (0, 1, 0),
+            [(0.2, 0), (0.17, 0.05), (0.17, 0.5), (0.24, 0.62), (0.24, 0.98), (0.19, 0.98)],
+            DARK,
+        )
+    )
     for i in range(4):
         parts.append(pipe(corner(i, 0), corner(i, 6.2), 0.045, STEEL, 6))
         parts += rail([corner(i + n % 2, y) for n, y in enumerate(levels)], 0.025, STEEL, 4)
@@ -248,17 +333,26 @@ def yard() -> list[Solid]:
     cabin = [box((-3, 0.15, -1.2), (3, 2.6, 1.2), BLUE), box((-3.08, 2.6, -1.28), (3.08, 2.7, 1.28), WHITE)]
     cabin += [box((x, 0.2, 1.2), (x + 0.1, 2.6, 1.23), BLUE) for x in np.arange(-2.95, 3, 0.3)]
     for x in (-2.3, -0.6):
-        cabin += [box((x, 1.2, 1.2), (x + 1.2, 2.15, 1.25), WHITE), box((x + 0.07, 1.27, 1.2), (x + 1.13, 2.08, 1.26), DARK)]
+        cabin += [
+            box((x, 1.2, 1.2), (x + 1.2, 2.15, 1.25), WHITE),
+            box((x + 0.07, 1.27, 1.2), (x + 1.13, 2.08, 1.26), DARK),
+        ]
     cabin.append(box((1.4, 0.25, 1.2), (2.3, 2.25, 1.26), WHITE))
     parts = [part.turned(14, 1).moved(-11, 0, -15) for part in cabin]
     bore = [(0.3, 1.2), (0.3, 0), (0.38, 0), (0.38, 2.5)]
     for row, count in enumerate((4, 3, 2)):
         for i in range(count):
-            parts.append(spindle((0.78 * (i + row / 2), 0.36 + 0.66 * row, 0), (0, 0, -1), bore, "b0aca4").turned(-20, 1).moved(-4.5, 0, -13))
+            parts.append(
+                spindle((0.78 * (i + row / 2), 0.36 + 0.66 * row, 0), (0, 0, -1), bore, "b0aca4")
+                .turned(-20, 1)
+                .moved(-4.5, 0, -13)
+            )
     for x in np.arange(-30, 32, 2.5):
         parts.append(box((x, -0.3, -20), (x + 0.08, 2.1, -19.92), WORN))
-        parts.append(box((x + 0.1, 0.05, -20), (x + 2.48, 2, -19.97), "c9cbc8" if round(x / 2.5) % 4 else GREEN))
-    for x, z in [(-6.5, 4.2), (-3.5, 4.4), (-0.5, 4.3), (2.5, 4.4), (5.5, 4.1), (8.2, 3)]:
+        parts.append(
+            box((x + 0.1, 0.05, -20), (x + 2.48, 2, -19.97), "c9cbc8" if round(x / 2.5) % 4 else GREEN)
+        )
+    for x, z in [(-5.5, 7.6), (-2.5, 7.2), (0.4, 6.2), (3.2, 5), (6, 4.1), (8.8, 3)]:
         parts.append(box((x - 0.19, -0.03, z - 0.19), (x + 0.19, 0.04, z + 0.19), RUBBER))
         parts.append(spindle((x, 0.04, z), (0, 1, 0), [(0.14, 0), (0.025, 0.66)], ORANGE, 12))
         parts.append(spindle((x, 0.04, z), (0, 1, 0), [(0.093, 0.29), (0.063, 0.46)], WHITE, 12))

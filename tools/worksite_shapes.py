@@ -67,7 +67,9 @@ def inset(outline: ArrayLike, by: float) -> Array:
 
 def slab(outline: Outline | Array, near: float, far: float, color: str, bevel: float = 0) -> Solid:
     """An anticlockwise outline in X and Y, from one Z to a greater one."""
-    steps = [(bevel, near), (0, near + bevel), (0, far - bevel), (bevel, far)] if bevel else [(0, near), (0, far)]
+    steps = (
+        [(bevel, near), (0, near + bevel), (0, far - bevel), (bevel, far)] if bevel else [(0, near), (0, far)]
+    )
     return loft([np.pad(inset(outline, by), ((0, 0), (0, 1)), constant_values=z) for by, z in steps], color)
 
 
@@ -106,26 +108,34 @@ def plate(path: Outline | Array, thickness: float, half_width: float, color: str
     """A sheet that is bent along a line in X and Y, and is thick to the right of that line."""
     points = np.asarray(path, dtype=np.float64)
     outer = points + turn(unit(np.gradient(points, axis=0)), -90) * thickness
-    sections = [[(*a, -half_width), (*a, half_width), (*b, half_width), (*b, -half_width)] for a, b in zip(points, outer, strict=True)]
+    sections = [
+        [(*a, -half_width), (*a, half_width), (*b, half_width), (*b, -half_width)]
+        for a, b in zip(points, outer, strict=True)
+    ]
     return loft(sections, color)
 
 
 def write_solids(file: Path, solids: Iterable[Solid], uvs: Array | None = None) -> None:
+    """The attribute `tint` is the linear colour times 255."""
     parts = list(solids)
     points = np.concatenate([part.points for part in parts])
     firsts = np.cumsum([0, *(len(part.points) for part in parts)])
-    faces = [[first + i for i in face] for part, first in zip(parts, firsts, strict=False) for face in part.faces]
-    vertices = np.zeros(len(points), dtype=[("point", "<f4", 3), ("uv", "<f4", 2), ("color", "u1", 3)])
+    faces = [
+        [first + i for i in face] for part, first in zip(parts, firsts, strict=False) for face in part.faces
+    ]
+    vertices = np.zeros(len(points), dtype=[("point", "<f4", 3), ("uv", "<f4", 2), ("tint", "u1", 3)])
     vertices["point"] = points
     # A slanted projection gives every wall, floor and roof some area of the texture, with no seam.
     vertices["uv"] = points @ np.array([[1, -0.3], [0.15, 1], [0.7, 0.6]]) if uvs is None else uvs
-    vertices["color"] = np.rint(np.clip(np.concatenate([part.colors for part in parts]), 0, 255))
+    vertices["tint"] = np.rint(
+        255 * (np.clip(np.concatenate([part.colors for part in parts]) / 255, 0, 1)) ** 2.2
+    )
     header = [
         "ply",
         "format binary_little_endian 1.0",
         f"element vertex {len(points)}",
         *(f"property float {key}" for key in "xyzuv"),
-        *(f"property uchar {key}" for key in ("red", "green", "blue")),
+        *(f"property uchar tint_{key}" for key in "rgb"),
         f"element face {len(faces)}",
         "property list uchar ushort vertex_indices",
         "end_header\n",

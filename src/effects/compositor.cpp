@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/diagnostics.h"
 #include "effects/patterns.h"
 #include "effects/splats.h"
 
@@ -154,6 +155,8 @@ void composite(const Overlay& overlay, std::span<const float> depth, Image& imag
   if (layers != nullptr)
     *layers = {std::vector<float>(4 * count), std::vector<float>(count), std::vector<float>(3 * count)};
   if (overlay.sprites.empty()) return;
+  if (image.width != overlay.window.width || image.height != overlay.window.height || depth.size() != count)
+    throw Error("the sprites were made for a picture of another size; finish the whole render");
   Compositor compositor(overlay, depth, image, layers);
   compositor.draw();
   compositor.bend();

@@ -27,7 +27,7 @@ inline constexpr const char* kDepthForSprites = "depth_for_sprites";
 using SpriteLayers = std::array<std::vector<float>, 3>;
 
 // Lays the sprites over `image`, and bends it by their heat. `depth` is as the pass of that name has it.
-// The result does not depend on the number of threads.
+// The result does not depend on the number of threads. Throws Error if the sizes are not the window's.
 void composite(const Overlay& overlay, std::span<const float> depth, Image& image,
                SpriteLayers* layers = nullptr);
 

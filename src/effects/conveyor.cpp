@@ -137,7 +137,8 @@ Birth Conveyor::outlet(Dice& dice) const {
   const auto [centre, along, across, up] = section_at(distances_.back());
   const float size = std::cbrt(min(last_load_, 1.f)), side = dice() + dice() - 1;
   const float above = height_ * square(size) * (0.2f + 0.6f * dice() * (1 - square(side)));
-  return {centre + across * (0.4f * width_ * size * side) + up * above, along, along * speed_};
+  return {centre + across * (0.4f * width_ * size * side) + up * (above + 0.04f * width_), along,
+          along * speed_};
 }
 
 // The share of a full load that a parcel has over its part of the belt. The ends stand for those beyond them.

@@ -15,13 +15,13 @@ Emitter heat() {
           .turbulence = 0.4f,
           .size = {0.3f, 0.5f, 0.65f, 0.75f},
           .opacity = {0},
-          .distortion = {0, 0.014f, 0.012f, 0.007f, 0},
-          .blur = {0, 0.003f, 0.003f, 0.002f, 0},
+          .distortion = {0, 0.007f, 0.006f, 0.004f, 0},
+          .blur = {0, 0.002f, 0.002f, 0.001f, 0},
           .churn = 2.5f};
 }
 
 Emitter fire() {
-  return {.rate = 300,
+  return {.rate = 240,
           .life = 0.7f,
           .radius = 0.12f,
           .speed = 3,
@@ -29,18 +29,18 @@ Emitter fire() {
           .variety = 0.35f,
           .lift = 10,
           .drag = 2.2f,
-          .turbulence = 1.7f,
+          .turbulence = 2.6f,
           .eddy = 1.6f,
           .size = {0.1f, 0.24f, 0.34f, 0.36f, 0.28f, 0.1f},
-          .opacity = {0.02f, 0.12f, 0.25f, 0.35f, 0.35f, 0},
+          .opacity = {0.05f, 0.3f, 0.45f, 0.5f, 0.45f, 0},
           .color = {{0.03f, 0.03f, 0.03f}},
-          .glow = {0.25f, 1.2f, 1.3f, 1, 0.5f, 0},
-          .glow_color = {{0.5f, 0.45f, 0.8f},
-                         {1, 0.42f, 0.08f},
-                         {1, 0.33f, 0.035f},
-                         {1, 0.22f, 0.015f},
-                         {1, 0.13f, 0.006f},
-                         {1, 0.07f, 0.003f}},
+          .glow = {0.2f, 1.1f, 1.1f, 0.75f, 0.3f, 0},
+          .glow_color = {{0.7f, 0.5f, 0.4f},
+                         {1, 0.5f, 0.04f},
+                         {1, 0.36f, 0.012f},
+                         {1, 0.24f, 0.004f},
+                         {1, 0.15f, 0},
+                         {1, 0.08f, 0}},
           .billow = 0.9f,
           .churn = 1.6f,
           .stretch = 0.05f};
@@ -104,8 +104,8 @@ Emitter dust() {
           .turbulence = 0.6f,
           .eddy = 2.5f,
           .size = {0.2f, 0.45f, 0.6f, 0.72f, 0.83f, 0.93f, 1.02f, 1.1f},
-          .opacity = {0, 0.3f, 0.19f, 0.12f, 0.07f, 0.04f, 0.015f, 0},
-          .color = {{0.74f, 0.6f, 0.44f}},
+          .opacity = {0, 0.34f, 0.24f, 0.16f, 0.1f, 0.055f, 0.02f, 0},
+          .color = {{0.88f, 0.7f, 0.49f}},
           .billow = 0.75f,
           .churn = 0.2f};
 }
@@ -113,7 +113,7 @@ Emitter dust() {
 Emitter grains() {
   return {.rate = 6000,
           .life = 3,
-          .radius = 0.1f,
+          .radius = 0.03f,
           .speed = 0.5f,
           .cone = 35,
           .variety = 0.7f,
@@ -134,7 +134,7 @@ EffectSetup preset(EffectKind kind) {
   EffectSetup setup;
   setup.kind = kind;
   setup.emitters = {Emitter{}, heat_of_fire(), smoke_of_fire(), grains(), dust()};
-  setup.emitter(EmitterRole::kDust).rate = 60;
+  setup.emitter(EmitterRole::kDust).rate = 100;
   Emitter& own = setup.emitter(EmitterRole::kOwn);
   if (kind == EffectKind::kHeat) own = heat();
   if (kind == EffectKind::kFire || kind == EffectKind::kFlare) own = fire();
@@ -143,6 +143,7 @@ EffectSetup preset(EffectKind kind) {
   if (kind == EffectKind::kFallingSoil) {
     setup.direction = {0, -1, 0};
     setup.flow = 200;
+    setup.emitter(EmitterRole::kGrains).radius = 0.15f;
   }
   if (setup.is_field()) setup.size = {6, 6};
   if (kind == EffectKind::kGround) setup.depth = 0.5;

@@ -14,8 +14,9 @@ using Effects = Program;
 using ::testing::HasSubstr;
 
 TEST_F(Effects, SimulateReportsTheMassOfEachHolder) {
-  folder.write("soil.toml", "[[effects]]\ntype = 'falling_soil'\nposition = [0, 1, 0]\nflow = 48\nstop = 1\n"
-                            "[[effects]]\nname = 'pile'\ntype = 'heap'");
+  folder.write("soil.toml",
+               "[[effects]]\ntype = 'falling_soil'\nposition = [0, 1, 0]\nflow = 48\nstop = 1\n"
+               "[[effects]]\nname = 'pile'\ntype = 'heap'");
   const Outcome outcome = run({"simulate", "soil.toml", "--frames", "6:48", "--stats", "mass.json"});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.out, HasSubstr("pile"));
@@ -28,7 +29,8 @@ TEST_F(Effects, SimulateReportsTheMassOfEachHolder) {
 }
 
 TEST_F(Effects, AnOverlayAddsSpritesToARender) {
-  folder.write("fog.toml", "[camera]\nposition = [0, 0, 5]\n[[effects]]\ntype = 'particles'\nsize = 1\ncolor = 0");
+  folder.write("fog.toml",
+               "[camera]\nposition = [0, 0, 5]\n[[effects]]\ntype = 'particles'\nsize = 1\ncolor = 0");
   expect(0, {"render", "sky.toml", "fog.toml", "--frames", "12", "-o", "fog.exr"});
   const LayeredImage written = read_layers(folder / "fog.exr", [](const std::string&) { return true; });
   EXPECT_LT(written.image.at(8, 4).z, 0.01);

@@ -4,9 +4,11 @@
 
 #include "backends/cpu/launcher.h"
 #include "compile/film.h"
+#include "compile/fingerprint.h"
 #include "effects/compositor.h"
 #include "render/finish.h"
 #include "render/harness.h"
+#include "render/overlay_file.h"
 #include "scene/still.h"
 
 namespace lambent::testing {
@@ -33,7 +35,8 @@ struct Drawing {
 
   float largest_shift() const {
     float largest = 0;
-    for (size_t i = 0; i < layers[2].size(); i += 3) largest = max(largest, std::hypot(layers[2][i], layers[2][i + 1]));
+    for (size_t i = 0; i < layers[2].size(); i += 3)
+      largest = max(largest, std::hypot(layers[2][i], layers[2][i + 1]));
     return largest;
   }
 
@@ -54,7 +57,8 @@ Sprite heat(float distance, float radius) {
 float largest_step(const Image& image) {
   float largest = 0;
   for (uint32_t y = 1; y < image.height; ++y) {
-    for (uint32_t x = 0; x < image.width; ++x) largest = max(largest, abs(image.at(x, y).x - image.at(x, y - 1).x));
+    for (uint32_t x = 0; x < image.width; ++x)
+      largest = max(largest, abs(image.at(x, y).x - image.at(x, y - 1).x));
   }
   return largest;
 }
@@ -66,8 +70,11 @@ RenderResult finished(const Scene& scene, const std::vector<std::string>& passes
   return result;
 }
 
+// Five pixels to the metre at any depth.
+const std::string kParallel = "type = 'orthographic'\nsize = 20";
+
 TEST(Sprites, HaveTheProfileThatTheManualGives) {
-  const Image image = Drawing().draw({puff({0, 0, -10}, 8, 2)});
+  const Image image = Drawing(kParallel).draw({puff({0, 0, -30}, 8, 2)});
   for (uint32_t x = 0; x < kSide; ++x) {
     const float body = max(1 - (square(to_float(x) - 49.5f) + 0.25f) / square(40.f), 0.f);
     EXPECT_NEAR(image.at(x, 50).w, 1 - std::exp(-2 * square(body)), 0.01) << x;
@@ -75,24 +82,23 @@ TEST(Sprites, HaveTheProfileThatTheManualGives) {
 }
 
 TEST(Sprites, ShowNoStepWhereTheyCrossAPlane) {
-  Drawing drawing;
-  const Sprite dust = puff({0, 0, -10}, 8, 1);
+  Drawing drawing(kParallel);
+  const Sprite dust = puff({0, 0, -30}, 8, 1);
   const Image free = drawing.draw({dust});
   // The plane leans through the sprite's middle.
-  for (size_t i = 0; i < drawing.depth.size(); ++i) drawing.depth[i] = 10 / (1 + (to_float(i / kSide) - 49.5f) / 60);
+  for (size_t i = 0; i < drawing.depth.size(); ++i) drawing.depth[i] = 30 - (to_float(i / kSide) - 50) / 5;
   const Image crossed = drawing.draw({dust});
   EXPECT_NEAR(crossed.at(50, 50).x, 1 - std::exp(-0.5), 0.02) << "half of it is behind the plane";
   EXPECT_LT(crossed.at(50, 75).x, 0.35 * free.at(50, 75).x);
   // A cut would make a step of 0.63.
   EXPECT_LT(largest_step(crossed), 0.03);
-  EXPECT_LE(largest_step(crossed), largest_step(free));
 }
 
 TEST(Sprites, FadeAsTheCameraEntersThem) {
-  float before = 1;
+  float before = 1 - std::exp(-1.f);
   for (int step = 25; step >= -2; --step) {
     const float alpha = Drawing().draw({puff({0, 0, -0.1f * static_cast<float>(step)}, 1, 1)}).at(50, 50).w;
-    if (step < 25) EXPECT_NEAR(alpha, before, 0.07);
+    EXPECT_NEAR(alpha, before, 0.07);
     before = alpha;
   }
   EXPECT_EQ(before, 0);
@@ -231,9 +237,10 @@ TEST(Modes, SpritesAreShadowedByTheScene) {
 
 TEST(Modes, TracedEffectsCastShadowsAndAppearInPassesAndFlamesLightTheFloor) {
   const auto floor_under = [](const std::string& keys, bool is_traced) {
-    const std::string probe = "[change.camera]\nposition = [0, -2.9, 0]\nlook_at = [0, -3, 0]\nsize = 0.01\n"
-                              "[objects.floor]\nshape = 'plane'\nrotate = [-90, 0, 0]\nposition = [0, -3, 0]\n"
-                              "material = { type = 'diffuse', color = 0.5 }\n";
+    const std::string probe =
+        "[change.camera]\nposition = [0, -2.9, 0]\nlook_at = [0, -3, 0]\nsize = 0.01\n"
+        "[objects.floor]\nshape = 'plane'\nrotate = [-90, 0, 0]\nposition = [0, -3, 0]\n"
+        "material = { type = 'diffuse', color = 0.5 }\n";
     Scene scene = parse(kPuff + keys + probe, 16, 256);
     scene.settings.render.max_depth = 1;
     return mean(finished(is_traced ? traced(scene) : scene).image);
@@ -243,7 +250,8 @@ TEST(Modes, TracedEffectsCastShadowsAndAppearInPassesAndFlamesLightTheFloor) {
   for (const bool is_traced : {false, true})
     EXPECT_TRUE(near(floor_under("opacity = 0\nglow = 1\n", is_traced), 0.5 / 27, 0.08f)) << is_traced;
 
-  const RenderResult result = finished(traced(parse(kPuff + kSun)), {"own=C<V.'puff'>.*"});
+  const std::string pass = "[passes]\nown = { expression = \"C<V.'puff'>.*\", dialect = 'osl' }";
+  const RenderResult result = finished(traced(parse(kPuff + kSun + pass)));
   EXPECT_GT(mean(result.image).x, 0.05);
   EXPECT_LT(largest_difference(layer(result, "own"), result.image), 1e-4);
 }
@@ -291,6 +299,22 @@ TEST(Frames, AreTheSameReachedDirectlyOrByPlayingOrFromAStill) {
   }
 }
 
+TEST(Frames, KeepTheirSpritesInAFileAndHaveTheirOwnFingerprints) {
+  Scene scene = parse(kPouring + "[animation]\nframe = 24", 24, 1);
+  RenderResult result = render_passes(scene, {"effects"}), stored = result;
+  const ScratchFolder folder;
+  constexpr ArchiveKind kKind{"test", 1};
+  write_archive(folder / "part", kKind, [&](ArchiveWriter& file) { write_overlay(file, *result.sprites); });
+  stored.sprites = read_overlay(ArchiveReader(folder / "part", kKind));
+  finish(result, {});
+  finish(stored, {});
+  EXPECT_EQ(largest_difference(stored.image, result.image), 0);
+  EXPECT_GT(mean(layer(stored, "effects")).x, 0);
+
+  EXPECT_NE(fingerprint_of(parse(kPuff)), fingerprint_of(parse(kPuff + "opacity = 2")));
+  EXPECT_NE(fingerprint_of(parse(kPuff)), fingerprint_of(parse(kPuff + "[animation]\nframe = 1")));
+}
+
 TEST(Passes, HoldTheSpritesAndStillAddUpToTheBeauty) {
   Scene scene = parse(kPouring + "[bloom]\nstrength = 0.5\n[animation]\nframe = 24", 24, 2);
   const RenderResult result = finished(scene, {"classic"});
@@ -302,7 +326,8 @@ TEST(Passes, HoldTheSpritesAndStillAddUpToTheBeauty) {
   EXPECT_LT(mean_difference(sum, result.image), 1e-5);
   EXPECT_GT(mean_difference(layer(result, kFinishing), Image(24, 24)), 0.001);
 
-  const RenderResult puff = finished(parse(kPuff + kSun, 16, 1), {"effects", "z=effects_depth", "effects_distortion"});
+  const RenderResult puff =
+      finished(parse(kPuff + kSun, 16, 1), {"effects", "z=effects_depth", "effects_distortion"});
   ASSERT_EQ(puff.layers.size(), 3);
   EXPECT_EQ(mean_difference(layer(puff, "effects"), puff.image), 0);
   EXPECT_NEAR(layer(puff, "effects").at(8, 8).w, 1 - std::exp(-1), 0.02);

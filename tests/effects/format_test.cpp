@@ -55,7 +55,8 @@ hidden = true
 
 TEST(EffectsFormat, TheWorksiteSurvivesConversion) {
   const ScratchFolder folder;
-  const auto overlay = folder.write("more.toml", "[change.effects.flare]\nsmoke.color = [[1, 0, 0], 0.5]\nhidden = true");
+  const auto overlay =
+      folder.write("more.toml", "[change.effects.flare]\nsmoke.color = [[1, 0, 0], 0.5]\nhidden = true");
   Warnings warnings;
   const Scene scene = load_scene(std::array{source_folder() / "examples/worksite.toml", overlay}, warnings);
   write_native(scene, folder / "site.toml");
@@ -70,10 +71,12 @@ TEST(EffectsFormat, TheWorksiteSurvivesConversion) {
 
 TEST(EffectsFormat, AnAssetBringsItsEffectsAlong) {
   const ScratchFolder folder;
-  folder.write("pit.toml", "[[effects]]\nname = 'pile'\ntype = 'ground'\nsize = [2, 2]\n"
-                           "[[effects]]\ntype = 'falling_soil'\nfrom = 'pile'\nposition = [5, 0, 0]\nflow = 24");
+  folder.write("pit.toml",
+               "[[effects]]\nname = 'pile'\ntype = 'ground'\nsize = [2, 2]\n"
+               "[[effects]]\ntype = 'falling_soil'\nfrom = 'pile'\nposition = [5, 0, 0]\nflow = 24");
   Warnings warnings;
-  const Scene scene = read_scene(folder.write("site.toml", "[objects.a]\nfile = 'pit.toml'\n[objects.b]\nfile = 'pit.toml'"), warnings);
+  const Scene scene = read_scene(
+      folder.write("site.toml", "[objects.a]\nfile = 'pit.toml'\n[objects.b]\nfile = 'pit.toml'"), warnings);
   const std::vector<SimulatedFrame> frames = simulate(scene, 0, 1);
   EXPECT_EQ(frames[0].mass[1].first, "b/pile");
   EXPECT_NEAR(frames[0].mass[1].second - frames[1].mass[1].second, 1, 1e-9);

@@ -6,6 +6,8 @@
 namespace lambent::native {
 
 template <>
+inline constexpr std::array kWords<EffectKind> = kEffectKindNames;
+template <>
 inline constexpr Section<Effect> kSection<Effect>{"effect", &Scene::effects};
 
 template <class Key>
