@@ -10,9 +10,9 @@ from worksite_shapes import Point, Solid, both_sides, rgb, spindle, turn, write_
 
 FOLDER = ASSETS.parent / "worksite"
 EXCAVATOR = (-4.5, 0, 3.2)
-CYCLE, LOADS = 6.5, 3
+CYCLE, LOADS = 7, 3
 DIGGING = np.arange(0, CYCLE * LOADS + 0.01, 0.25)
-TIPPING = np.arange(21.5, 31.01, 0.5)
+TIPPING = np.arange(23, 32.51, 0.5)
 
 
 def eased(times: Array, keys: Sequence[tuple[float, float]]) -> Array:
@@ -113,14 +113,14 @@ def add_excavator(machines: Machines) -> None:
         (2.2, 5.6, 1.15, 0),
         (3.0, 5.7, 3.9, 10),
     ]
-    poses += [(3.9, 5.9, 3.85, 12), (5.0, 5.2, 4.0, 105), (5.4, 5.3, 4.1, 112)]
+    poses += [(3.8, 6.1, 3.85, 14), (4.2, 6.1, 3.95, 50), (4.9, 5.2, 4.05, 105), (5.6, 5.05, 4.1, 112)]
     cycles = [(CYCLE * load + time, *rest) for load in range(LOADS) for time, *rest in poses]
     cycles.append((CYCLE * LOADS, 6.6, 2.9, 80))
     reach, height, tilt = (eased(DIGGING, [(pose[0], pose[i]) for pose in cycles]) for i in (1, 2, 3))
     swings = [
         (CYCLE * load + time, angle)
         for load, (bank, truck) in enumerate([(160, 37), (172, 36), (148, 38)])
-        for time, angle in [(0, bank), (2.5, bank), (3.9, truck), (5.3, truck)]
+        for time, angle in [(0, bank), (2.5, bank), (3.9, truck), (5.6, truck)]
     ]
     machines.add("excavator", models.undercarriage(), at=EXCAVATOR)
     machines.add("house", models.house(), "excavator")
@@ -143,7 +143,7 @@ def add_excavator(machines: Machines) -> None:
 
 
 def add_truck(machines: Machines) -> None:
-    times, travel = np.array([18.8, 21.8]), np.array([0, 2.95])
+    times, travel = np.array([20.3, 23.3]), np.array([0, 2.95])
     machines.add("truck", models.truck())
     machines.animate("position", 0, times, travel)
     machines.add("truck-windows", models.truck_windows(), "truck", material="glass")
@@ -154,7 +154,7 @@ def add_truck(machines: Machines) -> None:
         machines.text += f"position = [{x}, {models.WHEEL}, 0]\n"
         machines.animate("rotate", 2, times, -np.degrees(travel / models.WHEEL))
     chassis = fixed("truck", TIPPING)
-    tilt = eased(TIPPING, [(22, 0), (23.5, -24), (27.5, -50), (28.5, -50), (30.6, 0)])
+    tilt = eased(TIPPING, [(23.5, 0), (24.8, -26), (28.5, -50), (30, -50), (32.1, 0)])
     bed = machines.hinge("bed", models.bed(), chassis, models.HINGE, tilt)
     machines.ram("hoist", (chassis, bed), models.HOIST, 0.11)
 

@@ -28,7 +28,7 @@ TEST_F(Effects, SimulateReportsTheMassOfEachHolder) {
   expect(2, {"simulate", "soil.toml", "--stats", "soil.toml"});
 }
 
-TEST_F(Effects, AnOverlayAddsSpritesToARender) {
+TEST_F(Effects, AnOverlayAddsSpritesToARenderAndToAMerge) {
   folder.write("fog.toml",
                "[camera]\nposition = [0, 0, 5]\n[[effects]]\ntype = 'particles'\nsize = 1\ncolor = 0");
   expect(0, {"render", "sky.toml", "fog.toml", "--frames", "12", "-o", "fog.exr"});
@@ -36,6 +36,13 @@ TEST_F(Effects, AnOverlayAddsSpritesToARender) {
   EXPECT_LT(written.image.at(8, 4).z, 0.01);
   EXPECT_EQ(written.image.at(0, 4).z, 1);
   EXPECT_TRUE(written.layers.empty());
+
+  for (const std::string part : {"1", "2"})
+    expect(0, {"render", "sky.toml", "fog.toml", "--frames", "12", "--spp", "4", "--part", part + "/2", "-o",
+               part + ".exr"});
+  expect(0, {"merge", "1.exr", "2.exr", "-o", "merged.exr"});
+  const Image merged = read_image(folder / "merged.exr");
+  for (uint32_t x = 0; x < merged.width; ++x) EXPECT_EQ(merged.at(x, 4).z, written.image.at(x, 4).z) << x;
 }
 
 TEST_F(Effects, TonemapAddsBloomAndTruncates) {
