@@ -1,11 +1,14 @@
 #include "effects/director.h"
 
+#include <utility>
+
 #include "compile/pass_names.h"
 #include "effects/clouds.h"
 #include "effects/lighting.h"
 #include "effects/simulation.h"
 #include "effects/soil_look.h"
 #include "scene/still.h"
+#include "scene/validate.h"
 
 namespace lambent::effects {
 namespace {
@@ -74,15 +77,15 @@ struct Director::Parts {
     }
     add_clouds(std::move(clouds), scene.settings.effects.voxels, still);
     if (std::ranges::any_of(all, [](const Sprite& sprite) { return sprite.opacity > 0; })) {
-      lighting.gather(still);
       simulation->obstacles().prepare_shadows();
-      lighting.light(all, as<float>(active_camera(still).transform.origin), simulation->obstacles());
+      Lighting(still, memo)
+          .light(all, as<float>(active_camera(still).transform.origin), simulation->obstacles());
     }
     return all;
   }
 
   std::unique_ptr<Simulation> simulation;
-  Lighting lighting;
+  Memo memo, earlier;
   SoilLook look;
 };
 
@@ -99,9 +102,11 @@ std::optional<Scene> Director::stage(const Scene& scene, const std::string& isa,
   }
   if (scene.effects.empty() || scene.settings.effects.mode == EffectsMode::kOff) return {};
 
-  validate(scene);
   overlay_->routines = &routines_for(isa);
   if (!parts_) parts_ = std::make_unique<Parts>();
+  parts_->earlier = std::exchange(parts_->memo, {});
+  parts_->memo.follow(&parts_->earlier);
+  validate(scene, parts_->memo);
   const double frame = scene.settings.animation.frame, time = frame / scene.settings.animation.fps;
   // A step that throws leaves no half-made state behind.
   std::unique_ptr<Simulation> simulation = std::move(parts_->simulation);
@@ -110,7 +115,7 @@ std::optional<Scene> Director::stage(const Scene& scene, const std::string& isa,
   simulation->advance_to(time);
   parts_->simulation = std::move(simulation);
 
-  Scene still = still_at(scene, frame, warnings);
+  Scene still = still_at(scene, frame, warnings, &parts_->memo);
   still.effects.clear();
   still.moving_objects.reset();
   overlay_->sprites = parts_->show(scene, still);

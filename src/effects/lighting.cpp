@@ -17,29 +17,31 @@ constexpr uint32_t kLampsOfAMap = 4;
 constexpr size_t kMostNearLamps = 12;
 constexpr float kSharpDiameter = 10;  // Degrees.
 
-std::vector<ibl::ExtractedLight> stand_ins(const Light& light, const std::string& space) {
-  const auto extract = [](const Image& map) {
-    return ibl::extract_lights(map, ibl::Extraction::kKMeans, kLampsOfAMap);
-  };
-  if (light.kind == LightKind::kEnvironment) {
-    Warnings shown_by_compile;
-    if (!light.lights.list.empty() && !light.has_map()) return light.lights.list;
-    return extract(as_floats(*compiler::read_map(light, space, shown_by_compile)));
-  }
-  const Daylight day = daylight(light.sky);
-  std::vector<ibl::ExtractedLight> lights = extract(day.map);
-  if (light.sky.sun) lights.push_back({as<float>(day.towards_sun), day.sun_irradiance, 0});
-  const Affine<float> to_working = rec709_to(space);
-  for (ibl::ExtractedLight& one : lights) one.irradiance = max(to_working.vector(one.irradiance), {0, 0, 0});
-  return lights;
+using StandInList = std::vector<ibl::ExtractedLight>;
+
+StandInList extract(const Image& map) {
+  return ibl::extract_lights(map, ibl::Extraction::kKMeans, kLampsOfAMap);
 }
 
-bool have_one_map(const Light& a, const Light& b) {
-  const auto source = [](const Light& l) {
-    return std::tie(l.kind, l.file, l.pixels, l.color_space, l.mapping, l.sky.sun_elevation,
-                    l.sky.sun_azimuth, l.sky.turbidity, l.sky.ground_albedo, l.sky.sun);
-  };
-  return source(a) == source(b) && a.lights.list.empty() && b.lights.list.empty();
+StandInList stand_ins(const Light& light, const std::string& space, Memo& memo) {
+  if (light.kind == LightKind::kEnvironment) {
+    if (!light.lights.list.empty() && !light.has_map()) return light.lights.list;
+    Warnings shown_by_compile;
+    const auto map = compiler::read_map(light, space, memo, shown_by_compile);
+    return *memo.get({"lamps of a map", map}, [&] { return extract(as_floats(*map)); });
+  }
+  const Sky& sky = light.sky;
+  return *memo.get({"lamps of a sky", space, sky.sun_elevation, sky.sun_azimuth, sky.turbidity,
+                    sky.ground_albedo, sky.sun},
+                   [&] {
+                     const Daylight day = daylight(sky);
+                     StandInList lights = extract(day.map);
+                     if (sky.sun) lights.push_back({as<float>(day.towards_sun), day.sun_irradiance, 0});
+                     const Affine<float> to_working = rec709_to(space);
+                     for (ibl::ExtractedLight& one : lights)
+                       one.irradiance = max(to_working.vector(one.irradiance), {0, 0, 0});
+                     return lights;
+                   });
 }
 
 }  // namespace
@@ -59,16 +61,14 @@ std::optional<Light> light_of(std::span<const Sprite> sprites) {
   return light;
 }
 
-void Lighting::gather(const Scene& still) {
-  lamps_.clear();
+Lighting::Lighting(const Scene& still, Memo& memo) {
   Warnings shown_by_compile;
-  const std::vector<Light> lights = resolve_lights(still, shown_by_compile);
-  for (size_t i = 0; i < lights.size(); ++i) {
-    if (lights[i].hidden) continue;
-    if (lights[i].kind == LightKind::kEnvironment || lights[i].kind == LightKind::kSky) {
-      add_surround(lights[i], still.settings.color.space, i);
+  for (const Light& light : resolve_lights(still, shown_by_compile)) {
+    if (light.hidden) continue;
+    if (light.kind == LightKind::kEnvironment || light.kind == LightKind::kSky) {
+      add_surround(light, still.settings.color.space, memo);
     } else {
-      add(lights[i]);
+      add(light);
     }
   }
   add_emissive_objects(still);
@@ -101,11 +101,8 @@ void Lighting::add(const Light& light) {
   lamps_.push_back(lamp);
 }
 
-void Lighting::add_surround(const Light& light, const std::string& space, size_t index) {
-  const auto known = surrounds_.find(index);
-  if (known == surrounds_.end() || known->second.space != space || !have_one_map(known->second.source, light))
-    surrounds_[index] = {light, space, stand_ins(light, space)};
-  for (const auto& [direction, irradiance, diameter] : surrounds_[index].lights) {
+void Lighting::add_surround(const Light& light, const std::string& space, Memo& memo) {
+  for (const auto& [direction, irradiance, diameter] : stand_ins(light, space, memo)) {
     const Vec3f towards = normalize(as<float>(light.transform).vector(direction));
     // What comes from below the horizon stands for the light that the ground throws back.
     lamps_.push_back({.place = towards,
@@ -121,10 +118,11 @@ void Lighting::add_emissive_objects(const Scene& still) {
     return !material.unlit && max_component(material.emission.value) > 0;
   };
   if (std::ranges::none_of(still.materials, emits)) return;
-  for (const auto& [transform, object, material] : placements(still)) {
+  for (const Placement& placement : placements(still)) {
+    const std::optional<uint32_t> material = placement.material;
     if (!material || !emits(still.materials[*material])) continue;
-    const Mesh& mesh = triangles_of(still.objects[object]);
-    const Affine<float> place = as<float>(transform);
+    const Mesh& mesh = triangles_of(still.objects[placement.object]);
+    const Affine<float> place = as<float>(placement.transform);
     Bounds box;
     float area = 0;
     for (const auto& [i, j, k] : mesh.triangles) {

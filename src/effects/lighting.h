@@ -1,10 +1,8 @@
 #pragma once
 
-#include <map>
-
+#include "base/memo.h"
 #include "effects/obstacles.h"
 #include "effects/sprite.h"
-#include "ibl/extract.h"
 
 namespace lambent::effects {
 
@@ -17,8 +15,8 @@ std::optional<Light> light_of(std::span<const Sprite> sprites);
 // A scene's lights, reduced to a few lamps that each sprite can afford to cast shadow rays at.
 class Lighting {
  public:
-  // `still` must be valid. What stands in for a map or a sky is kept from one call to the next. Throws Error.
-  void gather(const Scene& still);
+  // `still` must be valid. What stands in for a map or a sky is kept in `memo`. Throws Error.
+  Lighting(const Scene& still, Memo& memo);
 
   // Turns each sprite's albedo into the radiance that it scatters to `eye`.
   void light(std::span<Sprite> sprites, const Vec3f& eye, const Obstacles& obstacles) const;
@@ -36,20 +34,14 @@ class Lighting {
     float dark_cosine = -2, bright_cosine = -1;
     bool two_sided = false;
   };
-  struct Surround {
-    Light source;
-    std::string space;
-    std::vector<ibl::ExtractedLight> lights;
-  };
 
   void add(const Light& light);
-  void add_surround(const Light& light, const std::string& space, size_t index);
+  void add_surround(const Light& light, const std::string& space, Memo& memo);
   void add_emissive_objects(const Scene& still);
   static float share_lit(const Lamp& lamp, const Sprite& sprite, const Vec3f& towards, float distance,
                          const Obstacles& obstacles);
 
   std::vector<Lamp> lamps_;
-  std::map<size_t, Surround> surrounds_;  // By the light's index.
 };
 
 }  // namespace lambent::effects
