@@ -15,3 +15,6 @@ add_executable(read_and_write EXCLUDE_FROM_ALL read_and_write.cpp)
 target_link_libraries(read_and_write PRIVATE lambent_image)
 
 add_custom_target(course_programs DEPENDS empty_program bare_embree course_table)
+
+add_executable(time_effects EXCLUDE_FROM_ALL time_effects.cpp)
+target_link_libraries(time_effects PRIVATE lambent_render lambent_formats)

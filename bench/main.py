@@ -8,6 +8,7 @@ from pathlib import Path
 
 import caustics
 import course
+import effects
 import efficiency
 import extraction
 import farm
@@ -58,6 +59,7 @@ BENCHMARKS: dict[str, Callable[[argparse.Namespace, Lambent], bool | None]] = {
     "course": lambda args, _: course.report(args.program),
     "ibl": lambda args, _: ibl.report(args.program),
     "extraction": lambda args, _: extraction.report(args.program),
+    "effects": lambda args, _: effects.report(args.program, args.scene),
     "stereo": lambda args, _: stereo.report(args.program),
 }
 

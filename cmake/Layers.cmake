@@ -25,3 +25,35 @@ function(lambent_layer name)
     target_link_libraries(lambent_${name} INTERFACE ${arg_USES} ${arg_PUBLIC})
   endif()
 endfunction()
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(all_isas scalar baseline avx2 avx512)
+else()
+  set(all_isas scalar baseline)
+endif()
+set(LAMBENT_ISAS "${all_isas}" CACHE STRING "Instruction sets to compile the stages for; fewer build sooner")
+
+set(flags_scalar -DLM_ONE_LANE)
+set(flags_avx2 -march=x86-64-v3)
+set(flags_avx512 -march=x86-64-v4 -mprefer-vector-width=512)
+
+# lambent_isa_modules(LAYER PREFIX MACRO SOURCES file... [LIBRARIES library...])
+#
+# Compiles the sources once per instruction set, each into the shared library PREFIX_ISA, which exports
+# what module/exports.map names. MACRO is that name in the module, and the layer gets LM_HAS_ISA.
+function(lambent_isa_modules layer prefix macro)
+  cmake_parse_arguments(PARSE_ARGV 3 arg "" "" "SOURCES;LIBRARIES")
+  foreach(isa IN LISTS LAMBENT_ISAS)
+    set(module ${prefix}_${isa})
+    add_library(${module} SHARED ${arg_SOURCES})
+    target_compile_definitions(${module} PRIVATE ${macro}=${module})
+    target_compile_options(${module} PRIVATE ${flags_${isa}} -ffp-contract=fast -fno-trapping-math)
+    target_include_directories(${module} PRIVATE $<TARGET_PROPERTY:lambent_${layer},INCLUDE_DIRECTORIES>)
+    target_link_libraries(${module} PRIVATE ${arg_LIBRARIES} xsimd)
+    target_link_options(${module} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/module/exports.map)
+
+    string(TOUPPER ${isa} upper)
+    target_compile_definitions(lambent_${layer} PRIVATE LM_HAS_${upper})
+    target_link_libraries(lambent_${layer} PRIVATE ${module})
+  endforeach()
+endfunction()

@@ -5,6 +5,7 @@
 
 #include "formats/load.h"
 #include "formats/native/catalog.h"
+#include "formats/native/effect_keys.h"
 #include "scene/animation.h"
 
 namespace lambent {
@@ -50,6 +51,17 @@ void for_each_reference_in(Scene& scene, const Visit& visit) {
   walk(scene.textures);
   walk(scene.materials);
   walk(scene.objects);
+  for (Effect& effect : scene.effects) {
+    // A setup that is replaced starts its simulation again.
+    EffectSetup setup = *effect.setup;
+    bool changed = false;
+    for_each_reference<Target>(setup, [&](uint32_t& index) {
+      const uint32_t before = index;
+      visit(index);
+      changed |= index != before;
+    });
+    if (changed) effect.setup = std::make_shared<const EffectSetup>(std::move(setup));
+  }
 }
 
 // Returns each part's new index, or kNone.
@@ -164,6 +176,10 @@ void remove(Scene& scene, std::vector<Object> Scene::* /*section*/, Marks gone) 
   const Names owners = names_among(scene.objects, gone);
   const auto is_carried = [&](const auto& part) { return part.parent && gone[*part.parent]; };
   std::erase_if(scene.cameras, is_carried);
+  std::erase_if(scene.effects, [&](const Effect& effect) {
+    const EffectSetup& setup = *effect.setup;
+    return is_carried(setup) || (setup.empty && gone[*setup.empty]) || (setup.full && gone[*setup.full]);
+  });
   std::erase_if(scene.lights,
                 [&](const Light& light) { return is_carried(light) || is_owned_by(light.name, owners); });
   const std::vector<uint32_t> places = erase_parts<Object>(scene, gone);

@@ -145,6 +145,7 @@ void describe_scene(const Paths& files) {
   print_parts("objects", scene.objects);
   print_parts("materials", scene.materials);
   print_parts("textures", scene.textures);
+  if (!scene.effects.empty()) print_parts("effects", scene.effects);
   row("resolution", "{}", fmt::join(scene.settings.film.resolution, "x"));
   std::vector<std::string> changed;
   for (const Setting& setting : settings_table()) {

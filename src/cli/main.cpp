@@ -7,6 +7,7 @@
 #include "cli/ibl_verbs.h"
 #include "cli/messages.h"
 #include "cli/saved_work.h"
+#include "cli/simulate.h"
 #include "cli/verbs.h"
 
 namespace lambent::cli {
@@ -48,6 +49,10 @@ constexpr auto kToneShorthands = std::to_array<Shorthand>({
     {"--gamma", "VALUE", "color.gamma", "A plain power in place of the view; 0 is the view"},
     {"--white", "VALUE", "color.white", "The value that shows as white, with no operator"},
     {"--view", "NAME", "color.view", "standard, aces or a view of OpenColorIO"},
+    {"--truncate", "BOOL", "color.truncate", "true rounds 8-bit values down, and false to the nearest"},
+    {"--bloom", "SHARE", "bloom.strength", "Spread this share of the brightest light into a glow; try 0.2"},
+    {"--bloom-radius", "SHARE", "bloom.radius", "How far it reaches, as a share of the longer side"},
+    {"--bloom-threshold", "VALUE", "bloom.threshold", "The luminance above which pixels glow"},
 });
 
 void add_shorthands(CLI::App& verb, std::span<const Shorthand> shorthands, std::vector<Override>& overrides) {
@@ -215,6 +220,15 @@ int run(int argc, char** argv) {
                  toning.outputs);
   add_shorthands(tonemap_verb, kToneShorthands, toning.overrides);
 
+  SimulateOptions simulating;
+  CLI::App& simulate_verb =
+      *app.add_subcommand("simulate", "Run a scene's effects, and report where the soil is");
+  add_scene_options(simulate_verb, simulating.scene);
+  simulate_verb.add_option("--frames", simulating.frames, "From A to B, both included. Default: all")
+      ->type_name("A:B");
+  simulate_verb.add_option("--stats", simulating.stats, "Write the masses of each frame")
+      ->type_name("FILE.json");
+
   LpeOptions expression;
   CLI::App& lpe_verb = *app.add_subcommand("lpe", "Try out a light path expression")->require_subcommand(1);
   CLI::App& match_verb = add_lpe_verb(lpe_verb, "match", "Print `match` or `no`", expression);
@@ -266,6 +280,7 @@ int run(int argc, char** argv) {
   if (info_verb) return devices && inspected.empty() ? kDone : info(inspected);
   if (trace_verb) return trace(traced, pixel, sample);
   if (tonemap_verb) return tonemap(toning);
+  if (simulate_verb) return simulate(simulating);
   if (match_verb) return lpe_match(expression);
   if (explain_verb) return lpe_explain(expression);
   if (relight_verb) return relight(relighting);

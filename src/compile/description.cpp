@@ -6,8 +6,10 @@
 #include <unordered_map>
 #include <utility>
 
+#include "formats/native/effect_keys.h"
 #include "formats/native/light_keys.h"
 #include "formats/native/material_keys.h"
+#include "scene/animation.h"
 #include "scene/blur.h"
 #include "scene/environment.h"
 
@@ -81,6 +83,12 @@ void for_each_field(Pass& pass, Key&& key) {
   key("name", pass.name, true);
   key("expression", pass.expression, true);
   key("dialect", pass.dialect, true);
+}
+
+template <class Key>
+void for_each_field(EffectSetup& setup, Key&& key) {
+  key("type", setup.kind, true);
+  for_each_key(setup, key);
 }
 
 struct AnyKey {
@@ -211,6 +219,13 @@ class Speller {
     put_all(light.direction, light.irradiance, light.angular_diameter);
   }
 
+  void put(const Effect& effect) { put_all(effect.name, effect.hidden, effect.setup); }
+  void put(const Keyframe& key) {
+    put_all(key.time, int(key.interpolation), key.value, key.slope_in, key.slope_out);
+  }
+  void put(const Track& track) { put_all(int(track.property), track.keys); }
+  void put(const Animation& animation) { put(animation.tracks); }
+
   void put(const Mesh::Crease& crease) { put_all(crease.from, crease.to, crease.sharpness); }
   void put(const Mesh::Attribute& attribute) {
     put(attribute.name);
@@ -251,7 +266,14 @@ class Speller {
 }  // namespace
 
 std::string describe_geometry(const Scene& scene, FileDigests& known) {
-  return Speller(known).spell(scene.objects);
+  Speller speller(known);
+  std::string bytes = speller.spell(scene.objects);
+  if (scene.effects.empty()) return bytes;
+  // Effects depend on the time, and on how the objects have moved until then.
+  bytes += speller.spell(scene.effects, scene.settings.animation.frame / scene.settings.animation.fps);
+  if (!scene.moving_objects) return bytes;
+  for (const Object& object : *scene.moving_objects) bytes += speller.spell(object.animation);
+  return bytes;
 }
 
 std::string describe_materials(const Scene& scene, FileDigests& known) {

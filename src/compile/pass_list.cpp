@@ -8,6 +8,7 @@
 #include "compile/light_groups.h"
 #include "compile/pass_names.h"
 #include "lpe/passes.h"
+#include "scene/effect.h"
 #include "scene/names.h"
 
 namespace lambent {
@@ -104,6 +105,8 @@ class Lister {
       check_attribute(attribute, where);
       add_data({name_or(compiler::layer_name("attribute_" + attribute)), DataKind::kAttribute, 0, attribute},
                fmt::format("{}{}", kAttributePrefix, attribute), where);
+    } else if (effect_pass(pass)) {
+      names_.claim(name_or(word), word, where);  // `finish` makes it.
     } else if (const auto data = kDataPasses.find(word); data != kDataPasses.end()) {
       add_data({name_or(word), data->second}, word, where);
     } else if (std::ranges::count(set_names(), word) > 0) {

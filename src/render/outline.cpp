@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "render/layers.h"
+#include "render/overlay_file.h"
 #include "scene/settings_table.h"
 
 namespace lambent {
@@ -146,6 +147,7 @@ void write_outline(ArchiveWriter& file, const Scene& outline, const RenderResult
   file.add_texts("passes", passes);
   write_camera(file, outline.cameras.front());
   write_layers(file, result);
+  if (result.sprites) write_overlay(file, *result.sprites);
 }
 
 void read_outline(const ArchiveReader& file, Scene& outline, RenderResult& result) {
@@ -158,6 +160,7 @@ void read_outline(const ArchiveReader& file, Scene& outline, RenderResult& resul
     outline.passes.push_back({passes[i], where, passes[i + 1], passes[i + 2]});
   outline.cameras = {read_camera(file)};
   read_layers(file, result);
+  result.sprites = read_overlay(file);
 }
 
 }  // namespace lambent

@@ -10,6 +10,7 @@
 #include "backends/cpu/launcher.h"
 #include "backends/cuda/launcher.h"
 #include "compile/compile.h"
+#include "effects/director.h"
 #include "gather/gatherer.h"
 #include "render/develop.h"
 #include "render/sampling.h"
@@ -60,13 +61,17 @@ struct Renderer::Parts {
                 ? previous->arena
                 : std::make_shared<tbb::task_arena>(settings.threads > 0 ? static_cast<int>(settings.threads)
                                                                          : tbb::task_arena::automatic);
+    director = previous != nullptr ? previous->director : std::make_shared<effects::Director>();
     arena->execute([&] {
+      const std::optional<Scene> staged = director->stage(source, isa_name(settings.isa), warnings);
+      const Scene& shown = staged ? *staged : source;
       if (previous != nullptr) {
         scene.memo.follow(&previous->scene.memo);
-        recompile(source, warnings, scene, previous->scene);
+        recompile(shown, warnings, scene, previous->scene);
       } else {
-        scene = compile(source, warnings);
+        scene = compile(shown, warnings);
       }
+      sprites = director->take_overlay(scene);
       const transport::Launcher* earlier = previous != nullptr ? previous->on_device : nullptr;
       const bool gathers = settings.integrator == Integrator::kGather;
       if (gathers && settings.device == Device::kCuda)
@@ -77,13 +82,15 @@ struct Renderer::Parts {
       scene.memo.follow(nullptr);
       if (previous == nullptr && settings.spp > 0) launcher->expect(settings.spp);
       on_device = launcher.get();
-      if (gathers) gatherer = std::make_unique<Gatherer>(source, scene, *launcher, warnings);
+      if (gathers) gatherer = std::make_unique<Gatherer>(shown, scene, *launcher, warnings);
       launcher = with_caustics(std::move(launcher), scene, source.settings);
     });
   }
 
   Settings::Render settings;
   std::shared_ptr<tbb::task_arena> arena;
+  std::shared_ptr<effects::Director> director;
+  std::shared_ptr<const effects::Overlay> sprites;
   CompiledScene scene{};
   std::unique_ptr<transport::Launcher> launcher;
   const transport::Launcher* on_device = nullptr;  // What `launcher` wraps.
@@ -120,6 +127,7 @@ RenderResult Renderer::render(const RenderControl& control) {
     if (parts_->gatherer) parts_->gatherer->draw_dots(state);
     result.interrupted = !take_samples(parts_->scene, *parts_->launcher, state, limits, control);
     develop(parts_->scene, std::move(state), result);
+    result.sprites = parts_->sprites;
   });
   result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return result;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "scene/blur.h"
+#include "scene/effect.h"
 #include "scene/keyed_values.h"
 #include "scene/placements.h"
 #include "scene/pose.h"
@@ -142,7 +143,7 @@ bool is_still(const Scene& scene) {
 }
 
 double end_of_animation(const Scene& scene) {
-  double end = 0;
+  double end = end_of_effects(scene);
   const auto extend = [&](const auto& parts) {
     for (const auto& part : parts) {
       if (!part.animation) continue;
@@ -160,6 +161,8 @@ Scene still_at(Scene scene, double frame, Warnings& warnings, Memo* memo) {
   timing.frame = frame;
   if (std::exchange(timing.vary_seed, false)) scene.settings.render.seed += static_cast<uint32_t>(frame);
   if (is_still(scene)) return scene;
+  if (!scene.effects.empty())
+    scene.moving_objects = std::make_shared<const std::vector<Object>>(scene.objects);
 
   const std::vector<uint32_t> order = parents_first(scene.objects);
   const auto seconds = [&](double time) { return (frame + (time - 0.5) * timing.shutter) / timing.fps; };

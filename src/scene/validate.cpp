@@ -9,6 +9,7 @@
 #include "ibl/probe.h"
 #include "scene/blur.h"
 #include "scene/check.h"
+#include "scene/effect.h"
 #include "scene/environment.h"
 #include "scene/keyed_values.h"
 #include "scene/placements.h"
@@ -210,6 +211,7 @@ void validate(const Scene& scene, Memo& memo) {
              [&](const Check& check, const Material& material) { check_material(check, material, scene); });
   check_material_graph(scene.materials);
   check_objects(scene, memo);
+  check_effects(scene);
   check_image_files(scene, lights);
 }
 

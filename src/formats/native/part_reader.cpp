@@ -397,6 +397,10 @@ void PartReader::define(uint32_t index, const Value& value) {
   if (copies != nullptr) make_copies(index, *copies);
 }
 
+uint32_t PartReader::material(const Value& value, const std::string& owner) {
+  return refer<Material>(value, owner);
+}
+
 template void PartReader::define<Camera>(uint32_t, const Value&);
 template void PartReader::define<Light>(uint32_t, const Value&);
 template void PartReader::define<Texture>(uint32_t, const Value&);

@@ -26,6 +26,9 @@ class PartReader {
   template <class Part>
   void change(uint32_t index, Table& table);
 
+  // By its name, or defined in place inside the table of `owner`.
+  uint32_t material(const Value& value, const std::string& owner);
+
   // Light links are read apart, once all the objects that they may name exist.
   void link(LightLinks& links, const Value& table);
 

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "formats/native/changes.h"
+#include "formats/native/effects.h"
 #include "formats/native/native.h"
 #include "formats/native/part_reader.h"
 #include "formats/native/passes.h"
@@ -107,7 +108,10 @@ void read_document(const Value& document, const std::filesystem::path& folder, S
   std::vector<const Value*> settings;
   for (const Setting& setting : settings_table()) {
     const Value* section = top.take(std::string_view(setting.key).substr(0, setting.key.find('.')));
-    if (section != nullptr && std::ranges::count(settings, section) == 0) settings.push_back(section);
+    if (section == nullptr) continue;
+    for (const Value* table : settings_in(*section)) {
+      if (std::ranges::count(settings, table) == 0) settings.push_back(table);
+    }
   }
   // A misspelt section is reported before the errors that follow from it.
   for (const char* key :
@@ -144,6 +148,7 @@ void read_document(const Value& document, const std::filesystem::path& folder, S
   for (const auto& [table, index] : lights) reader.link(scene.lights[index].traits.links, *table);
   for (const auto& [table, index] : objects) reader.link(scene.objects[index].traits.links, *table);
   for (const PlacedAsset& asset : assets) carry_lights(scene, asset);
+  read_effects(top.take("effects"), scene, reader);
   if (const Value* changes = top.take("change")) apply_changes(*changes, scene, reader);
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/files.h"
 #include "formats/native/document.h"
+#include "formats/native/effects.h"
 #include "formats/native/light_keys.h"
 #include "formats/native/material_keys.h"
 #include "formats/native/native.h"
@@ -195,7 +196,7 @@ class Writer {
     write_parts(scene_.textures, textures_);
     write_parts(scene_.materials, materials_);
     write_parts(scene_.objects, objects_);
-    return std::move(text_);
+    return std::move(text_) + spell_effects(scene_, objects_, materials_);
   }
 
  private:
@@ -218,7 +219,8 @@ class Writer {
       const size_t dot = setting.key.find('.');
       if (section != setting.key.substr(0, dot)) {
         section = setting.key.substr(0, dot);
-        text_ += fmt::format("\n[{}]\n", section);
+        const bool is_item = section == "effects" && !scene_.effects.empty();
+        text_ += is_item ? "\n[[effects]]\n" : fmt::format("\n[{}]\n", section);
       }
       line(setting.key.substr(dot + 1), setting.is_text ? toml_string(value) : value);
     }
