@@ -26,9 +26,9 @@ for mode in sprites traced; do
   picture "bucket-$mode" 116 --camera bucket --set effects.mode=$mode
 done
 picture flare 10 --camera flare
-detail heat 30 '[-2.6, 3.1, 7.5]' '[-3.5, 2.8, 3.4]' 40
+detail heat 30 '[-2.6, 3.1, 7.5]' '[-3.45, 3.05, 3.4]' 36
 detail smoke 560 '[2.5, 2.4, 6.5]' '[1.1, 3.9, 1]' 55
 detail dust 536 '[4.5, 1.5, 8]' '[1.5, 0.9, 0]' 50
-detail ground 402 '[-6, 4, 10]' '[-9.6, 1.7, 4]' 55
-detail container 490 '[4, 5, 4.5]' '[0, 1.8, 0]' 50
+detail ground 402 '[-5.5, 4.6, 10.5]' '[-9.2, 2.1, 2.2]' 55
+detail container 562 '[6.5, 5, 5]' '[2.6, 1.8, 0]' 50
 detail heap 860 '[15, 4.6, 4.5]' '[13, 1.8, -3.4]' 55

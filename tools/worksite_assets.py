@@ -74,8 +74,9 @@ class Machines:
 
     def animate(self, key: str, axis: int, times: Array, values: Array) -> None:
         """The part that was added last."""
+        vector = ", ".join("{:.2f}" if i == axis else "0" for i in range(3))
         rows = [
-            f"{{ time = {time:g}, {key} = [{', '.join(f'{value:.2f}' if i == axis else '0' for i in range(3))}] }},"
+            f"{{ time = {time:g}, {key} = [{vector.format(value)}] }},"
             for time, value in zip(times, values, strict=True)
         ]
         lines = "".join(f"  {' '.join(rows[i : i + 2])}\n" for i in range(0, len(rows), 2))

@@ -62,9 +62,10 @@ def house() -> list[Solid]:
     ]
     levels = [(0.06, 0.98), (0, 1.06), (0, 1.85), (0.05, 1.98), (0.16, 2.04)]
     rings = [[(x, y, z) for x, z in inset(tail[::-1], by)] for by, y in levels]
+    waist = [(x, 1.3, z) for x, _, z in rings[1]]
     parts = [
-        loft(rings[:2] + [[(x, 1.3, z) for x, _, z in rings[1]]], DARK),
-        loft([[(x, 1.3, z) for x, _, z in rings[1]], *rings[2:]], YELLOW),
+        loft([*rings[:2], waist], DARK),
+        loft([waist, *rings[2:]], YELLOW),
         box((-1.5, 0.98, -1.25), (1.35, 1.16, 1.25), DARK, 0.03),
         box((-1.49, 1.16, -1.22), (-0.3, 2.02, 1.22), YELLOW, 0.07),
         box((-1.45, 2, -0.75), (-0.5, 2.2, 0.7), DARK, 0.08),

@@ -105,7 +105,7 @@ class Canvas {
 
 void add_matter(std::span<const Sprite> puffs, uint32_t voxels, Medium& medium) {
   const Canvas canvas(puffs, voxels);
-  const auto differs = [&](const Sprite& puff) { return puff.color != puffs[0].color; };
+  const auto differs = [&](const Sprite& puff) { return !(puff.color == puffs[0].color); };
   const bool is_mixed = std::ranges::any_of(puffs, differs);
   std::vector<float> density(canvas.count());
   std::vector<Color> albedo(is_mixed ? canvas.count() : 0, {0, 0, 0});

@@ -123,7 +123,8 @@ double Conveyor::step(double seconds, const Vec3f& /*up*/) {
     parcels_.back() -= part;
     fallen += part;
     left -= move;
-    if ((advance_ += move) < 1 - 1e-9) continue;
+    advance_ += move;
+    if (advance_ < 1 - 1e-9) continue;
     fallen += parcels_.back();
     parcels_.pop_back();
     parcels_.push_front(0);

@@ -50,7 +50,7 @@ void Swarm::emit(double amount, float seconds, const Source& birth) {
   owed_ += amount * emitter_.rate;
   const double count = std::floor(owed_);
   owed_ -= count;
-  add(static_cast<size_t>(count), 0, seconds, birth);
+  add(static_cast<size_t>(count), 0.0, seconds, birth);
 }
 
 void Swarm::emit_burst(const Source& birth) { add(emitter_.burst, 0, 0, birth); }
