@@ -1,17 +1,18 @@
-"""Efficiency, 1 / (relative MSE x seconds), beside Mitsuba 3 at its best."""
+"""Efficiency, 1 / (relative MSE x seconds), beside Mitsuba 3 at its best and, in a cloud, Cycles."""
 
 import json
 import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 from statistics import geometric_mean, median
 
+from cycles_peer import Cycles
 from metrics import Pixels, agreement, relative_mse
 from renderers import Lambent, Mitsuba, Renderer, Run
-from scenes import WORK, Scene
+from scenes import CLOUD, WORK, Scene
 
 RUNS = 5
 TRUTH_SEED = 100
@@ -88,11 +89,21 @@ def _cpu() -> str:
     return f"{len(names)} cores of {names[0]}, {isa}" if names else isa
 
 
+def _contests(
+    scenes: Sequence[Scene], lambent: Lambent, seconds: float
+) -> Iterator[tuple[Scene, Mitsuba | Cycles]]:
+    for scene in scenes:
+        small = scene.reduced(4)
+        yield small, _best_mitsuba(small, lambent, seconds)
+        if scene == CLOUD:  # Elsewhere its materials are not the same.
+            yield small, Cycles()
+
+
 def report(scenes: Sequence[Scene], lambent: Lambent, seconds: float) -> bool:
     """Prints the table. Returns whether the two renderers' images agree, as the measure assumes."""
-    rows, ratios, agreed = [], [], True
-    for scene in (scene.reduced(4) for scene in scenes):
-        peer = _best_mitsuba(scene, lambent, seconds)
+    rows, agreed = [], True
+    ratios: dict[str, float] = {}  # To the better peer.
+    for scene, peer in _contests(scenes, lambent, seconds):
         ours, theirs = Side(_spp_for(lambent, scene, seconds), []), Side(_spp_for(peer, scene, seconds), [])
         for seed, run in enumerate(peer.runs(scene, theirs.spp, range(RUNS + 1))):
             print(f"  {scene.name}: run {seed + 1} of {RUNS + 1}", file=sys.stderr)
@@ -101,9 +112,10 @@ def report(scenes: Sequence[Scene], lambent: Lambent, seconds: float) -> bool:
         truth = _truth(lambent, scene, 4 * ours.spp)
         match = agreement([run.image for run in ours.runs], [run.image for run in theirs.runs])
         agreed &= abs(match.mean_ratio - 1) < 0.01
-        ratios.append(ours.efficiency(truth) / theirs.efficiency(truth))
+        ratio = ours.efficiency(truth) / theirs.efficiency(truth)
+        ratios[scene.name] = min(ratio, ratios.get(scene.name, ratio))
         rows.append(
-            f"| {scene.name} | **{ratios[-1]:.1f}x** "
+            f"| {scene.name} | **{ratio:.1f}x** "
             f"| {ours.efficiency(truth):.4g} / {theirs.efficiency(truth):.4g} "
             f"| {ours.megasamples_per_second():.2f} / {theirs.megasamples_per_second():.2f} "
             f"| {ours.spp} / {theirs.spp} | {ours.start_seconds():.2f} / {theirs.start_seconds():.2f} "
@@ -112,8 +124,8 @@ def report(scenes: Sequence[Scene], lambent: Lambent, seconds: float) -> bool:
     print(f"\nLambent / Mitsuba {version('mitsuba')} on {_cpu()}\n")
     print(
         "| Scene | Ratio | Efficiency | Million samples/s | Samples per pixel | Start-up, s "
-        "| Peak memory, MB | Ratio of image means | Mitsuba's best options |"
+        "| Peak memory, MB | Ratio of image means | Peer, or Mitsuba's best options |"
     )
     print("|---" * 9 + "|", *rows, sep="\n")
-    print(f"\nGeometric mean: **{geometric_mean(ratios):.1f}x**")
+    print(f"\nGeometric mean: **{geometric_mean(ratios.values()):.1f}x**")
     return agreed

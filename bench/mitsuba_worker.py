@@ -50,7 +50,10 @@ def main() -> None:
     mi.set_variant(job["variant"])
     os.chdir(Path(job["file"]).parent)
     mi.file_resolver().prepend(str(Path.cwd()))
-    scene = mi.load_string(_scene_text(job))
+    text = _scene_text(job) if job["rewrites"] else ""
+    idle_memory, began = _peak_memory(), time.perf_counter()
+    scene = mi.load_string(text) if text else mi.load_file(job["file"])
+    load_seconds = time.perf_counter() - began
 
     def render(seed: int) -> tuple[Any, float]:
         began = time.perf_counter()
@@ -63,7 +66,15 @@ def main() -> None:
     for line in sys.stdin:
         image, seconds = render(int(line))
         start = start_seconds + max(warm_up - seconds, 0)
-        np.savez(job["result"], image=image, seconds=seconds, start_seconds=start, peak_memory=_peak_memory())
+        np.savez(
+            job["result"],
+            image=image,
+            seconds=seconds,
+            start_seconds=start,
+            peak_memory=_peak_memory(),
+            first_image_seconds=load_seconds + (warm_up or seconds),
+            idle_memory=idle_memory,
+        )
         print("rendered", flush=True)
 
 

@@ -24,6 +24,10 @@ class Run:
     start_seconds: float
     """From the start of the process to that of rendering: loading, building, compiling."""
     peak_memory: int
+    first_image_seconds: float = 0
+    """Loading, preparing and the first render. A peer's start and imports do not count."""
+    idle_memory: int = 0
+    """What a peer takes before it is given a scene."""
 
 
 def read_rgb(path: Path) -> Pixels:
@@ -39,21 +43,24 @@ class Renderer(Protocol):
 class Lambent:
     program: Path = ROOT / "build" / "release" / "bin" / "lambent"
     options: tuple[str, ...] = ()
+    overlays: tuple[str, ...] = ()
 
     def render(self, scene: Scene, spp: int, seeds: Sequence[int]) -> list[Run]:
         return [self._render(scene, spp, seed) for seed in seeds]
 
     def _render(self, scene: Scene, spp: int, seed: int) -> Run:
         image, report = WORK / "lambent.exr", WORK / "lambent.json"
-        command = [str(self.program), "render", str(scene.file), "-o", str(image), "--stats", str(report)]
+        command = [str(self.program), "render", str(scene.file), *self.overlays]
+        command += ["-o", str(image), "--stats", str(report)]
         command += ["--resolution", f"{scene.width}x{scene.height}", "--spp", str(spp), "--seed", str(seed)]
         command += ["--filter", "box", "--set", "film.half=false", *self.options]
         began = time.perf_counter()
-        _run(command)
+        run_command(command)
         whole = time.perf_counter() - began
         stats = json.loads(report.read_text())
         seconds = stats["seconds"]["render"]
-        return Run(read_rgb(image), seconds, whole - seconds, stats["peak_memory_bytes"])
+        first_image = whole - stats["seconds"].get("write", 0)
+        return Run(read_rgb(image), seconds, whole - seconds, stats["peak_memory_bytes"], first_image)
 
 
 @dataclass(frozen=True)
@@ -62,6 +69,8 @@ class Mitsuba:
     sampler: str = "independent"
     rr_depth: int = 5
     timed: bool = True
+    rewrites: bool = True
+    """False leaves a scene's own film, sampler and roulette."""
 
     def __str__(self) -> str:
         return f"{self.variant.split('_')[0]}, {self.sampler}, rr_depth {self.rr_depth}"
@@ -77,22 +86,27 @@ class Mitsuba:
         job |= {"spp": spp, "result": str(result), "began": time.time()}
         llvm = next((Path(sys.prefix) / "lib").glob("libLLVM.so.19*"))
         command = [sys.executable, str(Path(__file__).with_name("mitsuba_worker.py")), json.dumps(job)]
-        environment = os.environ | {"DRJIT_LIBLLVM_PATH": str(llvm)}
-        pipe = subprocess.PIPE
-        with subprocess.Popen(command, env=environment, stdin=pipe, stdout=pipe, text=True) as worker:
-            assert worker.stdin
-            assert worker.stdout
-            for seed in seeds:
-                print(seed, file=worker.stdin, flush=True)
-                if not any(line.endswith("rendered\n") for line in worker.stdout):  # Its warnings come too.
-                    raise SystemExit(f"Mitsuba could not render {scene.file}")
-                with np.load(result) as saved:
-                    seconds, start = float(saved["seconds"]), float(saved["start_seconds"])
-                    run = Run(saved["image"], seconds, start, int(saved["peak_memory"]))
-                yield run
+        return worker_runs(command, {"DRJIT_LIBLLVM_PATH": str(llvm)}, result, seeds)
 
 
-def _run(command: Sequence[str]) -> None:
+def worker_runs(
+    command: Sequence[str], variables: dict[str, str], result: Path, seeds: Sequence[int]
+) -> Iterator[Run]:
+    """A worker reads a seed, saves the fields of a Run in `result`, and says "rendered"."""
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, env=os.environ | variables, stdin=pipe, stdout=pipe, text=True) as worker:
+        assert worker.stdin
+        assert worker.stdout
+        for seed in seeds:
+            print(seed, file=worker.stdin, flush=True)
+            if not any(line.endswith("rendered\n") for line in worker.stdout):  # Its warnings come too.
+                raise SystemExit(f"{' '.join(command)}\nfailed")
+            with np.load(result) as saved:
+                run = Run(saved["image"], **{name: saved[name].item() for name in saved if name != "image"})
+            yield run
+
+
+def run_command(command: Sequence[str]) -> None:
     WORK.mkdir(parents=True, exist_ok=True)
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode != 0:

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "base/memory.h"
 #include "formats/gltf/animations.h"
 #include "formats/gltf/materials.h"
 #include "formats/gltf/views.h"
@@ -186,6 +187,8 @@ class SceneBuilder {
     const std::vector<Transform> instances = read_instances(document_, instancing["attributes"]);
     if (scene_.objects.size() + instances.size() * shapes.size() > kMostObjects)
       node.fail("takes the scene past the limit of {} objects", kMostObjects);
+    if (const size_t added = instances.size() * shapes.size(); added > scene_.objects.size())
+      reserve_large(scene_.objects, 2 * added);  // What is not written costs no memory.
     size_t number = 0;
     for (const Transform& instance : instances) {
       for (const Object& shape : shapes) {
