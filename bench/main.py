@@ -14,6 +14,8 @@ import extraction
 import farm
 import frontends
 import gather
+import gltf_parity
+import load
 import media
 import parity
 import passes
@@ -43,11 +45,13 @@ def _plain(ours: Lambent) -> Lambent:
 # Each returns False if a check of its own fails.
 BENCHMARKS: dict[str, Callable[[argparse.Namespace, Lambent], bool | None]] = {
     "efficiency": lambda args, ours: efficiency.report(
-        _mitsuba_scenes(args, scenes.TIMED), _plain(ours), args.seconds
+        _mitsuba_scenes(args, [*scenes.TIMED, scenes.CLOUD]), _plain(ours), args.seconds
     ),
     "parity": lambda args, ours: parity.report(_mitsuba_scenes(args, scenes.ALL), _plain(ours), args.spp),
     "pbrt": lambda args, ours: pbrt_parity.report(args.scene, ours, args.spp),
     "caustics": lambda args, ours: caustics.report(args.scene, ours, args.seconds / 2),
+    "gltf": lambda args, ours: gltf_parity.report(args.scene, ours, 8 * args.spp),
+    "load": lambda args, ours: load.report(args.scene, ours, args.share),
     "passes": lambda _, ours: passes.report(scenes.STAIRCASE, _plain(ours)),
     "gather": lambda args, ours: gather.report(
         [scene.reduced(2) for scene in _mitsuba_scenes(args, gather.SCENES)], ours
@@ -70,6 +74,7 @@ def main() -> int:
     parser.add_argument("--scene", action="append", default=[], help="only this one; may be repeated")
     parser.add_argument("--seconds", type=float, default=6, help="efficiency: about how long each run takes")
     parser.add_argument("--spp", type=int, default=32, help="parity and pbrt: samples per pixel of each seed")
+    parser.add_argument("--share", type=float, default=1, help="load: of the generated scenes' full size")
     parser.add_argument("--program", type=Path, default=Lambent.program, help="another build of lambent")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="passed to lambent")
     args = parser.parse_args()

@@ -166,7 +166,7 @@ class Shooting {
     warnings_.show();
 
     if (renderer_) renderer_->update(scene, warnings_);
-    Renderer& renderer = renderer_ ? *renderer_ : renderer_.emplace(scene, warnings_);
+    Renderer& renderer = renderer_ ? *renderer_ : renderer_.emplace(std::exchange(scene, {}), warnings_);
     scene = {};  // The renderer has its own copy of the meshes.
     stats_.prepare_seconds += preparing.seconds();
     stats_.indirect_seconds += renderer.indirect_seconds();

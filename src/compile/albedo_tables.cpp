@@ -118,6 +118,19 @@ uint32_t AlbedoTables::tables_by_ior(Interface interface) {
 }
 
 void AlbedoTables::append_table(const Interface& interface) {
+  const auto& [kind, beckmann, anisotropic, alphas, ior] = interface;
+  const auto [alpha_u, alpha_v] = alphas.value_or(std::pair(-1.f, -1.f));
+  const Memo::Key key("albedos", kind, beckmann, anisotropic, alpha_u, alpha_v, ior);
+  if (const auto known = memo_ != nullptr ? memo_->find<std::vector<Vec4f>>(key) : nullptr) {
+    entries_.insert(entries_.end(), known->begin(), known->end());
+    return;
+  }
+  const auto first = static_cast<ptrdiff_t>(entries_.size());
+  integrate_table(interface);
+  if (memo_ != nullptr) memo_->keep(key, std::vector(entries_.begin() + first, entries_.end()));
+}
+
+void AlbedoTables::integrate_table(const Interface& interface) {
   const kernel::AlbedoGrid grid(!interface.alphas, interface.anisotropic);
   const uint32_t sides = interface.kind == Kind::kGlass || interface.kind == Kind::kGlassLayer ? 2 : 1,
                  roughnesses = grid.along_u * grid.along_v;

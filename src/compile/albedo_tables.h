@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/memo.h"
 #include "math/vector.h"
 
 namespace lambent::compiler {
@@ -30,7 +31,7 @@ struct Interface {
 // Computes the tables of kernel/lobes/albedo.h by sampling the kernel's own microfacets.
 class AlbedoTables {
  public:
-  explicit AlbedoTables(std::vector<Vec4f>& entries) : entries_(entries) {}
+  explicit AlbedoTables(std::vector<Vec4f>& entries, Memo* memo = nullptr) : entries_(entries), memo_(memo) {}
 
   // The index of the table's first entry.
   uint32_t table(const Interface& interface);
@@ -43,8 +44,10 @@ class AlbedoTables {
 
  private:
   void append_table(const Interface& interface);
+  void integrate_table(const Interface& interface);
 
   std::vector<Vec4f>& entries_;
+  Memo* memo_;
   std::map<Interface, uint32_t> tables_;
 };
 

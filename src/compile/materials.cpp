@@ -62,7 +62,7 @@ LobeLabels compile_materials(const Pieces& pieces, TextureTable& textures, Mediu
                              kernel::FlatScene& flat) {
   textures.read_attributes_of(pieces.list);
   LobeLabels labels;
-  AlbedoTables albedos(flat.albedos);
+  AlbedoTables albedos(flat.albedos, &textures.memo());
   const auto add = [&](Program program, uint32_t sides) {
     add_material(program, sides, flat);
     labels.push_back(std::move(program.labels));

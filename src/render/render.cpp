@@ -55,7 +55,8 @@ std::unique_ptr<transport::Launcher> with_caustics(std::unique_ptr<transport::La
 
 struct Renderer::Parts {
   // Leaves `previous`, if there is one, to be dropped or given back its tables.
-  void prepare(const Scene& source, Warnings& warnings, Parts* previous) {
+  void prepare(const Scene& source, Warnings& warnings, Parts* previous,
+               std::vector<Object>* spent = nullptr) {
     settings = source.settings.render;
     arena = previous != nullptr && previous->settings.threads == settings.threads
                 ? previous->arena
@@ -74,6 +75,8 @@ struct Renderer::Parts {
       sprites = director->take_overlay(scene);
       const transport::Launcher* earlier = previous != nullptr ? previous->on_device : nullptr;
       const bool gathers = settings.integrator == Integrator::kGather;
+      // The gatherer alone reads the objects from here on.
+      if (spent != nullptr && !gathers) *spent = std::vector<Object>();
       if (gathers && settings.device == Device::kCuda)
         warnings.add({}, "the integrator 'gather' runs on the CPU");
       launcher = settings.device == Device::kCuda && !gathers
@@ -99,6 +102,11 @@ struct Renderer::Parts {
 
 Renderer::Renderer(const Scene& scene, Warnings& warnings) : parts_(std::make_unique<Parts>()) {
   parts_->prepare(scene, warnings, nullptr);
+}
+
+Renderer::Renderer(Scene&& scene, Warnings& warnings) : parts_(std::make_unique<Parts>()) {
+  Scene own = std::move(scene);
+  parts_->prepare(own, warnings, nullptr, &own.objects);
 }
 
 Renderer::~Renderer() = default;

@@ -67,6 +67,8 @@ class Renderer {
  public:
   // Throws Error. Keeps no reference to any argument.
   Renderer(const Scene& scene, Warnings& warnings);
+  // The same, but it frees the objects and their meshes before it builds the hierarchy, to save memory.
+  Renderer(Scene&& scene, Warnings& warnings);
   ~Renderer();
   Renderer(const Renderer&) = delete;
   Renderer& operator=(const Renderer&) = delete;

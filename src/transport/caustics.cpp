@@ -130,6 +130,7 @@ class CausticLauncher final : public Launcher {
       const PhotonYield yield = run_trial(scout, trial_size);
       if (noise_without_photons(yield, brightness(yield, trial_size / 4)) < kBearableNoise) return;
     }
+    tracer_->expect_many();
     PhotonPilot pilot(scene_, *tracer_, kernel::PhotonMode::kCasting, aiming_size);
     if (!pilot.has_work()) return;
     PhotonYield yield;

@@ -31,6 +31,7 @@ PhotonMaps trace_photon_maps(const kernel::FlatScene& scene, PhotonTracer& trace
                              const PhotonBudget& budget) {
   PhotonMaps maps;
   if (budget.count == 0) return maps;
+  tracer.expect_many();
   const bool has_caustics = may_have_caustics(scene);
   // Where few paths leave a photon, the limit on paths ends the work.
   const auto limits = [&](uint64_t paths_per_photon) {

@@ -24,6 +24,8 @@ class PhotonTracer {
 
   // Adds to `batch` the job's paths from number `first` on. Several threads may call it at once.
   virtual void trace(const kernel::PhotonJob& job, uint32_t first, uint32_t count, PhotonBatch& batch) = 0;
+  // Builds what pays only when millions of paths are to come. Later results round differently.
+  virtual void expect_many() {}
   // Sets the media of every light.
   virtual void find_media(std::span<kernel::PhotonSource<float>> sources) = 0;
   // Samples of the path tracer, spread over the window.

@@ -115,7 +115,7 @@ class CpuLauncher final : public transport::Launcher {
   }
 
   std::unique_ptr<transport::PhotonTracer> photon_tracer() const override {
-    return std::make_unique<PhotonTracer>(scene_, hierarchy_.view(), *module_.stages);
+    return std::make_unique<PhotonTracer>(scene_, hierarchy_, *module_.stages);
   }
 
   void merge_with(const transport::PhotonRound* round) override {
@@ -246,8 +246,8 @@ class CpuLauncher final : public transport::Launcher {
 
   kernel::SceneView scene_;
   std::span<const kernel::Constants> sweeps_;
-  rays::Hierarchy hierarchy_;
-  rays::HierarchyView shapes_{};  // For this iteration.
+  mutable rays::Hierarchy hierarchy_;  // It builds its broad tree when asked.
+  rays::HierarchyView shapes_{};       // For this iteration.
   Module module_;
   std::optional<kernel::CausticsView> caustics_;
   tbb::enumerable_thread_specific<Workspace> workspaces_;

@@ -7,9 +7,9 @@
 
 namespace lambent::cpu {
 
-PhotonTracer::PhotonTracer(const kernel::SceneView& scene, const rays::HierarchyView& hierarchy,
+PhotonTracer::PhotonTracer(const kernel::SceneView& scene, rays::Hierarchy& hierarchy,
                            const StageTable& stages)
-    : scene_(scene), filmless_(scene), hierarchy_(hierarchy), stages_(stages) {
+    : scene_(scene), filmless_(scene), owner_(hierarchy), hierarchy_(hierarchy.view()), stages_(stages) {
   filmless_.has_glow = filmless_.sweep.collects_albedo = filmless_.is_whitted = false;
   filmless_.sweep.automaton_count = 0;
 }
