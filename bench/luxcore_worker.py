@@ -7,6 +7,8 @@ import time
 import numpy as np
 import pyluxcore as lux
 
+PATIENCE = 10
+
 
 def main() -> None:
     job = json.loads(sys.argv[1])
@@ -19,9 +21,14 @@ def main() -> None:
     session = lux.RenderSession(lux.RenderConfig(settings, scene))
     began = time.perf_counter()  # Starting traces the photon caches, and the few triangles take no time.
     session.Start()
-    while time.perf_counter() - began < job["seconds"]:
-        time.sleep(0.05)
+    time.sleep(job["seconds"])
+    session.UpdateStats()
+    # Some modes show nothing until they have finished a long first round.
+    while session.GetStats().Get("stats.renderengine.pass").GetInt() == 0:
+        time.sleep(0.1)
         session.UpdateStats()
+        if time.perf_counter() - began > PATIENCE * job["seconds"]:
+            break
     seconds = time.perf_counter() - began
     session.Stop()
     film = session.GetFilm()

@@ -74,6 +74,7 @@ class CausticLauncher final : public Launcher {
     return true;
   }
 
+  void expect(uint32_t samples) override { launcher_->expect(samples); }
   void collect(RenderState& state) override { launcher_->collect(state); }
   std::unique_ptr<PhotonTracer> photon_tracer() const override { return launcher_->photon_tracer(); }
   std::string name() const override { return launcher_->name(); }
@@ -140,12 +141,9 @@ class CausticLauncher final : public Launcher {
                 ? options_.rate
                 : std::clamp(2 * std::sqrt(yield.variance) / brightness(yield, 1024), 1. / 16, 2.);
     // Short rounds keep a large image's photons within their memory.
-    constexpr double kBytesPerPath = 256;
-    while (longest_round_ > 1 &&
-           round_paths(longest_round_) * kBytesPerPath > static_cast<double>(options_.bytes))
-      longest_round_ /= 2;
-    rate_ = std::min(rate_,
-                     static_cast<double>(options_.bytes) / kBytesPerPath / static_cast<double>(pixels_) * 2);
+    const double most_paths = static_cast<double>(options_.bytes) / std::max(yield.bytes_per_path * 1.1, 1.0);
+    while (longest_round_ > 1 && round_paths(longest_round_) > most_paths) longest_round_ /= 2;
+    rate_ = std::min(rate_, most_paths / static_cast<double>(pixels_));
     round_.emplace(pilot.plan());
   }
 

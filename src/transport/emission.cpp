@@ -187,9 +187,14 @@ std::vector<Bounds> object_bounds(const kernel::FlatScene& scene) {
   tbb::parallel_for(size_t{0}, objects.size(), [&](size_t i) {
     if (scene.body_meshes[i] == kNone) return;
     const kernel::Body<float>& body = scene.bodies[i];
-    objects[i] = meshes[scene.body_meshes[i]];
-    if ((body.flags & kernel::kIsInstance) != 0)
-      objects[i] = transformed(objects[i], as<double>(scene.transforms[body.transform]));
+    const Bounds& local = meshes[scene.body_meshes[i]];
+    const kernel::Movement<float> movement =
+        scene.has_motion ? scene.movements[i] : kernel::Movement<float>{body.transform, 0, 0, 0};
+    for (uint32_t step = 0; step <= movement.pose_spans; ++step) {
+      objects[i].grow((body.flags & kernel::kIsInstance) != 0
+                          ? transformed(local, as<double>(scene.transforms[movement.first_pose + step]))
+                          : local);
+    }
   });
   for (const Quadric& quadric : scene.quadrics) {
     if (quadric.disc_radius2 <= 1) objects[quadric.object] = quadric.bounds;

@@ -140,6 +140,7 @@ PhotonYield PhotonPilot::run_trial(uint32_t paths, const kernel::PhotonReach& re
   });
 
   PhotonYield yield;
+  yield.bytes_per_path = static_cast<double>(store_.bytes()) * share;
   std::vector<double> by_light(emission.light_count);
   std::vector<Target> useful;
   for (size_t b = 0; b < batches.size(); ++b) {

@@ -9,6 +9,7 @@ namespace lambent::transport {
 struct PhotonYield {
   double light = 0;
   double variance = 0;  // Of a sample, were there one photon path for each.
+  double bytes_per_path = 0;
   // For each photon, its light and the value of the path tracer's sample that finds the same.
   std::vector<std::pair<float, float>> rivals;
 };

@@ -73,8 +73,7 @@ void PhotonStore::trace(PhotonTracer& tracer, const kernel::PhotonJob& job, cons
   batch_size_ = std::clamp<size_t>(std::bit_floor(scale / 8), 64, 8192);
   const uint32_t wanted = (limits.paths + batch_size_ - 1) / batch_size_;
   batch_count_ = 0;
-  photons_ = rays_ = 0;
-  size_t bytes = 0;
+  photons_ = bytes_ = rays_ = 0;
   // A first wave that is safe unless paths leave many photons each; later ones take half of the room left.
   for (size_t wave = std::max<size_t>(scale / batch_size_, 1); wave > 0 && batch_count_ < wanted;) {
     const uint32_t first = batch_count_;
@@ -91,14 +90,14 @@ void PhotonStore::trace(PhotonTracer& tracer, const kernel::PhotonJob& job, cons
     });
     for (const PhotonBatch& batch : batches().subspan(first)) {
       photons_ += batch.photons.size();
-      bytes += batch.photons.size() * kBytesPerPhoton + batch.events.size() * kBytesPerEvent;
+      bytes_ += batch.photons.size() * kBytesPerPhoton + batch.events.size() * kBytesPerEvent;
       rays_ += batch.rays;
     }
     const auto room = [&](size_t used, size_t limit) {
       return used >= limit ? 0 : (limit - used) / (used / batch_count_ + 1);
     };
     const size_t left =
-        std::min({room(photons_, limits.photons), room(bytes, limits.bytes), size_t{2} * wanted});
+        std::min({room(photons_, limits.photons), room(bytes_, limits.bytes), size_t{2} * wanted});
     wave = (left + 1) / 2;
   }
   paths_ = batch_count_ * batch_size_;

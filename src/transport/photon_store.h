@@ -29,6 +29,7 @@ class PhotonStore {
   std::span<PhotonBatch> batches() { return std::span(batches_).first(batch_count_); }
   uint32_t paths() const { return paths_; }
   uint32_t batch_size() const { return batch_size_; }
+  size_t bytes() const { return bytes_; }
   uint64_t rays() const { return rays_; }
 
  private:
@@ -47,7 +48,7 @@ class PhotonStore {
   std::vector<std::vector<Entry>> entries_;  // By batch,
   std::vector<Entry> parted_;                // and then by the high bits of their buckets.
   uint32_t batch_count_ = 0, batch_size_ = 0, paths_ = 0;
-  size_t photons_ = 0;
+  size_t photons_ = 0, bytes_ = 0;
   uint64_t rays_ = 0;
 };
 
