@@ -32,7 +32,7 @@ OUR_MATERIALS = {
     "mirror": "type = 'conductor', color = 1, specular_tint = [0.9, 0.75, 0.45]",
     "lamp": f"type = 'diffuse', color = 0, emission = {LAMP_RADIANCE}",
 }
-LUXCORE_MATERIALS = {
+LUXCORE_MATERIALS: dict[str, dict[str, object]] = {
     "matte": {"type": "matte", "kd": "0.6 0.6 0.6"},
     "glass": {"type": "glass", "interiorior": 1.5, "exteriorior": 1},
     "water": {"type": "glass", "interiorior": 1.33, "exteriorior": 1},
@@ -192,9 +192,7 @@ def report(names: Sequence[str], lambent: Lambent, seconds: float) -> None:
     if unknown := [name for name in names if name not in SCENES]:
         raise SystemExit(f"no caustic scene is called {unknown[0]}; use one of {', '.join(SCENES)}")
     WORK.mkdir(parents=True, exist_ok=True)
-    print(
-        "| Scene | Renderer | Seconds | Relative MSE | Median difference of blocks | Lambent's efficiency over it |"
-    )
+    print("| Scene | Renderer | Seconds | Relative MSE | Median block difference | Our efficiency over it |")
     print("|---" * 6 + "|")
     for name in names or SCENES:
         scene, description = _write(name)
@@ -209,7 +207,8 @@ def report(names: Sequence[str], lambent: Lambent, seconds: float) -> None:
         rows = {label: _measure(each, truth, label.startswith("Lambent")) for label, each in runs.items()}
         ours = rows["Lambent"][0] * rows["Lambent"][1]
         for label, (error, took, difference) in rows.items():
+            ratio = error * took / ours
             print(
-                f"| {name} | {label} | {took:.1f} | {error:.2g} | {difference:.1%} | {error * took / ours:.1f} |",
+                f"| {name} | {label} | {took:.1f} | {error:.2g} | {difference:.1%} | {ratio:.1f} |",
                 flush=True,
             )

@@ -1,5 +1,7 @@
 #include <tbb/task_arena.h>
 
+#include <algorithm>
+
 #include "backends/cpu/launcher.h"
 #include "backends/cuda/launcher.h"
 #include "compile/compile.h"
