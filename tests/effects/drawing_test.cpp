@@ -1,11 +1,12 @@
 #include <tbb/task_arena.h>
 
-#include <random>
+#include <algorithm>
 
 #include "backends/cpu/launcher.h"
 #include "compile/film.h"
 #include "compile/fingerprint.h"
 #include "effects/compositor.h"
+#include "effects/patterns.h"
 #include "render/finish.h"
 #include "render/harness.h"
 #include "render/overlay_file.h"
@@ -105,8 +106,7 @@ TEST(Sprites, FadeAsTheCameraEntersThem) {
 }
 
 TEST(Sprites, AreBlendedInOrderOfDepthOnEveryThreadCountAndInstructionSet) {
-  std::mt19937 random(1);
-  const auto uniform = [&] { return std::uniform_real_distribution<float>()(random); };
+  effects::Dice uniform(1);
   std::vector<Sprite> sprites;
   for (int i = 0; i < 200; ++i) {
     const Vec3f position{24 * uniform() - 12, 24 * uniform() - 12, -10 - 10 * uniform()};
@@ -116,12 +116,12 @@ TEST(Sprites, AreBlendedInOrderOfDepthOnEveryThreadCountAndInstructionSet) {
     sprites.back().solid = i % 7 == 0;
   }
   Drawing painter;
-  std::vector<Sprite> far_first = sprites;
-  std::ranges::sort(far_first, {}, [](const Sprite& sprite) { return sprite.position.z; });
-  std::erase_if(far_first, [](const Sprite& sprite) { return sprite.solid; });
-  for (const Sprite& sprite : far_first) painter.behind = painter.draw({sprite});
-  std::ranges::shuffle(far_first, random);
-  EXPECT_LT(largest_difference(Drawing().draw(far_first), painter.behind), 1e-3);
+  std::vector<Sprite> soft = sprites;
+  std::erase_if(soft, [](const Sprite& sprite) { return sprite.solid; });
+  const Image at_once = Drawing().draw(soft);
+  std::ranges::sort(soft, {}, [](const Sprite& sprite) { return sprite.position.z; });
+  for (const Sprite& sprite : soft) painter.behind = painter.draw({sprite});
+  EXPECT_LT(largest_difference(at_once, painter.behind), 1e-3);
 
   Drawing drawing;
   const Image image = tbb::task_arena(1).execute([&] { return drawing.draw(sprites); });
