@@ -80,7 +80,8 @@ def _surface(bsdf: ET.Element) -> Any:
     tree = material.node_tree
     inner = [*bsdf.iter("bsdf")][-1]
     kind = inner.attrib["type"]
-    rgb, texture = inner.find("rgb"), inner.find("texture")
+    rgb = next((rgb for rgb in inner.findall("rgb") if rgb.attrib["name"].endswith("reflectance")), None)
+    texture = inner.find("texture")
     color = [*_triple("0.5" if rgb is None else rgb.attrib["value"]), 1]
     if texture is not None:
         image = _node(tree, "TexImage")

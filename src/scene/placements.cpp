@@ -188,7 +188,8 @@ std::vector<Placement> placements(const Scene& scene) {
   reserve_large(all, hierarchy.copies());
   uint64_t poses = 0;
   hierarchy.for_each_placement([&](const Placement& placement) {
-    if (placement.poses && (poses += placement.poses->size()) > kMostPoses) {
+    if (placement.poses) poses += placement.poses->size();
+    if (poses > kMostPoses) {
       throw Error(scene.objects[placement.object].location,
                   "motion blur takes the scene past the limit of {} million poses; shorten the shutter, or "
                   "turn fewer copies",
