@@ -52,9 +52,10 @@ def _peer(*arguments: object) -> tuple[str, list[float]]:
 
 
 def _print_times(what: str, times: dict[str, list[float]]) -> None:
-    print(f"| {what} | Milliseconds | Times Lambent's |\n|---|---|---|")
+    print(f"| {what} | Milliseconds | Times the first |\n|---|---|---|")
+    first = median(next(iter(times.values())))
     for name, seconds in times.items():
-        print(f"| {name} | {1e3 * median(seconds):.1f} | {median(seconds) / median(times['Lambent']):.1f} |")
+        print(f"| {name} | {1e3 * median(seconds):.1f} | {median(seconds) / first:.1f} |")
 
 
 def _print_growth(what: str, seconds: dict[int, float]) -> None:
@@ -101,14 +102,15 @@ def _step(timer: Path, folder: Path) -> bool:
         (folder / "particles.toml").write_text(PARTICLE_SCENE.format(count=count, collides=collides))
         return _ours(timer, "step", folder / "particles.toml", 8)
 
-    times: dict[str, list[float]] = {"Lambent": []}
+    times: dict[str, list[float]] = {}
     for _ in range(ROUNDS):
-        times["Lambent"] += ours(PARTICLES)
+        times.setdefault("Lambent, no collisions", []).extend(ours(PARTICLES))
         times.setdefault("Lambent, colliding with a floor", []).extend(ours(PARTICLES, "true"))
         name, seconds = _peer("step", PARTICLES, 5)
-        times.setdefault(name, []).extend(seconds)
+        times.setdefault(f"{name}, no collisions", []).extend(seconds)
     _print_times(f"A step of {PARTICLES:,} particles", times)
-    _print_growth("Particles", {count: median(ours(count)) for count in (int(PARTICLES * s) for s in SCALES)})
+    counts = [int(PARTICLES * scale) for scale in SCALES]
+    _print_growth("Particles, no collisions", {count: median(ours(count)) for count in counts})
     return True
 
 

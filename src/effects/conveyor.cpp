@@ -113,7 +113,9 @@ void Conveyor::level_off() {
 double Conveyor::step(double seconds, const Vec3f& /*up*/) {
   if (speed_ > 0 && mass() > 0) mark_changed();
   level_off();
-  double fallen = 0;
+  // What a full belt has no room for falls off its end.
+  double fallen = std::max(parcels_.back() - full_parcel_, 0.0);
+  parcels_.back() -= fallen;
   // Soil leaves as its parcel crosses the end, and not in bursts.
   double left = std::min<double>(speed_ * seconds / parcel_length_, std::ssize(parcels_));
   while (left > 0) {

@@ -53,7 +53,7 @@ Simulation::Simulation(const Scene& scene, const Routines& routines)
     for (uint32_t role = 0; role < actor.swarms.size(); ++role) {
       if (!setup.has(static_cast<EmitterRole>(role))) continue;
       actor.swarms.at(role).emplace(setup.emitters.at(role), static_cast<float>(setup.scale),
-                                    hash(seed_of(actor.title, settings_.seed) + role));
+                                    hash(seed_of(actor.title, settings_.seed) + role), obstacles_);
     }
     make_holder(actor);
   }
@@ -221,8 +221,8 @@ void Simulation::move_soil(Actor& actor) {
                                      : draw_soil(actor, setup.flow * open);
   if (setup.kind == EffectKind::kConveyor) {
     auto& belt = static_cast<Conveyor&>(*actor.holder);
-    belt.feed(draw_soil(actor, (setup.flow > 0 || setup.from.empty() ? setup.flow : belt.full_flow()) * open),
-              seconds);
+    const double wanted = (setup.flow > 0 || setup.from.empty() ? setup.flow : belt.full_flow()) * open;
+    belt.feed(draw_soil(actor, std::min(wanted, belt.full_flow() * seconds)), seconds);
   }
   actor.swarm(EmitterRole::kGrains)
       .emit_soil(fallen, static_cast<float>(seconds), [&](Dice& dice, float share) {

@@ -16,6 +16,9 @@ constexpr float kSlack =
     0.12f;  // How near to a holder's soil a grain counts as in it, once it has hit a shape.
 constexpr float kGrip = 0.3f;    // The share of its sliding speed that a heavy particle loses in a bounce.
 constexpr float kLevel = 0.75f;  // The least Y of the normal of a surface on which spilled soil stays.
+// Seconds. A grain's own life starts when it lands, and one that has not by then is spilled.
+constexpr float kLongestFall = 30;
+constexpr float kStride = 0.25f, kMostStrides = 64;
 constexpr double kMostGrainsInAStep = 1e5;
 constexpr uint32_t kOneRollsIn = 6;  // Some grains give their mass to a heap and roll on down it.
 
@@ -43,8 +46,8 @@ void remove_expired(Block& block, std::vector<Landing>& landings) {
 
 }  // namespace
 
-Swarm::Swarm(const Emitter& emitter, float scale, uint32_t seed)
-    : emitter_(scaled(emitter, scale)), seed_(seed) {}
+Swarm::Swarm(const Emitter& emitter, float scale, uint32_t seed, const Obstacles& obstacles)
+    : emitter_(scaled(emitter, scale)), obstacles_(obstacles), seed_(seed) {}
 
 void Swarm::emit(double amount, float seconds, const Source& birth) {
   owed_ += amount * emitter_.rate;
@@ -81,9 +84,18 @@ void Swarm::add(size_t count, double mass_of_each, float seconds, const Source& 
     const Vec2f offset = sample_disc(dice.pair()) * emitter_.radius;
     const Vec3f heading = frame.to_world(sample_cap(dice.pair(), cap));
     const Vec3f velocity = carried + heading * (emitter_.speed * dice.around_one(emitter_.variety));
-    block.set(row, origin + frame.to_world({offset.x, offset.y, emitter_.height}) + velocity * lived,
-              velocity);
-    block.pace[row] = 1 / (emitter_.life * dice.around_one(emitter_.variety));
+    const Vec3f start = origin + frame.to_world({offset.x, offset.y, emitter_.height});
+    Vec3f position = start + velocity * lived;
+    if (emitter_.collides && lived > 0) {
+      // From where its source was as the step began. The next step makes it bounce.
+      const Vec3f from = start - carried * (seconds - lived);
+      const auto movers = obstacles_.movers_in({min(from, position), max(from, position)});
+      if (const auto contact = obstacles_.sweep(from, position, movers))
+        position = contact->point + contact->normal * kClearance;
+    }
+    block.set(row, position, velocity);
+    block.pace[row] =
+        1 / (mass_of_each > 0 ? kLongestFall : emitter_.life * dice.around_one(emitter_.variety));
     block.age[row] = min(lived * block.pace[row], 1.f);
     block.mass[row] = mass_of_each;
   }
@@ -102,22 +114,32 @@ bool Swarm::collide(Block& block, const Surroundings& around, const Holder* sour
   bool ended = false;
   for (uint32_t row = 0; row < block.count; ++row) {
     std::optional<Contact> contact = around.obstacles.sweep(before(row), block.position(row), movers);
-    const Vec3f reached = contact ? contact->point : block.position(row);
+    const Vec3f end = contact ? contact->point : block.position(row);
     const bool has_soil = block.mass[row] > 0;
+    const float slack = contact && has_soil ? kSlack : 0;
+    // A fast grain asks along its path, or it would jump over a thin holder.
+    const uint32_t strides =
+        has_soil ? to_uint(min(length(end - before(row)) / kStride, kMostStrides)) + 1 : 1;
     const PlacedHolder* entered = nullptr;
-    for (const PlacedHolder& place : around.holders) {
-      if (place.holder == source || !(has_soil || place.is_ground)) continue;
-      const auto touch = place.holder->touch(place.to_local.point(reached), contact && has_soil ? kSlack : 0);
-      if (!touch) continue;
-      contact = {place.to_world.point(touch->point), place.to_world.vector(touch->normal)};
-      entered = &place;
-      break;
+    Vec3f reached = end;
+    for (uint32_t left = strides; left-- > 0 && entered == nullptr;) {
+      reached = mix(end, before(row), to_float(left) / to_float(strides));
+      for (const PlacedHolder& place : around.holders) {
+        if (place.holder == source || !(has_soil || place.is_ground)) continue;
+        const auto touch = place.holder->touch(place.to_local.point(reached), left == 0 ? slack : 0);
+        if (!touch) continue;
+        contact = {place.to_world.point(touch->point), place.to_world.vector(touch->normal)};
+        entered = &place;
+        break;
+      }
     }
     if (!contact) continue;
 
     const auto& [point, normal, carried] = *contact;
     if (has_soil && (entered != nullptr || (normal.y > kLevel && length_squared(carried) == 0))) {
       landings.push_back({reached, std::exchange(block.mass[row], 0), entered, true});
+      block.age[row] = 0;
+      block.pace[row] = 1 / (emitter_.life * Dice(block.seed[row] + 2).around_one(emitter_.variety));
       if (entered != nullptr && !(entered->is_ground && block.seed[row] % kOneRollsIn == 0))
         block.age[row] = 1, ended = true;
     }

@@ -37,7 +37,8 @@ struct Landing {
 // The particles of one emitter. Blocks move apart from one another, so the thread count changes nothing.
 class Swarm {
  public:
-  Swarm(const Emitter& emitter, float scale, uint32_t seed);
+  // `obstacles` must outlive it.
+  Swarm(const Emitter& emitter, float scale, uint32_t seed, const Obstacles& obstacles);
 
   // birth(dice, share) places a particle that is born that share of the way through the last step.
   using Source = std::function<Birth(Dice&, float)>;
@@ -61,6 +62,7 @@ class Swarm {
                std::vector<Landing>& landings) const;
 
   Emitter emitter_;
+  const Obstacles& obstacles_;
   uint32_t seed_, born_ = 0;
   double owed_ = 0;
   std::vector<std::unique_ptr<Block>> blocks_;

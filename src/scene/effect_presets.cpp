@@ -112,7 +112,7 @@ Emitter dust() {
 
 Emitter grains() {
   return {.rate = 6000,
-          .life = 3,
+          .life = 2,
           .radius = 0.03f,
           .speed = 0.5f,
           .cone = 35,

@@ -187,6 +187,27 @@ TEST(Soil, ThatMissesEveryHolderIsSpilled) {
   EXPECT_NEAR(run.mass("spilled"), 10, 1e-9);
 }
 
+TEST(Soil, NeitherLeaksThroughAFloorAtBirthNorVanishesInALongFall) {
+  const std::string pour = "[[effects]]\ntype = 'falling_soil'\nflow = 10\nstop = 1\n";
+  const std::string heap = "\n[[effects]]\nname = 'heap'\ntype = 'heap'\nposition = [0, -2, 0]\n";
+  EXPECT_EQ(Played(kFloor + pour + "position = [0, 0.05, 0]\ngrains.speed = 5" + heap, 3).mass("heap"), 0);
+  EXPECT_NEAR(Played(pour + "position = [0, 60, 0]" + heap, 6).mass("heap"), 10, 1e-9);
+}
+
+TEST(Conveyor, HoldsNoMoreThanAFullLoad) {
+  const std::string belt =
+      "[[effects]]\nname = 'belt'\ntype = 'conveyor'\npath = [[0, 0, 0], [4, 0, 0]]\n"
+      "flow = 2000\ngrains.rate = 10\n";
+  const double full = 1600 * 4 * 0.7 * 0.18 * 2 / 3;
+  EXPECT_NEAR(Played(belt, 5).mass("belt"), full, 0.03 * full);
+  const Played stopped(belt +
+                           "speed = 0\n[[effects]]\ntype = 'falling_soil'\nposition = [2, 0.5, 0]\n"
+                           "flow = 1000\nstop = 2\ngrains.rate = 100",
+                       3);
+  EXPECT_NEAR(stopped.mass("belt"), full, 0.03 * full);
+  EXPECT_NEAR(stopped.mass("supply"), -2000, 1e-6);
+}
+
 TEST(Container, IsFittedToItsParentAndHeapedAtTheAngleOfRepose) {
   const std::string toml =
       kBox + "[[effects]]\nname = 'c'\ntype = 'container'\nparent = 'box'\ndensity = 1000\n";
