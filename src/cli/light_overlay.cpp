@@ -11,6 +11,9 @@ namespace fs = std::filesystem;
 // With a point, always: TOML's integers are too short for a large float.
 std::string list_of(const Vec3f& v) { return fmt::format("[{:#}, {:#}, {:#}]", v.x, v.y, v.z); }
 
+// The scene that it is laid over may have another working space.
+std::string color_of(const Color& c) { return fmt::format("\"lin_rec709({}, {}, {})\"", c.x, c.y, c.z); }
+
 std::string environment(const fs::path& file, const fs::path& map) {
   return fmt::format("\n[lights.probe]\ntype = \"environment\"\nfile = {}\n",
                      native::toml_string(ibl::path_from(file, map)));
@@ -24,7 +27,7 @@ std::string extracted_tables(const fs::path& file, const ibl::LightFile& lights)
   text += "lights = [\n";
   for (const ibl::ExtractedLight& light : lights.distant) {
     text += fmt::format("  {{ direction = {}, irradiance = {}, angular_diameter = {} }},\n",
-                        list_of(light.direction), list_of(light.irradiance), light.angular_diameter);
+                        list_of(light.direction), color_of(light.irradiance), light.angular_diameter);
   }
   return text + "]\n";
 }
@@ -40,14 +43,14 @@ std::string stereo_tables(const fs::path& file, const ibl::LightFile& lights) {
       text += "type = \"point\"\n";
     }
     const Color color = radius > 0 ? intensity / (kPi * radius * radius) : intensity;
-    text += fmt::format("position = {}\ncolor = {}\n", list_of(position), list_of(color));
+    text += fmt::format("position = {}\ncolor = {}\n", list_of(position), color_of(color));
   }
   number = 0;
   for (const ibl::ExtractedLight& light : lights.distant) {
     text += fmt::format(
         "\n[lights.probe_distant_{}]\ntype = \"directional\"\ndirection = {}\ncolor = {}\nangular_diameter = "
         "{}\n",
-        ++number, list_of(-light.direction), list_of(light.irradiance), light.angular_diameter);
+        ++number, list_of(-light.direction), color_of(light.irradiance), light.angular_diameter);
   }
   return text;
 }

@@ -2,6 +2,7 @@
 
 #include <tbb/parallel_for.h>
 
+#include "compile/diffusion_profile.h"
 #include "kernel/lobes/albedo.h"
 #include "kernel/lobes/fresnel.h"
 #include "kernel/lobes/microfacet.h"
@@ -154,6 +155,13 @@ float AlbedoTables::inner_reflectance(const Interface& coat) {
   }
   const auto entering = [&](float cosine) { return 1 - kernel::fresnel_dielectric(cosine, coat.ior); };
   return lossless_inner_reflectance(diffuse_mean(1024, entering), coat.ior);
+}
+
+uint32_t AlbedoTables::diffusion_profile(const Color& color, const Color& free_paths, float anisotropy,
+                                         float ior) {
+  const auto first = static_cast<uint32_t>(entries_.size());
+  append_diffusion_profile(color, free_paths, anisotropy, ior, entries_);
+  return first;
 }
 
 }  // namespace lambent::compiler

@@ -42,6 +42,9 @@ class AlbedoTables {
   // The share of diffuse light from below that a coat sends back down. Its alphas may be 0.
   float inner_reflectance(const Interface& coat);
 
+  // The first row of the same table for append_diffusion_profile.
+  uint32_t diffusion_profile(const Color& color, const Color& free_paths, float anisotropy, float ior);
+
  private:
   void append_table(const Interface& interface);
   void integrate_table(const Interface& interface);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compile/program.h"
+#include "kernel/lobes/hair.h"
 #include "kernel/openpbr.h"
 #include "kernel/principled.h"
 
@@ -71,16 +72,24 @@ bool refracts(const OpenPbr& pbr) {
 
 Color free_paths(const OpenPbr& pbr) { return pbr.subsurface_radius_scale * pbr.subsurface_radius; }
 
-void add_walk(const OpenPbr& pbr, Layers& layers) {
+void add_walk(const OpenPbr& pbr, AlbedoTables& albedos, Layers& layers) {
   auto& [form, numbers] =
       add(layers, Part::kSubsurface, LobeKind::kSubsurface, Fresnel::kNone, kSubsurfaceLobe);
   form.event.mode = EventMode::kSharp;
-  numbers.k = Color{1, 1, 1} / max(free_paths(pbr), all_three(1e-3f * max_component(free_paths(pbr))));
+  form.diffuses = pbr.subsurface_method == SubsurfaceMethod::kDiffusion;
+  const Color paths = max(free_paths(pbr), all_three(1e-3f * max_component(free_paths(pbr))));
   numbers.exponent = clamp(pbr.subsurface_scatter_anisotropy.value, -0.95f, 0.95f);
+  if (form.diffuses) {
+    // A texture colours the light, and one profile spreads it.
+    const Color color = pbr.subsurface_color.value * (pbr.subsurface_color.texture ? 0.5f : 1.f);
+    numbers.table = albedos.diffusion_profile(color, paths, numbers.exponent, pbr.specular_ior.value);
+  } else {
+    numbers.k = Color{1, 1, 1} / paths;
+  }
   add(layers, Part::kExit, LobeKind::kDiffuse, Fresnel::kNone, kSubsurfaceLobe);
 }
 
-void add_dielectric_base(const OpenPbr& pbr, bool walks, Layers& layers) {
+void add_dielectric_base(const OpenPbr& pbr, bool walks, AlbedoTables& albedos, Layers& layers) {
   const bool glass = refracts(pbr), filmed = may_be_some(pbr.thin_film_weight);
   const bool wet = may_be_some(pbr.coat_weight) && may_be_some(pbr.coat_wetting);
   const bool varies_in_ior =
@@ -113,7 +122,7 @@ void add_dielectric_base(const OpenPbr& pbr, bool walks, Layers& layers) {
     diffuse.is_thin = translucent;
     diffuse.beside_walk = walks;
   }
-  if (walks) add_walk(pbr, layers);
+  if (walks) add_walk(pbr, albedos, layers);
   if (translucent) add(layers, Part::kTranslucent, LobeKind::kDiffuse, Fresnel::kNone, kSubsurfaceLobe);
 }
 
@@ -178,7 +187,7 @@ Layers openpbr_layers(const OpenPbr& given, bool walks, AlbedoTables& albedos) {
     metal.compensated = true;
     metal.has_film = may_be_some(pbr.thin_film_weight);
   }
-  if (may_be_less_than_all(pbr.base_metalness)) add_dielectric_base(pbr, walks, layers);
+  if (may_be_less_than_all(pbr.base_metalness)) add_dielectric_base(pbr, walks, albedos, layers);
   fill<kernel::OpenPbr<float>>(layers);
 
   size_t below = layers.lobes.size();
@@ -231,6 +240,24 @@ Layers principled_layers(const Material& material) {
   add_if(opaque, Part::kDiffuse, kBurleyDiffuse, Fresnel::kNone, kDiffuseLobe);
   add_if(opaque && may_be_some(p.diff_trans), Part::kTranslucent, kDiffuse, Fresnel::kNone, kSubsurfaceLobe);
   fill<kernel::Principled<float>>(layers);
+  return layers;
+}
+
+Layers hair_layers(const Hair& hair) {
+  Layers layers{{}, {}, kernel::Operation::kHair};
+  const bool melanin = hair.pigment == Pigment::kMelanin;
+  for (const FloatInput& input :
+       {hair.beta_m, hair.beta_n, hair.alpha, FloatInput{hair.eta}, melanin ? hair.eumelanin : FloatInput{},
+        melanin ? hair.pheomelanin : FloatInput{}})
+    append(layers.inputs, input);
+  append(layers.inputs, hair.pigment == Pigment::kSigmaA ? hair.sigma_a : ColorInput{});
+  append(layers.inputs, hair.pigment == Pigment::kColor ? hair.color : ColorInput{{1, 1, 1}});
+  for (uint8_t order = 0; order <= kernel::kLastHairOrder; ++order) {
+    const Part part = order == 0 ? Part::kSpecular : order == 1 ? Part::kTransmission : Part::kInnerSpecular;
+    add(layers, part, LobeKind::kHair, Fresnel::kNone, order == 0 ? kSpecularLobe : kGlassLobe).form.order =
+        order;
+  }
+  fill<kernel::Hair<float>>(layers);
   return layers;
 }
 

@@ -15,7 +15,7 @@ struct LayerInput {
   bool is_color;
 };
 
-// The lobes of an OpenPBR or a principled material, from the top down.
+// The lobes of an OpenPBR, a principled or a hair material, from the top down.
 struct Layers {
   struct Lobe {
     kernel::LobeForm form;  // Its side is kBoth or kFront, or kBack inside glass.
@@ -30,6 +30,7 @@ struct Layers {
 // Unless the integrator `walks` under surfaces, subsurface scattering is diffuse reflection.
 Layers openpbr_layers(const OpenPbr& given, bool walks, AlbedoTables& albedos);
 Layers principled_layers(const Material& material);
+Layers hair_layers(const Hair& hair);
 
 // Whether light is bent into it, so that it has an inside.
 bool is_layered_glass(const Material& material);

@@ -5,6 +5,7 @@
 #include "compile/backplate.h"
 #include "compile/grid.h"
 #include "compile/light_tree.h"
+#include "compile/photometry.h"
 #include "kernel/texture.h"
 #include "math/warp.h"
 
@@ -262,6 +263,7 @@ void add_local_lights(const Scene& scene, const Pieces& pieces, TextureTable& te
     finish.light_stride = Emitter(piece, pieces.materials[piece.material], textures, flat).add_lights(object);
     add_lamp(finish.first_light, flat);
   }
+  LampProfiles profiles(textures);
   for (const Light& light : scene.lights) {
     const bool is_lamp = light.kind == LightKind::kPoint || light.kind == LightKind::kSpot;
     const auto piece = light.kind == LightKind::kArea && light.invisible ? piece_of(light, 0) : std::nullopt;
@@ -271,6 +273,7 @@ void add_local_lights(const Scene& scene, const Pieces& pieces, TextureTable& te
       Emitter(*piece, material_of(light), textures, flat).add_lights(kNone);
     } else {
       flat.lights.push_back(lamp(light));
+      if (!light.ies.empty()) profiles.apply(light, flat.lights.back());
     }
     add_lamp(flat.lights.size() - 1, flat);
   }
@@ -290,6 +293,7 @@ void index_local_lights(kernel::FlatScene& flat) {
     const uint32_t texture = (flat.lights[light].flags >> kernel::kLightTextureShift) - 1;
     if (texture == kNone) return 1.f;
     const auto kind = static_cast<Kind>(flat.lights[light].flags & kernel::kLightKindBits);
+    if (kind <= Kind::kSpot) return 1.f;  // A profile's greatest value.
     const auto [mean, is_new] = means.try_emplace({texture, kind == Kind::kPicture}, 0.f);
     if (is_new)
       mean->second = max(

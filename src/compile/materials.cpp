@@ -81,14 +81,22 @@ LobeLabels compile_materials(const Pieces& pieces, TextureTable& textures, Mediu
       }
       material = add(std::move(program), media.sides_of(piece.material, piece.transform));
     }
-    const bool sheer = flat.forms[flat.materials[material].form].is_sheer;
+    const kernel::MaterialForm& form = flat.forms[flat.materials[material].form];
+    if (form.is_fibre && piece.mesh != nullptr && piece.mesh->uvs.empty()) {
+      const Material& hair = pieces.materials[piece.material];
+      throw Error(hair.location,
+                  "the hair '{}' is on a mesh with no texture coordinates; give it some whose u runs along "
+                  "the fibres",
+                  hair.name);
+    }
+    const bool sheer = form.is_sheer;
     flat.finishes.push_back({material, 0, kNone, 0});
     flat.visibilities.push_back(kSeenByPaths | (sheer ? kDimsShadows : kBlocksShadows));
     flat.has_sheer_objects |= sheer;
   }
   for (size_t i = 0; i < flat.media.size(); ++i) {
-    if (max_component(flat.media[i].scattering) <= 0) continue;
     const auto [source, is_subsurface] = media.rows()[i];
+    if (max_component(flat.media[i].scattering) <= 0 && !is_subsurface) continue;
     flat.media[i].object = static_cast<uint32_t>(flat.finishes.size());
     flat.finishes.push_back(
         {add(phase_program(flat.media[i], pieces.materials[source], is_subsurface), 0), 0, kNone, 0});
@@ -104,7 +112,7 @@ LobeLabels compile_materials(const Pieces& pieces, TextureTable& textures, Mediu
 void sample_uniformly(kernel::FlatScene& flat) {
   for (kernel::MaterialForm& form : flat.forms) {
     for (kernel::LobeForm& lobe : form.lobes)
-      lobe.uniform = !lobe.is_delta() && lobe.event.type == kernel::EventType::kReflect;
+      lobe.uniform = !lobe.is_delta() && !form.is_fibre && lobe.event.type == kernel::EventType::kReflect;
   }
 }
 

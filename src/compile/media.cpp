@@ -98,6 +98,7 @@ uint32_t MediumTable::add_subsurface(const kernel::Lobe<float>& lobe, uint32_t s
   medium.extinction = medium.scattering = lobe.k;
   medium.anisotropy = lobe.exponent;
   medium.owner = owner;
+  if (max_component(lobe.k) == 0) medium.profile = lobe.table;
   return add(medium, kernel::kSubsurfacePriority, {source, true});
 }
 

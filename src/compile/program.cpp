@@ -17,6 +17,7 @@ using kernel::Operation;
 using kernel::Side;
 
 constexpr uint32_t kMostParts = 64;
+constexpr std::array kHairLabels{"hair_r", "hair_tt", "hair_trt", "hair_trrt"};
 
 // What a part of a material inherits from those around it.
 struct Context {
@@ -282,7 +283,7 @@ class ProgramBuilder {
     if (parent != 0 || form().is_bumped || form().turns_tangents)
       emit_tangent(Operation::kTurnTangent, parent, frame, {0});
     if (const FloatInput& normal = pbr.geometry_coat_normal; normal.texture) {
-      emit(Operation::kNormalMap, frame, frame, *normal.texture, TextureUse::kData, normal.value);
+      emit(Operation::kNormalMap, frame, frame, *normal.texture, TextureUse::kNormals, normal.value);
       form().needs_tangents = form().is_bumped = true;
     }
     turn_tangent(frame, pbr.geometry_coat_tangent, pbr.coat_rotation);
@@ -333,6 +334,10 @@ class ProgramBuilder {
     } else if (material.kind == MaterialKind::kPrincipled) {
       add_layers(principled_layers(material), context);
       form().needs_tangents |= material.principled.anisotropic.value > 0;
+    } else if (material.kind == MaterialKind::kHair) {
+      add_layers(hair_layers(material.hair), context);
+      form().is_fibre = form().needs_tangents = true;
+      form().is_tube |= material.hair.fibre == Fibre::kTube || root_.hair.fibre == Fibre::kTube;
     } else if (material.kind == MaterialKind::kVolume) {
       add_straight(Fresnel::kNone, 1, {{1, 1, 1}}, context);
       form().lobes[lobe_count() - 1].event.lobe = kBoundaryLobe;
@@ -359,6 +364,7 @@ class ProgramBuilder {
                                   : material.specular_labels);
         labels.emplace_back(diffuse ? "diffuse" : lobe.transmits() ? "transmission" : "specular");
       }
+      if (lobe.kind == LobeKind::kHair) labels.insert(labels.end(), {"hair", kHairLabels.at(lobe.order)});
       if (!material.name.empty()) labels.push_back(material.name);
     }
   }
@@ -381,7 +387,8 @@ class ProgramBuilder {
         emit(bump ? Operation::kTexelBump : Operation::kTexelNormalMap, parent, frame, *input.texture,
              TextureUse::kRelief, input.value);
       } else {
-        emit(operation, parent, frame, *input.texture, TextureUse::kData, input.value);
+        emit(operation, parent, frame, *input.texture, bump ? TextureUse::kData : TextureUse::kNormals,
+             input.value);
       }
       parent = frame;
       form().needs_tangents = form().is_bumped = true;

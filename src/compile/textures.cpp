@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <exception>
-#include <functional>
 #include <span>
 
 #include "compile/geometry.h"
+#include "compile/texel_formats.h"
 #include "compile/texel_tables.h"
-#include "image/read.h"
+#include "image/udim.h"
 #include "kernel/texture.h"
 
 namespace lambent::compiler {
@@ -53,24 +53,6 @@ std::shared_ptr<const TextureImage> solid_table(const Texture& texture) {
   return std::make_shared<const TextureImage>(std::move(image));
 }
 
-// NaN becomes 0, and infinity (a sun that overflowed half floats) the greatest finite value.
-// Returns how many texels changed.
-size_t repair(std::span<Vec4f> texels, bool emits) {
-  const float lowest = emits ? 0 : -kHuge;
-  const auto sound = [&](float x) { return x >= lowest && x <= kHuge; };
-  const auto all_sound = [&](const Vec4f& t) { return sound(t.x) && sound(t.y) && sound(t.z) && sound(t.w); };
-  const auto damaged = static_cast<size_t>(std::ranges::count_if(texels, std::not_fn(all_sound)));
-  if (damaged == 0) return 0;
-  float greatest = 0;
-  for (const Vec4f& t : texels) {
-    for (const float x : {t.x, t.y, t.z}) greatest = sound(x) ? std::max(greatest, x) : greatest;
-  }
-  for (Vec4f& t : texels) {
-    for (float* x : {&t.x, &t.y, &t.z, &t.w}) *x = sound(*x) ? *x : *x > 0 ? greatest : 0;
-  }
-  return damaged;
-}
-
 kernel::Wrap wrap_of(Wrap wrap) {
   return wrap == Wrap::kRepeat  ? kernel::Wrap::kRepeat
          : wrap == Wrap::kClamp ? kernel::Wrap::kClamp
@@ -94,9 +76,12 @@ float half_texel(const kernel::Texture& texture, float per_x, float per_y) {
 }  // namespace
 
 uint32_t TextureTable::add(Source source, const kernel::Texture& texture) {
-  const auto [entry, is_new] =
-      known_sources_.try_emplace({source.file, source.color_space, source.pixels.get(), source.emits},
-                                 static_cast<uint32_t>(sources_.size()));
+  source.file = source.file.lexically_normal();
+  const void* given = source.pixels     ? static_cast<const void*>(source.pixels.get())
+                      : source.embedded ? static_cast<const void*>(source.embedded.get())
+                                        : source.decoded.get();
+  const auto [entry, is_new] = known_sources_.try_emplace(
+      {source.file, source.color_space, given, source.emits}, static_cast<uint32_t>(sources_.size()));
   if (is_new) sources_.push_back(std::move(source));
   source_of_texture_.push_back(entry->second);
   flat_.textures.push_back(texture);
@@ -146,9 +131,46 @@ uint32_t TextureTable::add(uint32_t texture, TextureUse use) {
   to.uv_rows = attribute_rows(from.uv_attribute, 0);
   to.reads_attributes = to.factor_rows != kNone || to.uv_rows != kNone;
   const bool raw = use != TextureUse::kColor && from.color_space == "auto";
-  return entry->second = add({from.file, raw ? "raw" : from.color_space, pixels_of(from), false,
-                              from.location, from.embedded},
-                             to);
+  const Source source{from.file,    raw ? "raw" : from.color_space, pixels_of(from), false, from.location,
+                      from.embedded};
+  const bool is_tiled = !source.pixels && !source.embedded && names_tiles(source.file);
+  return entry->second = is_tiled ? add_tiles(source, to, use) : add(source, to);
+}
+
+uint32_t TextureTable::add_tiles(const Source& source, kernel::Texture texture, TextureUse use) {
+  const auto files = find_tiles(source.file);
+  if (files.empty()) throw Error(source.location, "cannot find a tile of '{}'", source.file.string());
+  if (use == TextureUse::kRelief)
+    throw Error(source.location, "tiles cannot follow normal_rule = \"texel\"; use \"metric\", or one image");
+  texture.wrap_x = texture.wrap_y = kernel::Wrap::kClamp;
+  // What is flat depends on the precision, which is not yet known; this is within half a level of both.
+  const Vec4f blank = use == TextureUse::kNormals ? Vec4f{0.501f, 0.501f, 1, 0} : Vec4f{0, 0, 0, 0};
+  const uint32_t missing = add(
+      {{}, "raw", std::make_shared<const TextureImage>(Image(1, 1, blank)), false, source.location}, texture);
+  const uint32_t rows = (files.rbegin()->first - kFirstTile) / kTilesInRow + 1;
+  PackedImage table{
+      kTilesInRow, rows, Precision::kFloat, 1, std::vector(size_t{rows} * kTilesInRow + 1, missing),
+      false,       {}};
+  Source tile = source;
+  for (const auto& [number, file] : files) {
+    tile.file = file;
+    table.words[number - kFirstTile] = add(tile, texture);
+  }
+  texture.kind = kernel::TextureKind::kTiles;
+  return add({{}, "raw", nullptr, false, {}, nullptr, std::make_shared<const DecodedImage>(std::move(table))},
+             texture);
+}
+
+uint32_t TextureTable::add_photometry(std::shared_ptr<const DecodedImage> map, bool mirrored) {
+  const auto& image = std::get<PackedImage>(*map);
+  // The first and last texels lie on the edges.
+  const float across = 1 - 1 / to_float(image.width), down = 1 - 1 / to_float(image.height);
+  kernel::Texture texture{};
+  texture.wrap_x = texture.wrap_y = kernel::Wrap::kClamp;
+  texture.corner_texels = true;
+  texture.to_x = mirrored ? Vec3f{-across, 0, across} : Vec3f{across, 0, 0};
+  texture.to_y = {0, down, 0};
+  return add({{}, "raw", nullptr, false, {}, nullptr, std::move(map)}, texture);
 }
 
 uint32_t TextureTable::add_environment(const Light& light, std::shared_ptr<const TextureImage> pixels) {
@@ -163,26 +185,18 @@ bool TextureTable::uses_object_space() const {
 
 Memo::Key TextureTable::key_of(const Source& source) const {
   return {"texels",      source.file,     source.color_space, scene_.settings.color.space,
-          source.pixels, source.embedded, source.emits};
+          source.pixels, source.embedded, source.emits,       source.decoded};
 }
 
-void TextureTable::load(Warnings& warnings, kernel::FlatScene* previous) {
-  TexelTables tables(flat_, memo_, previous);
-  for (const Source& source : sources_) tables.add(key_of(source));
-  // An image that no material reads just now may be wanted again.
-  for (size_t i = 0; previous != nullptr && i < scene_.textures.size(); ++i) {
-    const Texture& texture = scene_.textures[i];
-    for (const std::string& space : {texture.color_space, std::string("raw")})
-      tables.retain(key_of({texture.file, space, texture.pixels, false, {}, texture.embedded}));
-  }
+void TextureTable::decode(TexelTables& tables) {
   std::vector<std::exception_ptr> failures(sources_.size());
   tbb::parallel_for(size_t{0}, sources_.size(), [&](size_t i) {
     Source& source = sources_[i];
     try {
-      if (source.pixels || tables[i].is_stored()) return;
+      if (source.pixels || source.decoded || tables[i].is_stored()) return;
       const std::string& space = scene_.settings.color.space;
-      source.pixels = std::make_shared<const TextureImage>(
-          read_texture(source.file, source.color_space, space, source.embedded.get()));
+      source.decoded = std::make_shared<const DecodedImage>(
+          read_stored_texture(source.file, source.color_space, space, source.embedded.get()));
     } catch (const Error& error) {
       failures[i] = std::make_exception_ptr(Error(source.location, "{}", error.what()));
     }
@@ -190,26 +204,44 @@ void TextureTable::load(Warnings& warnings, kernel::FlatScene* previous) {
   for (const std::exception_ptr& failure : failures) {
     if (failure) std::rethrow_exception(failure);
   }
+}
 
+std::vector<size_t> TextureTable::store(TexelTables& tables, Warnings& warnings) {
+  // A file's words are the same in any colour space. One source owns them, and the others have no rows.
+  using File = std::pair<std::filesystem::path, const std::string*>;
+  std::map<File, size_t> owners;
+  const auto file_of = [&](size_t i) { return File(sources_[i].file, sources_[i].embedded.get()); };
+  const auto owns_file = [&](size_t i) {
+    const bool is_file = !sources_[i].pixels && !sources_[i].file.empty();
+    if (!is_file || tables[i].format.kind == kernel::TextureKind::kFloats) return true;
+    return owners.try_emplace(file_of(i), i).second;
+  };
+  for (size_t i = 0; i < sources_.size(); ++i) {
+    if (tables[i].rows.count > 0) owns_file(i);
+  }
+  for (size_t i = 0; i < sources_.size(); ++i) {
+    if (tables[i].rows.count == 0 && !owners.contains(file_of(i))) tables[i] = {};
+  }
+  decode(tables);
+
+  const auto texels = [](const Source& source) {
+    return source.pixels ? texels_of(*source.pixels)
+                         : std::visit([](const auto& image) { return texels_of(image); }, *source.decoded);
+  };
   for (size_t i = 0; i < sources_.size(); ++i) {
     if (tables[i].is_stored()) continue;
-    if (const auto* image = std::get_if<ByteImage>(sources_[i].pixels.get())) {
-      const auto kind = image->srgb ? kernel::TextureKind::kSrgbBytes : kernel::TextureKind::kBytes;
-      tables[i] = {kind, image->width, image->height, {kUnplaced, image->pixels.size()}};
-    } else {
-      const auto& floats = std::get<Image>(*sources_[i].pixels);
-      tables[i] = {
-          kernel::TextureKind::kFloats, floats.width, floats.height, {kUnplaced, floats.pixels.size()}};
-    }
+    const auto [format, words, floats] = texels(sources_[i]);
+    tables[i].format = format;
+    if (owns_file(i)) tables[i].rows.count = words.size() + floats.size();
   }
   // Reserved pages cost nothing until they are written, and each image is freed once it is copied.
   for (const size_t i : tables.place()) {
     Source& source = sources_[i];
     const Rows rows = tables[i].rows;
-    if (const auto* image = std::get_if<ByteImage>(source.pixels.get())) {
-      write_run<uint32_t>(flat_.byte_texels, rows.first, image->pixels);
+    if (tables[i].format.kind != kernel::TextureKind::kFloats) {
+      write_run(flat_.byte_texels, rows.first, texels(source).words.first(rows.count));
     } else {
-      write_run<Vec4f>(flat_.float_texels, rows.first, std::get<Image>(*source.pixels).pixels);
+      write_run(flat_.float_texels, rows.first, texels(source).floats);
       if (const size_t count =
               repair(std::span(flat_.float_texels).subspan(rows.first, rows.count), source.emits)) {
         warnings.add(
@@ -219,17 +251,39 @@ void TextureTable::load(Warnings& warnings, kernel::FlatScene* previous) {
       }
     }
     source.pixels.reset();
+    source.decoded.reset();
   }
+  std::vector<size_t> firsts(sources_.size());
+  for (size_t i = 0; i < sources_.size(); ++i)
+    firsts[i] = tables[tables[i].rows.count > 0 ? i : owners.at(file_of(i))].rows.first;
+  return firsts;
+}
+
+void TextureTable::load(Warnings& warnings, kernel::FlatScene* previous) {
+  TexelTables tables(flat_, memo_, previous);
+  for (const Source& source : sources_) tables.add(key_of(source));
+  // An image that no material reads just now may be wanted again.
+  for (size_t i = 0; previous != nullptr && i < scene_.textures.size(); ++i) {
+    const Texture& texture = scene_.textures[i];
+    for (const std::string& space : {texture.color_space, std::string("raw")})
+      tables.retain(
+          key_of({texture.file.lexically_normal(), space, texture.pixels, false, {}, texture.embedded}));
+  }
+  const std::vector<size_t> firsts = store(tables, warnings);
 
   for (size_t i = 0; i < flat_.textures.size(); ++i) {
     kernel::Texture& texture = flat_.textures[i];
-    const StoredImage& image = tables[source_of_texture_[i]];
-    if (!texture.is_solid()) texture.kind = image.kind;
-    texture.width = image.width;
-    texture.height = image.height;
-    texture.first_texel = image.rows.first;
+    const bool is_tiled = texture.kind == kernel::TextureKind::kTiles;
+    apply_format(tables[source_of_texture_[i]].format, texture);
+    texture.first_texel = firsts[source_of_texture_[i]];
     texture.step = {half_texel(texture, texture.to_x.x, texture.to_y.x),
                     half_texel(texture, texture.to_x.y, texture.to_y.y)};
+    if (!is_tiled) continue;
+    // Bumps and normal maps go by its last tile, which comes just before it.
+    const kernel::Texture& tile = flat_.textures[i - 1];
+    texture.kind = kernel::TextureKind::kTiles;
+    texture.precision = tile.precision;
+    texture.step = tile.step;
   }
 }
 

@@ -6,13 +6,17 @@
 
 #include "base/memo.h"
 #include "compile/pieces.h"
+#include "image/packed.h"
 #include "kernel/types/scene.h"
 
 namespace lambent::compiler {
 
+class TexelTables;
+
 // A colour is decoded to the working space; data is read as it is stored.
 // Relief is data that is read in its own space even if it is an image. A direction is in object space.
-enum class TextureUse { kColor, kData, kRelief, kDirection };
+// Normals are data that is flat where a tile is missing.
+enum class TextureUse { kColor, kData, kRelief, kDirection, kNormals };
 
 // Hands out the kernel's texture indices, then reads each image once, however many use it.
 class TextureTable {
@@ -29,6 +33,8 @@ class TextureTable {
   // `texture` indexes Scene::textures.
   uint32_t add(uint32_t texture, TextureUse use);
   uint32_t add_environment(const Light& light, std::shared_ptr<const TextureImage> pixels);
+  // A map of photometric_map's. If `mirrored`, it is read the other way around.
+  uint32_t add_photometry(std::shared_ptr<const DecodedImage> map, bool mirrored);
 
   bool is_solid(uint32_t texture) const { return scene_.textures[texture].kind >= TextureKind::kNoise; }
   bool uses_object_space() const;
@@ -45,10 +51,15 @@ class TextureTable {
     bool emits;  // Its values must not be negative.
     Location location;
     std::shared_ptr<const std::string> embedded{};
+    std::shared_ptr<const DecodedImage> decoded{};  // In place of `pixels`.
   };
 
   uint32_t add(Source source, const kernel::Texture& texture);
+  uint32_t add_tiles(const Source& source, kernel::Texture texture, TextureUse use);
   Memo::Key key_of(const Source& source) const;
+  void decode(TexelTables& tables);
+  // Returns the first texel of each source.
+  std::vector<size_t> store(TexelTables& tables, Warnings& warnings);
   uint32_t attribute_rows(const std::string& name, float otherwise);
 
   const Scene& scene_;
@@ -58,8 +69,7 @@ class TextureTable {
   std::map<std::pair<std::string, float>, uint32_t> known_attributes_;
   std::vector<Source> sources_;
   std::vector<uint32_t> source_of_texture_;
-  std::map<std::tuple<std::filesystem::path, std::string, const TextureImage*, bool>, uint32_t>
-      known_sources_;
+  std::map<std::tuple<std::filesystem::path, std::string, const void*, bool>, uint32_t> known_sources_;
   std::map<std::pair<uint32_t, TextureUse>, uint32_t> known_textures_;
 };
 

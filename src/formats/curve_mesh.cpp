@@ -57,6 +57,7 @@ void add_ribbon(Mesh& mesh, const CurveSegment& segment, uint32_t steps) {
 // A corner of a cross-section of width 1, and its normal. x is towards the eye.
 struct Corner {
   Vec3f place, normal;
+  float v;
 };
 // Anticlockwise. Where two corners coincide, the normal jumps.
 using Section = std::vector<Corner>;
@@ -67,21 +68,22 @@ Section round_section(uint32_t sides) {
   Section section;
   for (uint32_t i = 0; i <= sides; ++i) {
     const Vec3f direction = on_circle(to_float(i) / to_float(sides));
-    section.push_back({direction * radius, direction});
+    section.push_back({direction * radius, direction, to_float(i) / to_float(sides)});
   }
   return section;
 }
 
 // An equilateral triangle. Across its front, a pbrt cylinder's normal turns by half a turn, as in a groove.
+// v spans each face, so that a hair is met at all offsets alike, from wherever it is seen.
 Section facing_section(uint32_t front_steps, bool is_cylinder) {
   Section section;
   for (uint32_t i = 0; i <= front_steps; ++i) {
     const float across = to_float(i) / to_float(front_steps) - 0.5f;
-    section.push_back({{0, across, 0}, on_circle(is_cylinder ? -across * 0.49f : 0)});
+    section.push_back({{0, across, 0}, on_circle(is_cylinder ? -across * 0.49f : 0), across + 0.5f});
   }
   const Vec3f left = section.front().place, right = section.back().place;
   section.insert(section.end(),
-                 {{right, {0, 1, 0}}, {{-std::sqrt(0.75f), 0, 0}, {-1, 0, 0}}, {left, {0, -1, 0}}});
+                 {{right, {0, 1, 0}, 1}, {{-std::sqrt(0.75f), 0, 0}, {-1, 0, 0}, 0}, {left, {0, -1, 0}, 1}});
   return section;
 }
 
@@ -101,7 +103,7 @@ void add_sweep(Mesh& mesh, const CurveSegment& segment, uint32_t steps, const Se
       mesh.positions.push_back(point + frame.to_world(section[i].place) *
                                            mix(segment.widths[0], segment.widths[1], u));
       mesh.normals.push_back(frame.to_world(section[i].normal));
-      mesh.uvs.push_back({u, section[i].place.y + 0.5f});
+      mesh.uvs.push_back({u, section[i].v});
       if (step == steps || i + 1 == size || section[i].place == section[i + 1].place) continue;
       mesh.triangles.push_back({here, here + 1, here + size + 1});
       mesh.triangles.push_back({here, here + size + 1, here + size});
@@ -138,7 +140,14 @@ Mesh curve_mesh(std::span<const CurveSegment> segments, const std::optional<Vec3
   const Section cylinder = eye && detail.sides >= 6 ? facing_section(detail.sides / 3, true) : flat;
   Mesh mesh;
   Vec3f front{};
-  for (const CurveSegment& segment : segments) {
+  for (size_t i = 0; i < segments.size(); ++i) {
+    const CurveSegment& segment = segments[i];
+    const float width = std::max(segment.widths[0], segment.widths[1]);
+    if (i > 0 && length(segment.points[0] - segments[i - 1].points[3]) > width) {
+      // Each strand turns by the golden angle, so that coarse ones do not all show the same facets.
+      const Vec3f tangent = station_at(segment.points, 0).tangent;
+      front = frame_around(tangent, front).to_world(on_circle(0.381966f));
+    }
     if (length_squared(segment.normals[0]) > 0) {
       add_ribbon(mesh, segment, steps_for(segment, detail));
     } else {

@@ -21,7 +21,8 @@ std::array<Vec3f, 4> cubic_bezier(const Vec3f* p, int degree, bool is_bspline);
 
 // Ribbons become strips. pbrt's other curves are strips that face each ray; they become prisms with one face
 // towards `eye`, which from there look the same and from elsewhere are nearly as wide. With no eye they
-// become tubes. The more segments the whole scene has, the coarser they all are.
+// become tubes. The more segments the whole scene has, the coarser they all are. u runs along each
+// segment, and v across a strip or a face of a prism, or once around a tube.
 Mesh curve_mesh(std::span<const CurveSegment> segments, const std::optional<Vec3f>& eye,
                 size_t segments_in_scene);
 

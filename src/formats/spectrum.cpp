@@ -1,6 +1,8 @@
 #include "formats/spectrum.h"
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 
 #include "scene/xyz.h"
 
@@ -58,7 +60,75 @@ double value_at(const Spectrum& spectrum, double wavelength) {
   return mix(below.value, above->value, along);
 }
 
+using Samples = std::array<double, kCieTables.size()>;
+
+// What each sample of a reflectance adds to its colour under D65.
+Vec3d response_at(size_t sample) {
+  static const double white = std::transform_reduce(kCieTables.begin(), kCieTables.end(), 0.0, std::plus{},
+                                                    [](const Vec4<double>& cie) { return cie.y * cie.w; });
+  return kXyzToRec709.vector(kCieTables[sample].xyz() * (kCieTables[sample].w / white));
+}
+
+// The sigmoid of a parabola that has a colour, by Newton's steps towards it from grey.
+Samples smooth_spectrum(const Color& given) {
+  // No sigmoid reaches 0 or 1.
+  const Vec3d color = as<double>(min(max(given, all_three(0.002f)), all_three(0.99f)));
+  constexpr int kApproach = 16, kSteps = 24;
+  Samples spectrum{};
+  Vec3d parabola{0, 0, 0};
+  for (int step = 1; step <= kSteps; ++step) {
+    const double rest = square(std::max(1 - static_cast<double>(step) / kApproach, 0.0));
+    Vec3d lack = mix(color, all_three(0.5), rest);
+    Transform slopes{};
+    for (size_t i = 0; i < spectrum.size(); ++i) {
+      const double x = 2 * static_cast<double>(i) / (spectrum.size() - 1) - 1;
+      const double height = dot(parabola, {1, x, x * x}), root = std::sqrt(1 + height * height);
+      spectrum[i] = 0.5 + 0.5 * height / root;
+      const Vec3d response = response_at(i), slope = response * (0.5 / (root * root * root));
+      lack = lack - response * spectrum[i];
+      slopes = {slopes.x + slope, slopes.y + slope * x, slopes.z + slope * (x * x), {0, 0, 0}};
+    }
+    const Vec3d change = inverse(slopes).vector(lack);
+    if (!is_finite(change)) break;
+    parabola += change * std::min(1.0, (1 + length(parabola)) / std::max(length(change), 1e-9));
+  }
+  return spectrum;
+}
+
 }  // namespace
+
+Color reflectance_under(const Color& light, const Color& reflectance) {
+  const Samples lamp = smooth_spectrum(light / (2 * max_component(light)));
+  const Samples surface = smooth_spectrum(reflectance);
+  Vec3d arriving{0, 0, 0}, leaving{0, 0, 0}, under_white{0, 0, 0};
+  for (size_t i = 0; i < lamp.size(); ++i) {
+    const Vec3d response = response_at(i);
+    arriving += response * lamp[i];
+    leaving += response * (lamp[i] * surface[i]);
+    under_white += response * surface[i];
+  }
+  const Color change = as<float>(leaving / arriving - under_white);
+  return is_finite(change) ? min(max(reflectance + change, {0, 0, 0}), max(reflectance, {1, 1, 1}))
+                           : reflectance;
+}
+
+std::vector<Color> reflectance_powers(const Color& reflectance, size_t count) {
+  const bool is_grey = reflectance.x == reflectance.y && reflectance.y == reflectance.z;
+  const Samples surface = is_grey ? Samples{} : smooth_spectrum(reflectance);
+  Samples light = surface;
+  std::vector<Color> powers;
+  // What spectra add to the product of the colours, so that a fit that falls short does no harm.
+  Color product{1, 1, 1}, fitted{}, fitted_product{1, 1, 1};
+  while (powers.size() < count) {
+    Vec3d sum{0, 0, 0};
+    for (size_t i = 0; i < light.size(); light[i] *= surface[i], ++i) sum += response_at(i) * light[i];
+    if (powers.empty()) fitted = as<float>(sum);
+    product *= reflectance;
+    fitted_product *= fitted;
+    powers.push_back(product + as<float>(sum) - fitted_product);
+  }
+  return powers;
+}
 
 Spectrum uniform_spectrum(double value) { return {{kShortest, value}, {kLongest, value}}; }
 

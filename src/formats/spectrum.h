@@ -31,4 +31,12 @@ enum class Illuminant { kEqualEnergy, kD65 };
 // Linear Rec. 709, clipped at zero. A uniform spectrum of 1 has a luminance of 1.
 Color spectrum_color(const Spectrum& spectrum, Illuminant illuminant);
 
+// What a surface of `reflectance` sends on of `light`, as a share of each channel, if both have the smooth
+// spectra that a spectral renderer gives RGB colours (Jakob and Hanika 2019, "A low-dimensional function
+// space for efficient spectral upsampling").
+Color reflectance_under(const Color& light, const Color& reflectance);
+
+// The same for white light after 1 to `count` bounces.
+std::vector<Color> reflectance_powers(const Color& reflectance, size_t count);
+
 }  // namespace lambent

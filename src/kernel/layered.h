@@ -84,6 +84,8 @@ LM_CALL uint32_t run_layered_step(const SceneView& scene, const Instruction& ste
     fill_lobes(OpenPbr<F>(inputs), step, lanes, bsdf);
   } else if (step.operation == Operation::kPrincipled) {
     fill_lobes(Principled<F>(inputs), step, lanes, bsdf);
+  } else if (step.operation == Operation::kHair) {
+    fill_lobes(Hair<F>(inputs), step, lanes, bsdf);
   } else {
     const Frame<F> from = bsdf.frames[step.first];
     Frame<F>& to = bsdf.frames[step.last];

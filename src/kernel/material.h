@@ -2,6 +2,7 @@
 
 // Runs a material's program at a hit, which yields its lobes.
 
+#include "kernel/fibre.h"
 #include "kernel/layered.h"
 #include "kernel/relief.h"
 
@@ -28,7 +29,8 @@ template <class F>
 LM_KERNEL Vec3<F> normal_mapped(const SceneView& scene, const Instruction& step, const Surface<F>& surface,
                                 const Vec3<F>& normal, const Vec3<F>& tangent, const Rgb<F>& texel) {
   // Eight bits have no middle value; maps store "flat" as 128.
-  const bool bytes = scene.textures[step.texture].kind == TextureKind::kBytes;
+  const Texture& map = scene.textures[step.texture];
+  const bool bytes = map.precision == Precision::kByte && !map.is_srgb;
   const Vec3<F> local = (texel - all_three(F(bytes ? 128 / 255.f : 0.5f))) * 2.f;
   const Frame<F> frame = frame_around(normal, tangent);
   const F handedness = sign_of(dot(cross(normal, surface.dpdu), surface.dpdv));
@@ -173,6 +175,7 @@ LM_KERNEL void make_bsdf(const SceneView& scene, const MaterialForm& form, Uint<
       run_program(scene, id, surface, lanes, bsdf);
     });
   }
+  if (form.is_fibre) return look_at_fibre(surface, out, bsdf);
   const Mask<F> front = Mask<F>(form.fixed_normal) ||
                         dot(out, scene.corrects_normals ? surface.normal : surface.shading_normal) > 0.f;
   const F side = select(front, F(1.f), F(-1.f));

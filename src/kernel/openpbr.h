@@ -42,6 +42,13 @@ namespace lambent::kernel {
   NUMBER(thin_film_thickness)            \
   NUMBER(thin_film_ior)
 
+// A coat has no film, and keeps in its place the optical depth of two crossings head-on.
+template <class F>
+LM_INLINE void set_coat_depth(const Rgb<F>& tint, Lobe<F>& coat) {
+  const auto depth = [](F share) -> F { return any(share < 1.f) ? -log(max(share, 1e-6f)) : F(0.f); };
+  coat.set_film(depth(tint.x), depth(tint.y), depth(tint.z));
+}
+
 template <class F>
 struct OpenPbr {
 #define LM_NUMBER(name) F name;
@@ -102,6 +109,7 @@ struct OpenPbr {
         lobe.ior = form.varies_in_ior ? min(coat_ior, float{kMostTabledIor}) : coat_ior;
         lobe.k = white * coat_weight;
         lobe.color = lobe.k * head_on_reflectance(lobe.ior);
+        set_coat_depth(mix(white, saturated(coat_color), coat_weight), lobe);
         return white;
       case Part::kMetal:
         lobe.color = base_color;

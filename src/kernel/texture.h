@@ -35,12 +35,51 @@ LM_INLINE TexelPair<F> texel_pair(F x, uint32_t count, Wrap wrap, bool nearest, 
           select(after > last, repeats ? 0u : last, after), position - to_float(after)};
 }
 
+// The low 16 bits as a half float, which must be finite.
+template <class F>
+LM_INLINE F from_half(Uint<F> bits) {
+  const Uint<F> size = bits & 0x7fffu;
+  const F value =
+      select(size < 0x400u, to_float(size) * 0x1p-24f, float_from_bits((size << 13) + (112u << 23)));
+  return select((bits & 0x8000u) != 0u, -value, value);
+}
+
+// For TextureKind::kPacked.
+template <class F>
+LM_CALL Rgb<F> read_packed_texel(const SceneView& scene, const Texture& texture, Uint<F> index) {
+  const Precision precision = texture.precision;
+  const int bits = precision == Precision::kByte ? 8 : precision == Precision::kFloat ? 32 : 16;
+  const int size = bits * texture.channels;
+  const uint32_t* words = scene.byte_texels + texture.first_texel;
+  Uint<F> low = gather(words, size == 64 ? index << 1 : size == 32 ? index : index >> (size == 16 ? 1 : 2));
+  const Uint<F> high = size == 64 ? gather(words + 1, index << 1) : low;
+  if (size < 32) low = select((index & (size == 16 ? 1u : 2u)) != 0u, low >> 16, low);
+  if (size < 16) low = select((index & 1u) != 0u, low >> 8, low);
+
+  const auto number = [&](int channel) -> F {
+    const Uint<F> word = (channel * bits < 32 ? low : high) >> (channel * bits % 32);
+    if (precision == Precision::kByte) return to_float(word & 255u) * (1 / 255.f);
+    if (precision == Precision::kShort) return to_float(word & 65535u) * (1 / 65535.f);
+    return precision == Precision::kHalf ? from_half<F>(word) : float_from_bits(word);
+  };
+  if (texture.channel == Channel::kAlpha)
+    return all_three(texture.channels == 1 ? F(1.f) : number(texture.channels - 1));
+  const auto linear = [&](int channel) {
+    return texture.is_srgb ? decode_srgb(number(channel)) : number(channel);
+  };
+  const Rgb<F> value = texture.channels < 4 ? all_three(linear(0)) : Rgb<F>{linear(0), linear(1), linear(2)};
+  if (!texture.changes_primaries) return value;
+  const std::array<Color, 3>& to = texture.to_working;
+  return as<F>(to[0]) * value.x + as<F>(to[1]) * value.y + as<F>(to[2]) * value.z;
+}
+
 template <class F>
 LM_INLINE Rgb<F> read_texel(const SceneView& scene, const Texture& texture, Uint<F> index) {
   if (texture.kind == TextureKind::kFloats) {
     const Vec4<F> texel = fetch<F>(scene.float_texels + texture.first_texel, index);
     return texture.channel == Channel::kAlpha ? all_three(texel.w) : texel.xyz();
   }
+  if (texture.kind == TextureKind::kPacked) return read_packed_texel<F>(scene, texture, index);
   const Uint<F> bytes = gather(scene.byte_texels + texture.first_texel, index);
   const auto unpack = [&](int shift) -> F { return to_float((bytes >> shift) & 255u) * (1 / 255.f); };
   if (texture.channel == Channel::kAlpha) return all_three(unpack(24));
@@ -49,9 +88,9 @@ LM_INLINE Rgb<F> read_texel(const SceneView& scene, const Texture& texture, Uint
   return {decode_srgb(value.x), decode_srgb(value.y), decode_srgb(value.z)};
 }
 
-// At image coordinates: (0, 0) is the top left corner and (1, 1) the bottom right.
+// For an image that has no tiles.
 template <class F>
-LM_KERNEL Rgb<F> read_image(const SceneView& scene, const Texture& texture, const Vec2<F>& point) {
+LM_KERNEL Rgb<F> filter_texels(const SceneView& scene, const Texture& texture, const Vec2<F>& point) {
   const TexelPair<F> x =
       texel_pair(point.x, texture.width, texture.wrap_x, texture.nearest, texture.corner_texels);
   const TexelPair<F> y =
@@ -64,6 +103,32 @@ LM_KERNEL Rgb<F> read_image(const SceneView& scene, const Texture& texture, cons
              mix(read_texel<F>(scene, texture, lower + x.first),
                  read_texel<F>(scene, texture, lower + x.second), x.weight),
              y.weight);
+}
+
+// The first tile is the unit square, and the others lie to its right and above it. Past the last row is the
+// texture for where there is no tile.
+template <class F>
+LM_CALL Rgb<F> read_tiles(const SceneView& scene, const Texture& texture, const Vec2<F>& point) {
+  // The far edges of the grid count as inside it.
+  const F column = clamp(floor(point.x), 0.f, to_float(texture.width - 1));
+  const F row = clamp(floor(1.f - point.y), 0.f, to_float(texture.height - 1));
+  const Vec2<F> within{point.x - column, point.y + row};
+  const Mask<F> inside = max(abs(within.x - 0.5f), abs(within.y - 0.5f)) <= 0.5001f;
+  const Uint<F> place =
+      select(inside, to_uint(row) * texture.width + to_uint(column), Uint<F>(texture.width * texture.height));
+  Rgb<F> value{0.f, 0.f, 0.f};
+  for_each_distinct(gather(scene.byte_texels + texture.first_texel, place), Mask<F>(true),
+                    [&](uint32_t tile, const Mask<F>& lanes) {
+                      value = select(lanes, filter_texels(scene, scene.textures[tile], within), value);
+                    });
+  return value;
+}
+
+// At image coordinates: (0, 0) is the top left corner and (1, 1) the bottom right.
+template <class F>
+LM_INLINE Rgb<F> read_image(const SceneView& scene, const Texture& texture, const Vec2<F>& point) {
+  return texture.kind == TextureKind::kTiles ? read_tiles(scene, texture, point)
+                                             : filter_texels(scene, texture, point);
 }
 
 template <class F>

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/files.h"
+#include "image/udim.h"
 #include "render/layers.h"
 #include "render/pass_header.h"
 #include "render/pictures.h"
@@ -16,7 +17,8 @@ namespace fs = std::filesystem;
 
 std::vector<fs::path> inputs_of(const Scene& scene) {
   std::vector<fs::path> inputs = scene.sources;
-  for (const Texture& texture : scene.textures) inputs.push_back(texture.file);
+  for (const Texture& texture : scene.textures)
+    std::ranges::copy(files_of_image(texture.file), std::back_inserter(inputs));
   for (const fs::path& file : files_of_lights(scene)) inputs.push_back(file);
   return inputs;
 }

@@ -27,6 +27,8 @@ void check_layers(const Check& check, const Material& material) {
   const OpenPbr& pbr = material.openpbr;
   for_each_openpbr_input(pbr, check_range);
   for_each_principled_input(material.principled, check_range);
+  for_each_hair_input(material.hair, check_range);
+  check.within("eta", material.hair.eta, 1, kIndexOfRefraction.high);
   check.at_least("transmission_depth", pbr.transmission_depth, 0);
   check.at_least("transmission_scatter", pbr.transmission_scatter, 0);
   check.within("transmission_scatter_anisotropy", pbr.transmission_scatter_anisotropy, -1, 1);
@@ -87,7 +89,8 @@ void check_material(const Check& check, const Material& material, const Scene& s
   for_each_input(material, [&](const char* key, const auto& input) {
     check.index(key, input.texture, scene.textures.size());
     // A negative height makes dents, and a negative strength turns a normal map's slopes around.
-    constexpr std::array<std::string_view, 6> kSigned{"bump",
+    constexpr std::array<std::string_view, 7> kSigned{"alpha",
+                                                      "bump",
                                                       "normal_map",
                                                       "geometry_coat_normal",
                                                       "specular_rotation",

@@ -202,7 +202,8 @@ std::vector<std::filesystem::path> files_of_lights(const Scene& scene) {
   for (const Camera& camera : scene.cameras)
     files.emplace_back(settings_for(scene, camera).environment.backplate);
   Warnings shown_elsewhere;
-  for (const Light& light : scene.lights) files.insert(files.end(), {light.file, light.lights.file});
+  for (const Light& light : scene.lights)
+    files.insert(files.end(), {light.file, light.lights.file, light.ies});
   for (const Light& light : resolve_lights(scene, shown_elsewhere)) {
     if (surrounds(light) && !light.file.empty() && !light.pixels)
       std::ranges::copy(ibl::source_files(light.file, light.mapping), std::back_inserter(files));

@@ -114,7 +114,7 @@ TEST_F(Obj, VertexColoursFollowTheirVerticesInEitherRange) {
 
 TEST_F(Obj, WhatIsLeftOutIsNamedOnce) {
   mesh_of(three + "v 0 0 0 1 0 0\nv 0 0 0 1 0 0\nl 1 2\nl 2 3\nf 1 2 3\n");
-  EXPECT_THAT(warnings.messages(), ElementsAre(HasSubstr(":4: vertex colours"), HasSubstr(":6: 'l'")));
+  EXPECT_THAT(warnings.messages(), ElementsAre(HasSubstr(":6: 'l'")));
 }
 
 TEST_F(Obj, SmoothingGroupsCrossMaterialsButNotEachOther) {

@@ -1,4 +1,5 @@
 #include <complex>
+#include <set>
 
 #include "kernel/chi_square.h"
 #include "kernel/compiled.h"
@@ -55,11 +56,11 @@ Material layered(Inputs settings, MaterialKind kind = kOpenPbr, bool thin = fals
   pbr.base_color = pbr.subsurface_color = {kWhite};
   pbr.specular_roughness = {0.6f};
   pbr.geometry_thin_walled = material.thin = thin;
-  size_t found = 0;
+  std::set<std::string_view> found;
   for_each_input(material, [&]<class T>(std::string_view name, Input<T>& input) {
     for (const auto& [key, value] : settings) {
       if (key != name) continue;
-      ++found;
+      found.insert(key);
       input.texture = value.texture;
       if constexpr (std::is_same_v<T, Color>) {
         input.value = kWhite * value.value;
@@ -68,7 +69,7 @@ Material layered(Inputs settings, MaterialKind kind = kOpenPbr, bool thin = fals
       }
     }
   });
-  if (found != settings.size()) throw std::logic_error("no such input");
+  if (found.size() != settings.size()) throw std::logic_error("no such input");
   return material;
 }
 
@@ -443,6 +444,67 @@ TEST(Layers, PrincipledHasMitsubasValues) {
         is_close(Swatch(material).seen_from(view_at(cosine)).evaluate(normalize(in)).value, expected, 1e-3f))
         << thin << ' ' << cosine;
   }
+}
+
+TEST(Layers, ATintedCoatAbsorbsAlongTheRefractedPath) {
+  const auto coated = [](float tint) {
+    return Swatch(layered(
+        {{"base_metalness", {1}}, {"coat_weight", {1}}, {"coat_darkening", {0}}, {"coat_color", {tint}}}));
+  };
+  const Swatch tinted = coated(0.4f), clear = coated(1);
+  for (const float cosine : {1.f, 0.5f, 0.1f}) {
+    const auto seen = [&](const Swatch& swatch) {
+      return swatch.seen_from(view_at(cosine)).evaluate(kUp).value;
+    };
+    const float inside = std::sqrt(1 - (1 - cosine * cosine) / square(OpenPbr{}.coat_ior.value));
+    EXPECT_TRUE(is_close(seen(tinted), seen(clear) * std::pow(0.4f, 1 / inside), 1e-3f)) << cosine;
+  }
+}
+
+// The swatch is a fibre along x, which a view meets where it would meet a tube with this normal.
+Material fibre(float beta_m, float beta_n, float sigma_a) {
+  Material material = white(kHair);
+  material.hair.pigment = Pigment::kSigmaA;
+  material.hair.sigma_a = {Color{1, 2, 3} * sigma_a};
+  material.hair.beta_m = {beta_m};
+  material.hair.beta_n = {beta_n};
+  material.hair.fibre = Fibre::kTube;
+  return material;
+}
+
+TEST(Hair, DrawsFromItsDensity) {
+  for (const auto& [beta_m, beta_n] : {std::pair(0.4f, 0.35f), std::pair(0.9f, 0.8f)}) {
+    const Swatch swatch(fibre(beta_m, beta_n, 0.3f));
+    for (const float cosine : {1.f, 0.6f, 0.08f})
+      EXPECT_TRUE(follows_its_density(swatch.seen_from(view_at(cosine)))) << beta_m << " seen at " << cosine;
+  }
+}
+
+TEST(Hair, WithNoPigmentKeepsAllTheEnergy) {
+  for (const float roughness : {0.f, 0.1f, 0.4f, 1.f}) {
+    const Swatch swatch(fibre(roughness, roughness, 0));
+    for (const float cosine : kViewCosines) {
+      const Bsdf bsdf = swatch.seen_from(view_at(cosine));
+      EXPECT_NEAR(albedo(bsdf), 1, 1e-3) << roughness << " seen at " << cosine;
+      if (roughness < 0.4f) continue;
+      // Its own samples would agree with a density that does not add up to 1.
+      constexpr uint32_t kSamples = 16384;
+      double sum = 0;
+      for (uint32_t i = 0; i < kSamples; ++i) {
+        const Vec4f u = sobol<float>(reverse_bits(i), 1);
+        sum += bsdf.evaluate(sample_cap<float>({u.x, u.y}, 2)).value.x * 4 * kPi / kSamples;
+      }
+      EXPECT_NEAR(sum, 1, 0.01) << roughness << " seen at " << cosine;
+    }
+  }
+}
+
+TEST(Hair, ATextureGivesTheLobesOfItsValue) {
+  Material textured = fibre(0.5f, 0.5f, 1);
+  textured.hair.beta_m.texture = textured.hair.sigma_a.texture = 0;
+  const Vec3f out = view_at(0.6f), in = normalize(Vec3f{-0.5f, -0.6f, -0.5f});
+  EXPECT_TRUE(is_close(Swatch(textured).seen_from(out).evaluate(in).value,
+                       Swatch(fibre(0.35f, 0.5f, 0.7f)).seen_from(out).evaluate(in).value, 1e-3f));
 }
 
 // Airy's sum for one wavelength, head-on.

@@ -11,12 +11,16 @@
 namespace lambent::tools {
 namespace {
 
-// Keeps every second, third... texel of the 8-bit images that have a side over `longest`.
+// Keeps every second, third... texel of the 8-bit images that have a side over `longest`, if all are RGBA.
 void thin_textures(kernel::FlatScene& scene, uint32_t longest) {
+  const auto is_packed = [](const kernel::Texture& texture) {
+    return texture.kind == kernel::TextureKind::kPacked || texture.kind == kernel::TextureKind::kTiles;
+  };
+  if (std::ranges::any_of(scene.textures, is_packed)) return;
   std::vector<uint32_t> kept;
   std::unordered_map<uint64_t, uint64_t> moved;
   for (kernel::Texture& texture : scene.textures) {
-    if (texture.kind == kernel::TextureKind::kFloats) continue;
+    if (texture.kind >= kernel::TextureKind::kFloats) continue;
     const uint32_t step = (std::max(texture.width, texture.height) + longest - 1) / longest;
     const auto [place, is_new] = moved.try_emplace(texture.first_texel, kept.size());
     for (size_t y = 0; is_new && y < texture.height; y += step) {

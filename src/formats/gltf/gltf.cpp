@@ -21,6 +21,8 @@ constexpr auto kKnownExtensions = std::to_array<std::string_view>(
      "KHR_materials_sheen", "KHR_materials_specular", "KHR_materials_transmission", "KHR_materials_unlit",
      "KHR_materials_variants", "KHR_materials_volume", "KHR_mesh_quantization", "KHR_meshopt_compression",
      "KHR_node_visibility", "KHR_texture_transform",
+     // A texture that has no other image says so itself.
+     "KHR_texture_basisu",
      // These change nothing in a still picture. Pointers are named where they would play.
      "FB_ngon_encoding", "KHR_animation_pointer", "KHR_xmp", "KHR_xmp_json_ld"});
 

@@ -61,6 +61,13 @@ std::optional<Texture> Textures::read(const Json& reference) {
   if (!reference) return {};
   const Json given = reference["index"].item_of(document_["textures"]);
   const Json source = given["source"] ? given["source"] : given.extension("EXT_texture_webp")["source"];
+  if (!source && given.extension("KHR_texture_basisu")) {
+    warnings_.add(given.location(),
+                  "KTX2 textures cannot be decoded, and are left out; export the model with PNG, JPEG or "
+                  "WebP images, or "
+                  "convert it with `gltf-transform ktxdecompress`");
+    return {};
+  }
   if (!source) {
     warnings_.add(given.location(), "textures with no PNG, JPEG or WebP image are left out");
     return {};

@@ -117,6 +117,29 @@ Material principled_bsdf(const Plugin& bsdf, Textures& textures) {
   return material;
 }
 
+Material hair_bsdf(const Plugin& bsdf, Textures& textures) {
+  Material material;
+  material.kind = MaterialKind::kHair;
+  Hair& hair = material.hair;
+  const auto number = [&](std::string_view name, double fallback) {
+    return FloatInput{static_cast<float>(bsdf.number(name, fallback))};
+  };
+  hair.fibre = Fibre::kTube;
+  hair.beta_m = number("longitudinal_roughness", 0.3);
+  hair.beta_n = number("azimuthal_roughness", 0.3);
+  hair.alpha = number("scale_tilt", 2);
+  hair.eta = relative_ior(bsdf, "amber");
+  if (bsdf.has("sigma_a")) {
+    hair.pigment = Pigment::kSigmaA;
+    hair.sigma_a = textures.color(bsdf, "sigma_a", kGrey);
+    hair.sigma_a.value *= number("scale", 1).value;
+  } else {
+    hair.eumelanin = number("eumelanin", 1.3);
+    hair.pheomelanin = number("pheomelanin", 0.2);
+  }
+  return material;
+}
+
 Material stand_in(const Plugin& bsdf, Textures& textures, Context& context) {
   bsdf.require_type(
       "diffuse conductor roughconductor dielectric roughdielectric thindielectric plastic roughplastic "
@@ -152,6 +175,7 @@ Material diffuse_material(const ColorInput& color) {
 Material simple_bsdf(const Plugin& bsdf, Textures& textures, Context& context) {
   if (bsdf.type == "diffuse") return diffuse_material(diffuse_color(bsdf, textures));
   if (bsdf.is({"principled", "principledthin"})) return principled_bsdf(bsdf, textures);
+  if (bsdf.type == "hair") return hair_bsdf(bsdf, textures);
   Material material = diffuse_material({{0, 0, 0}});
   if (bsdf.type == "difftrans") {
     material.translucency = textures.color(bsdf, "transmittance", kGrey);

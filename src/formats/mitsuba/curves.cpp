@@ -40,7 +40,7 @@ void add_segments(const Strand& strand, bool is_linear, std::vector<CurveSegment
 }  // namespace
 
 // Each line is "x y z radius", and an empty one ends a curve.
-Mesh read_curves(const Plugin& shape, const std::filesystem::path& file) {
+Mesh read_curves(const Plugin& shape, const std::filesystem::path& file, bool is_hair) {
   const Transform to_world = shape.transform("to_world");
   const bool is_linear = shape.type == "linearcurve";
   std::string text = read_file(file, shape.where("filename"));
@@ -63,6 +63,9 @@ Mesh read_curves(const Plugin& shape, const std::filesystem::path& file) {
   }
   add_segments(strand, is_linear, segments);
   if (segments.empty()) throw Error(Location{file.string()}, "the file holds no curve with a radius");
+  // A ball has no direction for a fibre to run in.
+  for (CurveSegment& segment : segments)
+    segment.round_ends = is_hair ? std::array{false, false} : segment.round_ends;
   return curve_mesh(segments, std::nullopt, segments.size());
 }
 

@@ -94,6 +94,11 @@ bool Materials::needs_uv(uint32_t material) const {
   });
 }
 
+bool Materials::is_hair(uint32_t material) const {
+  return any_part(context_.scene, material,
+                  [](const Material& part) { return part.kind == MaterialKind::kHair; });
+}
+
 bool Materials::has_normal_map(uint32_t material) const {
   return any_part(context_.scene, material,
                   [](const Material& part) { return part.normal_map.texture.has_value(); });

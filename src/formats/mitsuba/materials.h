@@ -15,6 +15,7 @@ class Materials {
 
   // Whether the look of a material depends on texture coordinates or tangents.
   bool needs_uv(uint32_t material) const;
+  bool is_hair(uint32_t material) const;
   bool has_normal_map(uint32_t material) const;
   // The same material for a shape that keeps Mitsuba's own v.
   uint32_t with_v_reversed(uint32_t material);

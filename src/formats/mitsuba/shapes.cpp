@@ -120,7 +120,8 @@ class Shapes {
     Object object = start_surface(shape, parent, file.stem().string());
     object.shape = Shape::kMesh;
     object.transform = kIdentity;
-    object.mesh = std::make_shared<const Mesh>(read_curves(shape, file));
+    object.mesh = std::make_shared<const Mesh>(
+        read_curves(shape, file, materials_.is_hair(object.material.value_or(0))));
     if (materials_.needs_uv(object.material.value_or(0)))
       context_.warnings.add(shape.location, "a curve's texture coordinates start again at each segment");
     context_.scene.sources.push_back(file);

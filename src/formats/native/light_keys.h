@@ -27,6 +27,8 @@ void for_each_key(Light& light, Key&& key) {
   key("inner_angle", light.inner_angle, is(LightKind::kSpot));
   key("outer_angle", light.outer_angle, is(LightKind::kSpot));
   key("falloff_exponent", light.falloff_exponent, is(LightKind::kSpot));
+  key("ies", light.ies, is(LightKind::kPoint) || is(LightKind::kSpot));
+  key("ies_normalize", light.ies_normalize, !light.ies.empty());
   key("angular_diameter", light.angular_diameter, is(LightKind::kDirectional));
   key("shape", light.shape, is(LightKind::kArea));
   key("two_sided", light.two_sided, is(LightKind::kArea));

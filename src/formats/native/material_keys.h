@@ -20,6 +20,12 @@ template <>
 inline constexpr std::array kWords<MaterialKind>{"diffuse", "conductor", "dielectric", "plastic", "mix",
                                                  "classic", "openpbr",   "principled", "volume",  "hair"};
 template <>
+inline constexpr std::array kWords<Pigment>{"melanin", "color", "sigma_a"};
+template <>
+inline constexpr std::array kWords<Fibre>{"strip", "tube"};
+template <>
+inline constexpr std::array kWords<SubsurfaceMethod>{"walk", "diffusion"};
+template <>
 inline constexpr std::array kWords<GridEdge>{"hold", "fade"};
 template <>
 inline constexpr std::array kWords<GridFilter>{"trilinear", "nearest"};
@@ -92,7 +98,20 @@ void for_each_key(OpenPbr& pbr, bool applies, Key&& key) {
   key("transmission_dispersion_abbe_number", pbr.transmission_dispersion_abbe_number, applies);
   key("subsurface_radius", pbr.subsurface_radius, applies);
   key("subsurface_radius_scale", pbr.subsurface_radius_scale, applies);
+  key("subsurface_method", pbr.subsurface_method, applies);
   key("geometry_thin_walled", pbr.geometry_thin_walled, applies);
+}
+
+// Its colour has the key of the material's, and is listed there.
+template <class Key>
+void for_each_key(Hair& hair, bool applies, Key&& key) {
+  key("eumelanin", hair.eumelanin, applies && hair.pigment == Pigment::kMelanin);
+  key("pheomelanin", hair.pheomelanin, applies && hair.pigment == Pigment::kMelanin);
+  key("sigma_a", hair.sigma_a, applies && hair.pigment == Pigment::kSigmaA);
+  key("beta_m", hair.beta_m, applies);
+  key("beta_n", hair.beta_n, applies);
+  key("alpha", hair.alpha, applies);
+  key("eta", hair.eta, applies);
 }
 
 template <class Key>
@@ -121,8 +140,13 @@ void for_each_key(Material& material, Key&& key) {
   const bool principled = material.kind == MaterialKind::kPrincipled;
   const bool glossy = conductor || dielectric || plastic;
   key("complex_ior", material.complex_ior, conductor);
-  key("color", material.color,
-      diffuse || classic || plastic || principled || (conductor && !material.complex_ior));
+  const bool hair = material.kind == MaterialKind::kHair;
+  key("pigment", material.hair.pigment, hair);
+  key("color", hair ? material.hair.color : material.color,
+      diffuse || classic || plastic || principled || (conductor && !material.complex_ior) ||
+          (hair && material.hair.pigment == Pigment::kColor));
+  for_each_key(material.hair, hair, key);
+  key("fibre", material.hair.fibre, hair || mix);
   key("translucency", material.translucency, diffuse);
   key("specular_tint", material.specular_tint, glossy);
   key("transmission_tint", material.transmission_tint, dielectric);

@@ -1,20 +1,16 @@
 #include "formats/pbrt/albedos.h"
 
+#include <algorithm>
+
+#include "formats/spectrum.h"
 #include "math/sobol.h"
 #include "math/warp.h"
+#include "scene/diffusion.h"
 
 namespace lambent::pbrt {
 namespace {
 
 constexpr int kMostBounces = 64;
-
-// Of unpolarised light that meets a relative index of `ior`.
-float fresnel(float cosine, float ior) {
-  const float beyond = std::sqrt(std::max(1 - (1 - cosine * cosine) / (ior * ior), 0.f));
-  return (square((cosine - ior * beyond) / (cosine + ior * beyond)) +
-          square((ior * cosine - beyond) / (ior * cosine + beyond))) /
-         2;
-}
 
 // A GGX facet that `view` sees. Dupuy and Benyoub 2023, "Sampling visible GGX normals with spherical caps".
 Vec3f visible_facet(const Vec3f& view, float alpha, const Vec2f& random) {
@@ -46,7 +42,7 @@ Coat::Coat(float ior, float thickness, int most_events)
   for (int step = 0; step < kSteps; ++step) {
     const float cosine = (static_cast<float>(step) + 0.5f) / kSteps;
     const float weight = 2 * cosine / kSteps;
-    const float reflected = fresnel(cosine, 1 / ior);
+    const float reflected = dielectric_reflectance(cosine, 1 / ior);
     const float kept = std::exp(-thickness / cosine);
     clear_return_ += weight * reflected;
     return_ += weight * reflected * kept * kept;
@@ -65,40 +61,85 @@ float Coat::plastic_color(float albedo) const {
 
 // By walks between the two. Each direction is told from the surface that it is about to meet, or has just
 // left.
-Color Coat::over_metal(const Color& reflectance, float alpha, float top_alpha) const {
+Coat::Reflection Coat::over_metal(const Color& reflectance, float alpha, float top_alpha) const {
   constexpr uint32_t kPaths = 4096;
   uint32_t drawn = 0;
   const auto random = [&] { return to_float(hash(++drawn) >> 8) * 0x1p-24f; };
   const auto facet_for = [&](const Vec3f& view, float width) {
     return visible_facet(view, width, {random(), random()});
   };
+  const std::vector<Color> colors = reflectance_powers(reflectance, bounces_);
+  Reflection reflection{};
   Color sum{0, 0, 0};
   float entered = 0;
+  const auto mean = [&] { return max(sum * ratio_or_zero(1.f, entered), {0, 0, 0}); };
+  std::vector<std::pair<float, float>> tilts;  // With their weights.
   for (uint32_t path = 0; path < kPaths; ++path) {
+    if (path == kPaths / 2) reflection.facing_albedo = mean();
     const float sine_squared = (to_float(path) + 0.5f) / kPaths;
     const Vec3f outside{std::sqrt(sine_squared), 0, std::sqrt(1 - sine_squared)};
     const Vec3f entrance = facet_for(outside, top_alpha);
     Vec3f down = refracted(outside, entrance, ior_);
-    const float let_in = 1 - fresnel(dot(outside, entrance), ior_);
+    const float let_in = 1 - dielectric_reflectance(dot(outside, entrance), ior_);
     entered += let_in;
-    Color weight = all_three(let_in * unmasked(down.z, top_alpha));
+    float weight = let_in * unmasked(down.z, top_alpha);
     for (int bounce = 0; bounce < bounces_ && down.z > 0; ++bounce) {
       const Vec3f up = mirrored(down, facet_for(down, alpha));
       if (!(up.z > 0)) break;
-      weight *= reflectance * (unmasked(up.z, alpha) * std::exp(-thickness_ / down.z - thickness_ / up.z));
-      const Vec3f exit = facet_for(up, top_alpha);
-      const float returned = fresnel(dot(up, exit), 1 / ior_);
-      sum += weight * ((1 - returned) * unmasked(refracted(up, exit, 1 / ior_).z, top_alpha));
+      weight *= unmasked(up.z, alpha) * std::exp(-thickness_ / down.z - thickness_ / up.z);
+      const Vec3f exit = facet_for(up, top_alpha), away = refracted(up, exit, 1 / ior_);
+      const float returned = dielectric_reflectance(dot(up, exit), 1 / ior_);
+      const Color leaving = colors[bounce] * (weight * (1 - returned) * unmasked(away.z, top_alpha));
+      sum += leaving;
+      const Vec3f half = normalize_or(outside + away, {0, 0, 1});
+      tilts.emplace_back(std::hypot(half.x, half.y), average(leaving));
       down = mirrored(up, exit);
       weight *= returned * unmasked(down.z, top_alpha);
     }
   }
-  return sum * ratio_or_zero(1.f, entered);
+  reflection.albedo = mean();
+  std::ranges::sort(tilts);
+  float left = average(sum) / 2;
+  for (auto tilt = tilts.begin(); tilt != tilts.end() && left > 0; left -= tilt++->second)
+    reflection.tilt = tilt->first;
+  return reflection;
+}
+
+Coat::Tinted Coat::as_tinted(float facing_albedo, float albedo) const {
+  // The mean of what a tint lets through, over the light that enters within this squared sine of the normal.
+  const auto passed = [&](float tint, float widest) {
+    constexpr int kSteps = 128;
+    float entered = 0, sum = 0;
+    for (int step = 0; step < kSteps; ++step) {
+      const float sine_squared = (static_cast<float>(step) + 0.5f) / kSteps * widest;
+      const float weight = 1 - dielectric_reflectance(std::sqrt(1 - sine_squared), ior_);
+      entered += weight;
+      sum += weight * std::pow(tint, 1 / std::sqrt(std::max(1 - sine_squared / square(ior_), kEpsilon)));
+    }
+    return ratio_or_zero(sum, entered);
+  };
+  float low = 0, high = 1;
+  for (int step = 0; step < 12; ++step) {
+    const float tint = (low + high) / 2, whole = passed(tint, 1);
+    const bool is_too_dark = whole < albedo || whole * facing_albedo < passed(tint, 0.5f) * albedo;
+    (is_too_dark ? low : high) = tint;
+  }
+  return {high, std::min(ratio_or_zero(albedo, passed(high, 1)), 1.f)};
+}
+
+float metal_alpha(float tilt) {
+  const Coat none(1, 0, 2);
+  float low = 0, high = 1;
+  for (int step = 0; step < 10; ++step) {
+    const float alpha = (low + high) / 2;
+    (none.over_metal({1, 1, 1}, alpha).tilt < tilt ? low : high) = alpha;
+  }
+  return low;
 }
 
 // It reflects color x once + color^2 x (1 - once), where `once` is a white metal's single scattering.
 Color metal_color(const Color& albedo, float alpha) {
-  const float once = Coat(1, 0, 2).over_metal({1, 1, 1}, alpha).x;
+  const float once = Coat(1, 0, 2).over_metal({1, 1, 1}, alpha).albedo.x;
   const auto solve = [&](float share) {
     return std::min(2 * share / (once + std::sqrt(once * once + 4 * std::max(1 - once, 0.f) * share)), 1.f);
   };
@@ -108,25 +149,6 @@ Color metal_color(const Color& albedo, float alpha) {
 Color reflectance_of(const ComplexIor& metal, float outside) {
   const Color less = metal.eta - all_three(outside), more = metal.eta + all_three(outside);
   return (less * less + metal.k * metal.k) / (more * more + metal.k * metal.k);
-}
-
-Color slab_albedo(const Coefficients& coefficients, float anisotropy, float ior) {
-  const float inner = clamp(-1.44f / square(ior) + 0.71f / ior + 0.668f + 0.0636f * ior, 0.f, 0.99f);
-  const float boundary = (1 + inner) / (1 - inner);
-  Color albedo{};
-  for (int channel = 0; channel < 3; ++channel) {
-    const float reduced = coefficients.scattering[channel] * (1 - clamp(anisotropy, -1.f, 1.f));
-    const float single = ratio_or_zero(reduced, reduced + coefficients.absorption[channel]);
-    const float decay = std::sqrt(std::max(3 * (1 - single), 0.f));
-    albedo[channel] = single / 2 * (1 + std::exp(-4 * boundary * decay / 3)) * std::exp(-decay);
-  }
-  return albedo;
-}
-
-Color hair_absorption(const Color& color, float roughness) {
-  const float steepness = polynomial(roughness, 5.969f, -0.215f, 2.532f, -10.73f, 5.574f, 0.245f);
-  const auto absorption = [&](float share) { return square(std::log(std::max(share, 1e-6f)) / steepness); };
-  return {absorption(color.x), absorption(color.y), absorption(color.z)};
 }
 
 }  // namespace lambent::pbrt

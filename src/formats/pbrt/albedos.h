@@ -1,9 +1,8 @@
 #pragma once
 
-// What pbrt's layered, translucent and fibrous materials reflect in all, for the lobes that stand in for
-// them.
+// What pbrt's layered materials reflect in all, for the lobes that stand in for them.
 
-#include "formats/pbrt/media.h"
+#include "scene/material.h"
 
 namespace lambent::pbrt {
 
@@ -16,10 +15,20 @@ class Coat {
   // The colour of a nonlinear plastic, whose coat is clear, that reflects as this coat does over `albedo`.
   float plastic_color(float albedo) const;
 
-  // Of the light that enters it over a metal, the share that leaves again. What rough
-  // metal sends past the critical angle meets it again, which darkens it and deepens its colour.
-  // The alphas are GGX's, of the metal and of the top of the coat.
-  Color over_metal(const Color& reflectance, float alpha, float top_alpha = 0) const;
+  struct Reflection {
+    Color albedo;         // Of the light that enters.
+    Color facing_albedo;  // Of that which does within 45 degrees of the normal.
+    float tilt;           // The median sine of the facet that would mirror it the same way.
+  };
+  // What rough metal sends past the critical angle meets it again, which darkens it, deepens its colour and
+  // cuts off its tail. The alphas are GGX's, of the metal and of the top of the coat.
+  Reflection over_metal(const Color& reflectance, float alpha, float top_alpha = 0) const;
+  // Light that comes in at a slant is more often trapped, much as a tinted coat absorbs more of it. This is
+  // the coat_color, and the albedo under it, that give one channel of a Reflection.
+  struct Tinted {
+    float tint, base;
+  };
+  Tinted as_tinted(float facing_albedo, float albedo) const;
 
  private:
   float ior_, thickness_;
@@ -30,17 +39,13 @@ class Coat {
   int bounces_;
 };
 
+// Of the bare metal whose reflection has that Coat::Reflection::tilt.
+float metal_alpha(float tilt);
+
 // The colour of a rough metal with multiple scattering that reflects `albedo` in all.
 Color metal_color(const Color& albedo, float alpha);
 
 // Head-on, from a medium of index `outside`.
 Color reflectance_of(const ComplexIor& metal, float outside);
-
-// The diffuse reflectance of a thick slab, by the dipole of Jensen et al. 2001.
-Color slab_albedo(const Coefficients& coefficients, float anisotropy, float ior);
-
-// The absorption per radius that gives a mass of hair this colour, at an azimuthal roughness. Chiang et al.
-// 2016, "A practical and controllable hair and fur model for production path tracing", equation 9.
-Color hair_absorption(const Color& color, float roughness);
 
 }  // namespace lambent::pbrt

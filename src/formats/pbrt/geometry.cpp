@@ -46,6 +46,7 @@ Geometry& Geometries::add_curve(const Statement& shape, const std::optional<Tran
   }
   const size_t before = batch->curves.size();
   read_curve(shape, batch->curves);
+  batch->has_tubes |= !eye_for(to_world) && shape.text("type", "") != "ribbon";
   curve_segments_ += batch->curves.size() - before;
   context_.count_triangles(kTrianglesPerSegment * static_cast<double>(batch->curves.size() - before),
                            shape.location);

@@ -13,7 +13,8 @@ struct Geometry {
   std::shared_ptr<const Mesh> mesh;  // Null until it is built, and for a whole quadric until it is asked for.
   std::optional<Quadric> quadric;
   std::vector<CurveSegment> curves;
-  size_t patches = 0;  // Of a bilinear mesh.
+  bool has_tubes = false;  // Made of those curves.
+  size_t patches = 0;      // Of a bilinear mesh.
 
   Location location;
   std::function<Mesh(Warnings&)> build;

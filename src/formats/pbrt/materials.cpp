@@ -165,9 +165,10 @@ const Needs& Materials::needs_of(uint32_t index) {
   if (const auto found = needs_.find(index); found != needs_.end()) return found->second;
   const Material& material = context_.scene.materials[index];
   Needs needs;
-  needs.uv = material.roughness_v || material.openpbr.specular_roughness_anisotropy.value > 0 ||
-             material.openpbr.coat_roughness_anisotropy.value > 0 ||
-             material.principled.anisotropic.value > 0;
+  needs.is_hair = material.kind == MaterialKind::kHair;
+  needs.uv =
+      needs.is_hair || material.roughness_v || material.openpbr.specular_roughness_anisotropy.value > 0 ||
+      material.openpbr.coat_roughness_anisotropy.value > 0 || material.principled.anisotropic.value > 0;
   needs.has_normal_map = material.normal_map.texture.has_value();
   const auto add_mapping = [&](const TextureMapping& mapping) {
     const bool is_solid = mapping.kind == TextureMapping::Kind::kSolid;
@@ -185,6 +186,7 @@ const Needs& Materials::needs_of(uint32_t index) {
   for (size_t i = 0; i < 2 && material.kind == MaterialKind::kMix; ++i) {
     const Needs& part = needs_of(material.parts[i]);
     needs.uv |= part.uv;
+    needs.is_hair |= part.is_hair;
     needs.has_normal_map |= part.has_normal_map;
     if (part.flat) add_mapping(*part.flat);
     if (part.solid) add_mapping(*part.solid);
@@ -203,6 +205,14 @@ uint32_t Materials::with_v_negated(uint32_t index) {
     for (uint32_t& part : material.parts) part = with_v_negated(part);
   }
   return negated_[index] = add(std::move(material));
+}
+
+uint32_t Materials::on_tubes(uint32_t index) {
+  if (const auto found = on_tubes_.find(index); found != on_tubes_.end()) return found->second;
+  Material material = context_.scene.materials[index];
+  material.name += "_tubes";
+  material.hair.fibre = Fibre::kTube;
+  return on_tubes_[index] = add(std::move(material));
 }
 
 }  // namespace lambent::pbrt

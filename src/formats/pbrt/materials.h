@@ -26,6 +26,7 @@ struct Finish {
 struct Needs {
   bool uv = false;
   bool has_normal_map = false;
+  bool is_hair = false;
   std::optional<TextureMapping> flat, solid;  // Of its textures of either kind.
 };
 
@@ -50,6 +51,8 @@ class Materials {
 
   // The same material for a shape that has -v in place of v.
   uint32_t with_v_negated(uint32_t index);
+  // The same hair for curves that have become tubes.
+  uint32_t on_tubes(uint32_t index);
 
  private:
   struct Named {
@@ -88,7 +91,7 @@ class Materials {
   Definitions<PlacedMedium> media_;
   std::map<const Statement*, uint32_t> bases_;
   std::map<Extras, uint32_t> variants_;
-  std::map<uint32_t, uint32_t> negated_;
+  std::map<uint32_t, uint32_t> negated_, on_tubes_;
   std::map<uint32_t, Needs> needs_;
   uint32_t depth_ = 0;
 };

@@ -7,6 +7,7 @@
 #include "formats/gzip.h"
 #include "formats/pbrt/colors.h"
 #include "formats/pbrt/objects.h"
+#include "formats/pbrt/prefilter.h"
 #include "formats/pbrt/transforms.h"
 #include "formats/pbrt/view.h"
 
@@ -404,6 +405,7 @@ Scene read_pbrt(const std::filesystem::path& file, Warnings& warnings) {
   Scene scene;
   pbrt::Context context{scene, warnings, file.parent_path()};
   pbrt::Reader(context).read(file);
+  pbrt::prefilter_colors(scene);
   std::set<std::filesystem::path> seen;
   std::erase_if(scene.sources, [&](const auto& source) { return !seen.insert(source).second; });
   return scene;

@@ -1,6 +1,8 @@
 #include "formats/pbrt/albedos.h"
 #include "formats/pbrt/colors.h"
+#include "formats/pbrt/media.h"
 #include "formats/pbrt/recipe.h"
+#include "scene/diffusion.h"
 
 namespace lambent::pbrt {
 namespace {
@@ -86,23 +88,30 @@ Material coated_conductor(const Recipe& recipe) {
   // between them darken it.
   pbr.coat_darkening = pbr.coat_wetting = {0};
   const auto [u, v] = recipe.alphas("conductor.");
-  set_alphas(recipe, {u * ior, v * ior}, pbr.specular_roughness, pbr.specular_roughness_anisotropy,
-             pbr.specular_rotation);
   const float alpha = usual_alpha({u, v});
-  const Coat coat = coat_of(recipe, ior);
-  const auto seen = [&](const ComplexIor& metal) {
-    return metal_color(coat.over_metal(reflectance_of(metal, ior), alpha, usual_alpha(top)),
-                       std::min(alpha * ior, 1.f));
-  };
   const Pattern given = recipe.albedo("reflectance", 1);
-  constexpr float kUsualMetal = 0.7f;
-  pbr.base_color = recipe.inputs.color(
-      !recipe.statement.has("reflectance") ? seen(complex_ior(recipe, "conductor."))
-      : given.is_constant() ? seen(ior_reflecting(given.with_sources_at(0)))
-                            : given * (seen(ior_reflecting(all_three(kUsualMetal))) / kUsualMetal));
+  constexpr Color kUsualMetal{0.7f, 0.7f, 0.7f};
+  const ComplexIor metal = !recipe.statement.has("reflectance")
+                               ? complex_ior(recipe, "conductor.")
+                               : ior_reflecting(given.is_constant() ? given.with_sources_at(0) : kUsualMetal);
+  const Coat coat = coat_of(recipe, ior);
+  const Coat::Reflection seen = coat.over_metal(reflectance_of(metal, ior), alpha, usual_alpha(top));
+  const float seen_alpha = metal_alpha(seen.tilt);
+  const auto widened = [&](const Pattern& own) {
+    return alpha > 0 ? own * (seen_alpha / alpha) : Pattern(seen_alpha);
+  };
+  set_alphas(recipe, {widened(u), widened(v)}, pbr.specular_roughness, pbr.specular_roughness_anisotropy,
+             pbr.specular_rotation);
+  Color base = seen.albedo;
+  for (int c = 0; c < 3 && given.is_constant(); ++c) {
+    const Coat::Tinted tinted = coat.as_tinted(seen.facing_albedo[c], seen.albedo[c]);
+    pbr.coat_color.value[c] = tinted.tint;
+    base[c] = tinted.base;
+  }
+  base = metal_color(base, seen_alpha);
+  pbr.base_color = recipe.inputs.color(given.is_constant() ? Pattern(base) : given * (base / kUsualMetal));
   // Under a coat, light never grazes the metal. This takes back the rise of Schlick's curve at 82 degrees.
-  const Color& color = pbr.base_color.value;
-  pbr.specular_color = {color / mix(color, {1, 1, 1}, std::pow(6 / 7.f, 5.f))};
+  pbr.specular_color = {base / mix(base, {1, 1, 1}, std::pow(6 / 7.f, 5.f))};
   return material;
 }
 
@@ -123,16 +132,24 @@ Material subsurface(const Recipe& recipe) {
   set_alphas(recipe, recipe.alphas(""), pbr.specular_roughness, pbr.specular_roughness_anisotropy,
              pbr.specular_rotation);
 
-  const float anisotropy = clamp(static_cast<float>(statement.number("g", 0)), -1.f, 1.f);
+  // A named medium's coefficients allow for its anisotropy already.
+  const float anisotropy =
+      statement.has("name") ? 0 : clamp(static_cast<float>(statement.number("g", 0)), -1.f, 1.f);
   const auto scale = static_cast<float>(statement.positive("scale", 1));
   Pattern color = recipe.albedo(statement.type == "subsurface" ? "reflectance" : "Kd", 0.5f);
   Color free_path = recipe.constant("mfp", {1, 1, 1}) * scale;
   if (statement.type == "subsurface" && !statement.has("reflectance")) {
     const Coefficients inside = read_coefficients(statement, "name", recipe.context);
-    color = slab_albedo(inside, anisotropy, pbr.specular_ior.value);
+    Color albedo{};
+    for (int c = 0; c < 3; ++c) {
+      const float single = ratio_or_zero(inside.scattering[c], inside.scattering[c] + inside.absorption[c]);
+      albedo[c] = std::min(Slab(single, anisotropy, pbr.specular_ior.value).reflectance(), 1.f);
+    }
+    color = albedo;
     free_path = all_three(1.f) / max((inside.absorption + inside.scattering) * scale, all_three(1e-9f));
   }
   pbr.subsurface_weight = {1};
+  pbr.subsurface_method = SubsurfaceMethod::kDiffusion;
   pbr.subsurface_color = recipe.inputs.color(color * recipe.albedo("Kt", 1));
   pbr.subsurface_radius = max_component(free_path);
   pbr.subsurface_radius_scale = min(free_path * ratio_or_zero(1.f, pbr.subsurface_radius), {1, 1, 1});
@@ -140,51 +157,31 @@ Material subsurface(const Recipe& recipe) {
   return material;
 }
 
-// What one crossing of a fibre lets through.
-Pattern fibre_color(const Recipe& recipe) {
-  constexpr float kChord = 1.85f;  // In radii, of the mean refracted ray.
-  // d'Eon et al. 2011, "An energy-conserving hair reflectance model".
-  constexpr Color kEumelanin{0.419f, 0.697f, 1.37f}, kPheomelanin{0.187f, 0.4f, 1.05f};
-  const Statement& statement = recipe.statement;
-  const float eumelanin = recipe.number("eumelanin", statement.has("pheomelanin") ? 0 : 1.3f);
-  Color absorption =
-      recipe.constant("sigma_a", kEumelanin * eumelanin + kPheomelanin * recipe.number("pheomelanin", 0));
-  const float around = std::min(recipe.number("beta_n", 0.3f), 1.f);
-  const char* name = statement.has("reflectance") ? "reflectance" : "color";
-  if (statement.has(name) && !statement.has("sigma_a")) {
-    const Pattern color = recipe.albedo(name, 0.5f);
-    // The power that is right for a colour of 1 / e^2.
-    if (!color.is_constant())
-      return color.power(kChord * hair_absorption(all_three(std::exp(-2.f)), around).x / 2);
-    absorption = hair_absorption(color.with_sources_at(0), around);
-  }
-  return Color{exp(-kChord * absorption.x), exp(-kChord * absorption.y), exp(-kChord * absorption.z)};
-}
-
-// A fibre reflects a little, and sends on most of what it does not absorb. Here that goes straight through
-// its two sides, less a share that is diffuse. The shares add up to 1, so that pale hair makes no light.
 Material hair(const Recipe& recipe) {
-  constexpr float kDiffuseShare = 0.125f;
-  recipe.context.warnings.add(
-      recipe.statement.location,
-      "there are no lobes for hair; it is a sheer, glossy surface that absorbs as much");
-  const Pattern color = fibre_color(recipe);
-  const float ior = recipe.ior("eta", 1.55f);
-  const float reflected = square((ior - 1) / (ior + 1));
-  Material gloss;
-  gloss.kind = MaterialKind::kConductor;
-  gloss.color = {{1, 1, 1}};
-  gloss.specular_tint = {all_three(reflected)};
-  gloss.roughness_scale = RoughnessScale::kAlpha;
-  gloss.roughness = {recipe.number("beta_m", 0.3f) / 2};
-  Material sheer;
-  sheer.kind = MaterialKind::kDielectric;
-  sheer.ior = 1;
-  sheer.specular_tint = {{0, 0, 0}};
-  sheer.transmission_tint = recipe.inputs.color(color.power(0.5f) * ((1 - reflected) * (1 - kDiffuseShare)));
-  recipe.statement.ignore({"alpha"});
-  return recipe.sum(
-      {recipe.diffuse(color * ((1 - reflected) * kDiffuseShare)), std::move(gloss), std::move(sheer)});
+  const Statement& statement = recipe.statement;
+  const auto scalar = [&](const char* name, float fallback) {
+    return recipe.textures.scalar(statement, name, fallback);
+  };
+  Material material;
+  material.kind = MaterialKind::kHair;
+  Hair& fibre = material.hair;
+  if (statement.has("sigma_a")) {
+    fibre.pigment = Pigment::kSigmaA;
+    fibre.sigma_a = recipe.inputs.color(recipe.textures.color(statement, "sigma_a", 0.f));
+  } else if (statement.has("reflectance") || statement.has("color")) {
+    fibre.pigment = Pigment::kColor;
+    fibre.color =
+        recipe.inputs.color(recipe.albedo(statement.has("reflectance") ? "reflectance" : "color", 0.5f));
+  } else {
+    fibre.eumelanin = recipe.inputs.scalar(scalar("eumelanin", statement.has("pheomelanin") ? 0 : 1.3f));
+    fibre.pheomelanin = recipe.inputs.scalar(scalar("pheomelanin", 0));
+  }
+  fibre.beta_m = recipe.inputs.scalar(scalar("beta_m", 0.3f).saturated());
+  fibre.beta_n = recipe.inputs.scalar(scalar("beta_n", 0.3f).saturated());
+  const Pattern tilt = scalar("alpha", 2);
+  fibre.alpha = tilt.is_constant() ? FloatInput{tilt.with_sources_at(0).y} : recipe.inputs.scalar(tilt);
+  fibre.eta = recipe.ior("eta", 1.55f);
+  return material;
 }
 
 }  // namespace

@@ -61,7 +61,6 @@ std::vector<AttributeColumns> find_attributes(const Element& vertex, std::vector
     const double white = white_of(vertex.properties[color[0]]);
     found.push_back({kColorAttribute, color, white, white != 1});
     used.insert(used.end(), color.begin(), color.end());
-    warnings.add(vertex.location, "{}", kVertexColorWarning);
   }
   for (size_t i = 0; i < vertex.properties.size(); ++i) {
     const Property& property = vertex.properties[i];

@@ -159,28 +159,54 @@ LM_KERNEL LightPoint<F> on_round(LightKind kind, const Light<F>& light, const Ve
   return point;
 }
 
+// What the profiles of the lamps that have one multiply their intensity by.
 template <class F>
-LM_KERNEL LightSample<F> from_point(const SceneView& scene, LightKind kind, const Light<F>& light,
-                                    const Vec3<F>& from) {
-  const Vec3<F> offset = light.shape.origin - from;
-  const F distance2 = max(length_squared(offset), kTiny);
-  const Vec3<F> direction = offset / sqrt(distance2);
-  F falloff = 1.f / distance2;
+LM_CALL F profile_towards(const SceneView& scene, const Light<F>& light, const Vec3<F>& direction,
+                          const Mask<F>& active) {
+  const Vec3<F> local =
+      Frame<F>{light.shape.y, cross(light.shape.y, light.shape.z), light.shape.z}.to_local(direction);
+  const Vec2<F> angles = latlong_from_direction<F>({-local.y, local.z, local.x});
+  F share = 1.f;
+  for_each_distinct(light.flags >> kLightTextureShift, active, [&](uint32_t id, const Mask<F>& lanes) {
+    share = select(lanes, texture_color(scene, id - 1, angles).x, share);
+  });
+  return share;
+}
+
+}  // namespace local_detail
+
+// The radiant intensity of a point or a spot, along a unit direction that leaves it.
+template <class F>
+LM_INLINE Rgb<F> lamp_intensity(const SceneView& scene, LightKind kind, const Light<F>& light,
+                                const Vec3<F>& direction, const Mask<F>& active) {
+  F share = 1.f;
   if (kind == LightKind::kSpot) {
     const Vec3<F>& fade = light.shape.x;
-    const F cosine = -dot(direction, light.shape.z);
-    F share = 0.f;
+    const F cosine = dot(direction, light.shape.z);
     if (any(fade.z == 0.f))
       share = clamp((fade.x - atan2(length(cross(direction, light.shape.z)), cosine)) * fade.y, 0.f, 1.f);
     if (any(fade.z > 0.f)) {
       const F level = (cosine - fade.x) * fade.y;
       share = select(fade.z > 0.f, select(level > 0.f, power(level, fade.z), 0.f), share);
     }
-    falloff *= share;
   }
+  const Mask<F> has_profile = active && (light.flags >> kLightTextureShift) != 0u;
+  if (any(has_profile)) share *= local_detail::profile_towards(scene, light, direction, has_profile);
+  return light.emission * share;
+}
+
+namespace local_detail {
+
+template <class F>
+LM_KERNEL LightSample<F> from_point(const SceneView& scene, LightKind kind, const Light<F>& light,
+                                    const Vec3<F>& from, const Mask<F>& active) {
+  const Vec3<F> offset = light.shape.origin - from;
+  const F distance2 = max(length_squared(offset), kTiny);
+  const Vec3<F> direction = offset / sqrt(distance2);
   // A lamp is often put exactly on a surface, which should not then shadow it.
   const F margin = 4 * kMarginScale * max_component(abs(light.shape.origin) + abs(from)) - scene.ray_offset;
-  return {direction, light.emission * falloff, kHuge, light.shape.origin - direction * margin, false};
+  return {direction, lamp_intensity(scene, kind, light, -direction, active) / distance2, kHuge,
+          light.shape.origin - direction * margin, false};
 }
 
 }  // namespace local_detail
@@ -222,7 +248,7 @@ LM_KERNEL void sample_local_light(const SceneView& scene, Uint<F> index, const V
   const Light<F> light = fetch<F>(scene.lights, index, scene.is_whitted);
   for_each_distinct(kind_of(light), active, [&](uint32_t id, const Mask<F>& lanes) {
     const auto kind = static_cast<LightKind>(id);
-    if (kind <= LightKind::kSpot) return assign(lanes, from_point(scene, kind, light, from), sample);
+    if (kind <= LightKind::kSpot) return assign(lanes, from_point(scene, kind, light, from, lanes), sample);
     const LightPoint<F> point = kind >= LightKind::kSphere
                                     ? on_round(kind, light, from, u, lanes)
                                     : on_flat(scene, kind, index, light, from, u, lanes);

@@ -173,6 +173,8 @@ struct Bsdf {
         scatter.spread = select(chosen, width, scatter.spread);
       }
     }
+    // Each of a hair's lobes reaches all around it.
+    if (form->is_fibre) scatter.crosses = crosses(scatter.direction);
     if (any(spread)) {
       const Response<F> response = evaluate(scatter.direction, parts);
       spread = spread && response.density > kTiny;
@@ -213,8 +215,9 @@ struct Bsdf {
 
   // As `evaluate`, for a path that starts at a light and arrives from the view. The adjoint BSDF is
   // the BSDF with its directions swapped; the cosines to the geometric `normal` make up for shading
-  // normals (Veach 1997, sections 5.2 and 5.3).
+  // normals (Veach 1997, sections 5.2 and 5.3). A hair, over its whole width, scatters alike both ways.
   LM_KERNEL Response<F> evaluate_adjoint(const Vec3<F>& in, const Vec3<F>& normal) const {
+    if (form->is_fibre) return evaluate(in);
     const Vec3<F> out = frames[0].to_world(outs[0]);
     const F cosines = ratio_or_zero(abs(dot(in, normal)), abs(dot(out, normal)));
     const Response<F> forward = evaluate(in);

@@ -82,6 +82,16 @@ LM_INLINE Rgb<F> view_facets(const Vec4f* albedos, const LobeForm& form, const L
   return form.has_film ? albedo : all_three(max_component(albedo));
 }
 
+// What a tinted coat lets through at a slant, over what it does head-on, which its lobes' weights hold. The
+// light is taken to cross at the view's angle. See set_coat_depth.
+template <class F>
+LM_INLINE Rgb<F> slant_through_coat(const Lobe<F>& coat, F out_z) {
+  const Rgb<F> depth{coat.film_weight(), coat.film_ior(), coat.film_thickness()};
+  if (!any(max_component(depth) > 0.f)) return all_three(F(1.f));
+  const F less = 1.f - 1.f / max(refracted_cosine(out_z, coat.ior), 1e-3f);
+  return {exp(depth.x * less), exp(depth.y * less), exp(depth.z * less)};
+}
+
 }  // namespace layers_detail
 
 // As view_lobe, for all the lobes of a form that is layered.
@@ -109,7 +119,11 @@ LM_CALL void view_layers(const Vec4f* albedos, const MaterialForm& forms, const 
           layers_detail::view_facets(albedos, form, lobe, out, Mask<F>(form.has_inside) && !front, view);
     }
     if (form.side == Side::kFront) blocked = only(front, blocked);
-    const Rgb<F> passed = max(all_three(F(1.f)) - blocked, all_three(F(kLeastPassed)));
+    Rgb<F> passed = max(all_three(F(1.f)) - blocked, all_three(F(kLeastPassed)));
+    if (form.part == Part::kCoat) {
+      const Mask<F> seen = Mask<F>(form.side != Side::kFront) || front;
+      passed = select(seen, passed * layers_detail::slant_through_coat(lobe, out.z), passed);
+    }
     for (uint32_t below = i + 1; below <= i + form.covers; ++below) {
       views[below].scale *= passed;
       views[below].importance *= average(passed);

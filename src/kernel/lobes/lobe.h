@@ -5,6 +5,7 @@
 // radiance; densities are per unit of solid angle.
 
 #include "kernel/lobes/albedo.h"
+#include "kernel/lobes/hair.h"
 #include "kernel/lobes/phase.h"
 #include "kernel/lobes/soft.h"
 
@@ -20,7 +21,7 @@ struct LobeView {
   F importance;    // An estimate of the albedo, by which lobes are chosen.
   F pooled;        // That, or its sum over a pair, which is chosen as one.
   F rival;         // The mean of the other lobe's `scale`, in a pair.
-  Rgb<F> head_on;  // Of a layer: its colour, as a thin film changes it.
+  Rgb<F> head_on;  // Of a layer: its colour, as a thin film changes it. Of a hair: HairView::middle.
 };
 
 namespace lobe_detail {
@@ -126,6 +127,11 @@ LM_KERNEL LobeView<F> view_lobe(const Vec4f* albedos, const LobeForm& form, cons
 
   if (form.kind == LobeKind::kDiffuse) {
     view.importance = average(view.scale);
+  } else if (form.kind == LobeKind::kHair) {
+    const HairView<F> hair = view_hair(form, lobe, out);
+    view.scale *= hair.albedo;
+    view.head_on = hair.middle;
+    view.importance = average(view.scale);
   } else if (form.kind >= LobeKind::kAmbient) {
     view.importance = average(view.scale) * lobe.albedo;
   } else if (form.kind == LobeKind::kCoatedDiffuse) {
@@ -159,8 +165,9 @@ template <class F>
 LM_KERNEL Response<F> evaluate_lobe(const Vec4f* albedos, const LobeForm& form, const Lobe<F>& lobe,
                                     const LobeView<F>& view, const Vec3<F>& out, const Vec3<F>& in) {
   using namespace lobe_detail;
-  if (form.kind == LobeKind::kPhase) {
-    const F density = phase_density(lobe.exponent, -dot(out, in));
+  if (form.kind >= LobeKind::kPhase) {
+    const F density = form.kind == LobeKind::kHair ? hair_density(form, lobe, view.head_on, in)
+                                                   : phase_density(lobe.exponent, -dot(out, in));
     return {view.scale * density, density};
   }
   const F cosine = form.transmits() ? -in.z : in.z;
@@ -205,8 +212,11 @@ LM_KERNEL Vec3<F> sample_lobe(const LobeForm& form, const Lobe<F>& lobe, const L
                               const Vec3<F>& out, const Vec2<F>& u, Mask<F>& valid) {
   using namespace lobe_detail;
   if (form.kind == LobeKind::kStraight) return -out;
-  if (form.kind == LobeKind::kPhase) return sample_phase(lobe.exponent, -out, u);
-  if (form.kind == LobeKind::kSubsurface) return mirrored_if(true, sample_cosine(u));
+  if (form.kind >= LobeKind::kPhase) {
+    if (form.kind == LobeKind::kPhase) return sample_phase(lobe.exponent, -out, u);
+    if (form.kind == LobeKind::kHair) return sample_hair(form, lobe, view.head_on, u);
+    return form.diffuses ? Vec3<F>{0.f, 0.f, -1.f} : mirrored_if(true, sample_cosine(u));
+  }
   if (form.uniform) return sample_cap(u, 1.f);
   if (form.kind >= LobeKind::kAmbient) {
     const Vec3<F> in = form.kind >= LobeKind::kRoughDiffuse ? sample_soft(form, lobe, out, u)

@@ -37,8 +37,8 @@ LM_CALL Mask<F> march(const SceneView& scene, const SampleSums& film, Path<F>& p
   hit.u = select(flight.scatters, 0.f, hit.u);
   Mask<F> stays_inside = flight.scatters;
   hit.distance = select(flight.scatters, flight.distance, hit.distance);
-  if (any(walks && met && !flight.scatters))
-    stays_inside = stays_inside || meets_stranger(scene, path, medium, walks && met && !flight.scatters, hit);
+  if (any(walks && !flight.scatters))
+    stays_inside = stays_inside || stays_under(scene, medium, walks && !flight.scatters, path, hit);
   hit.object = select(stays_inside, medium.object, hit.object);
   return active && max_component(path.throughput) > 0.f;
 }

@@ -5,7 +5,7 @@
 // frees Path::receiver: its normal holds the walk's albedo, and the x of its position the steps so far.
 
 #include "kernel/lobes/phase.h"
-#include "kernel/path.h"
+#include "kernel/stages/diffusion.h"
 
 namespace lambent::kernel {
 
@@ -21,6 +21,8 @@ LM_INLINE F single_scattering_albedo(F color, F g) {
 template <class F>
 LM_APART void begin_walk(const Lobe<F>& lobe, const Mask<F>& lanes, Path<F>& path) {
   path.media.enter(lobe.table, lanes);
+  // The lanes share a form, and one that diffuses has no extinction.
+  if (any(lanes && lobe.k.x == 0.f)) return begin_diffusion(lobe.color, lanes, path);
   for (int c = 0; c < 3; ++c) {
     path.receiver.normal[c] =
         select(lanes, single_scattering_albedo(lobe.color[c], lobe.exponent), path.receiver.normal[c]);
@@ -31,7 +33,8 @@ LM_APART void begin_walk(const Lobe<F>& lobe, const Mask<F>& lanes, Path<F>& pat
 // In white matter the length of a walk has no finite mean. So late steps grow longer, each standing for
 // the square of that many, which leaves the distance over which light diffuses as it is.
 template <class F>
-LM_INLINE void fit_to_walk(const Path<F>& path, const Mask<F>& walks, Medium<F>& medium) {
+LM_INLINE void fit_to_walk(const Path<F>& path, Mask<F> walks, Medium<F>& medium) {
+  walks = walks && medium.profile == uint32_t{kNone};
   constexpr float kExactSteps = 64;
   const F stretch = select(walks, max(path.receiver.position.x * (1 / kExactSteps), 1.f), 1.f);
   Rgb<F> albedo = path.receiver.normal;
@@ -43,28 +46,39 @@ LM_INLINE void fit_to_walk(const Path<F>& path, const Mask<F>& walks, Medium<F>&
   medium.scattering = select(walks, medium.extinction * albedo, medium.scattering);
 }
 
-// A walk ignores the surfaces of other materials, such as a floor that its object is sunk in. In the lanes
-// that have hit one, sets `u` to 1 and the distance to just past it.
+// For walks and probes whose ray has not scattered: returns those that stay inside. They ignore the surfaces
+// of other materials, such as a floor that their object is sunk in. Where they pass a surface, `u` becomes 1
+// and the distance just past it.
 template <class F>
-LM_INLINE Mask<F> meets_stranger(const SceneView& scene, const Path<F>& path, const Medium<F>& medium,
-                                 const Mask<F>& active, Hit<F>& hit) {
-  const Mask<F> strange =
-      active && fetch<F>(scene.finishes, select(active, hit.object, 0u)).material != medium.owner;
+LM_INLINE Mask<F> stays_under(const SceneView& scene, const Medium<F>& medium, const Mask<F>& active,
+                              Path<F>& path, Hit<F>& hit) {
+  const Mask<F> probes = active && medium.profile != uint32_t{kNone};
+  const Mask<F> unaimed = probes && path.ray.reach == 0.f;
+  const Mask<F> met = active && !unaimed && hit.object != uint32_t{kNone};
+  Mask<F> passes = met && fetch<F>(scene.finishes, select(met, hit.object, 0u)).material != medium.owner;
+  if (any(probes)) {
+    const Mask<F> found = probes && met && !passes;
+    if (any(found))
+      passes = passes || found != probe_emerges(scene, select(probes, medium.profile, 0u), hit, found, path);
+    path.throughput = only(!probes || unaimed || met, path.throughput);
+  }
   const F margin = 64 * kEpsilon * (max_component(abs(path.ray.origin)) + hit.distance);
-  hit.distance = select(strange, hit.distance + margin, hit.distance);
-  hit.u = select(strange, 1.f, hit.u);
-  return strange;
+  hit.distance = select(passes, hit.distance + margin, hit.distance);
+  hit.u = select(passes, 1.f, hit.u);
+  return passes || unaimed;
 }
 
 // One step, to the event that `march` has put in `hit`. Returns the lanes that go on.
 template <class F>
 LM_APART Mask<F> walk_on(const SceneView& scene, const Hit<F>& hit, const Mask<F>& active, Path<F>& path) {
   const Vec4<F> u = random(path, Dimension::kScatter);
-  const F g = fetch<F>(scene.media, path.media.current(), true).anisotropy;
-  const Vec3<F> turned = normalize(sample_phase<F>(g, path.ray.direction, {u.x, u.y}));
-  path.ray.origin += path.ray.direction * hit.distance;
-  path.ray.direction = select(hit.u == 0.f, turned, path.ray.direction);
-  path.receiver.position.x += 1.f;
+  const Medium<F> medium = fetch<F>(scene.media, path.media.current(), true);
+  const Mask<F> probes = medium.profile != uint32_t{kNone};
+  if (any(probes)) advance_probe(scene, select(probes, medium.profile, 0u), hit.distance, u, probes, path);
+  const Vec3<F> turned = normalize(sample_phase<F>(medium.anisotropy, path.ray.direction, {u.x, u.y}));
+  path.ray.origin += only(!probes, path.ray.direction * hit.distance);
+  path.ray.direction = select(hit.u == 0.f && !probes, turned, path.ray.direction);
+  path.receiver.position.x += select(probes, F(0.f), F(1.f));
   path.crossings += 1u;
   return active && path.crossings < uint32_t{kMaxCrossings} &&
          survives(path, scene.skips_roulette ? kTiny : kFullWorth, u.w);

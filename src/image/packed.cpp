@@ -1,0 +1,85 @@
+#include "image/packed.h"
+
+#define IMATH_HALF_NO_LOOKUP_TABLE  // It would need a library.
+#include <Imath/half.h>
+
+#include <cstring>
+
+#include "image/image_file.h"
+
+namespace lambent {
+namespace {
+
+// Returns whether all the values are finite.
+template <class T, size_t kChannels>
+bool read_words(ImageFile& file, T opaque, PackedImage& image) {
+  const auto pixels = file.read_straight<T, std::array<T, kChannels>>(opaque);
+  if constexpr (!std::is_integral_v<T>) {
+    for (const auto& pixel : pixels) {
+      if (!std::ranges::all_of(pixel, [](float value) { return std::abs(value) <= kHuge; })) return false;
+    }
+  }
+  const size_t size = pixels.size() * sizeof pixels[0];
+  image.words.resize((size + 3) / 4);
+  std::memcpy(image.words.data(), pixels.data(), size);
+  return true;
+}
+
+template <class T>
+bool read_words(ImageFile& file, T opaque, PackedImage& image) {
+  if (image.channels == 1) return read_words<T, 1>(file, opaque, image);
+  if (image.channels == 2) return read_words<T, 2>(file, opaque, image);
+  if constexpr (sizeof(T) < sizeof(float)) return read_words<T, 4>(file, opaque, image);
+  return false;
+}
+
+std::optional<Affine<float>> matrix_of(const ColorTransform& linear) {
+  if (!linear) return {};
+  std::array<Vec4f, 3> columns{{{1, 0, 0, 1}, {0, 1, 0, 1}, {0, 0, 1, 1}}};
+  linear(columns);
+  return {{columns[0].xyz(), columns[1].xyz(), columns[2].xyz(), {0, 0, 0}}};
+}
+
+std::optional<PackedImage> read_packed(ImageFile& file, const std::string& color_space,
+                                       const std::string& working_space) {
+  const std::string space = space_to_read(file, color_space);
+  if (file.is_cube_map() || !(space == kSrgb || space == kRaw || is_linear(space))) return {};
+  const ChannelMap& from = file.channels();
+  // Channels may differ in type, and the first stands for them all.
+  for (const int channel : from) {
+    if (channel != kAbsent && file.spec().channelformat(channel) != file.type()) return {};
+  }
+  PackedImage image;
+  image.width = file.spec().full_width;
+  image.height = file.spec().full_height;
+  image.srgb = space == kSrgb;
+  image.to_working = matrix_of(file.conversion(image.srgb ? kLinearRec709 : space, working_space));
+  // Outside the data window, alpha is 0.
+  const bool has_alpha = from[3] != kAbsent || file.spec().roi() != file.spec().roi_full();
+  image.channels = from[0] != from[1] ? 4 : has_alpha ? 2 : 1;
+
+  bool done = false;
+  if (file.type() == OIIO::TypeUInt8) {
+    done = read_words<uint8_t>(file, 255, image);
+  } else if (file.type() == OIIO::TypeUInt16) {
+    image.precision = Precision::kShort;
+    done = read_words<uint16_t>(file, 65535, image);
+  } else if (!image.srgb) {  // The kernel's curve holds from 0 to 1 alone.
+    image.precision = file.type() == OIIO::TypeHalf ? Precision::kHalf : Precision::kFloat;
+    done = image.precision == Precision::kHalf ? read_words<half>(file, 1.f, image)
+                                               : read_words(file, 1.f, image);
+  }
+  return done ? std::optional(std::move(image)) : std::nullopt;
+}
+
+}  // namespace
+
+DecodedImage read_stored_texture(const std::filesystem::path& file, const std::string& color_space,
+                                const std::string& working_space, const std::string* bytes) {
+  const std::string working = find_working_space(working_space).id;
+  const auto read = [&](ImageFile& image) { return read_packed(image, color_space, working); };
+  if (std::optional<PackedImage> packed = reading(file, read, bytes)) return std::move(*packed);
+  return read_texture(file, color_space, working_space, bytes);
+}
+
+}  // namespace lambent
