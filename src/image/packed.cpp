@@ -75,7 +75,7 @@ std::optional<PackedImage> read_packed(ImageFile& file, const std::string& color
 }  // namespace
 
 DecodedImage read_stored_texture(const std::filesystem::path& file, const std::string& color_space,
-                                const std::string& working_space, const std::string* bytes) {
+                                 const std::string& working_space, const std::string* bytes) {
   const std::string working = find_working_space(working_space).id;
   const auto read = [&](ImageFile& image) { return read_packed(image, color_space, working); };
   if (std::optional<PackedImage> packed = reading(file, read, bytes)) return std::move(*packed);

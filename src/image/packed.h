@@ -30,6 +30,6 @@ using DecodedImage = std::variant<PackedImage, TextureImage>;
 // As read_texture. Only these become four floats to a texel: colours in floats, a curve other than sRGB's,
 // and a file with values that are not finite.
 DecodedImage read_stored_texture(const std::filesystem::path& file, const std::string& color_space,
-                                const std::string& working_space, const std::string* bytes = nullptr);
+                                 const std::string& working_space, const std::string* bytes = nullptr);
 
 }  // namespace lambent

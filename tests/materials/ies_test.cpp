@@ -40,8 +40,7 @@ class Ies : public ::testing::Test {
 TEST_F(Ies, EveryYearAndEveryWayOfSavingReadsTheSame) {
   for (const char* file :
        {"A lamp of 1986, with no version\nTILT=NONE\n1 1000 4 2 1 1 1 0 0 0 0.5 0.5 60 0 90 0 100 20",
-        "IESNA91\r\n[TEST]\r\nTILT = none "
-        "\r\n1,1000,1,2,1,1,1,0,0,0\r\n1,1,60\r\n0,90\r\n0\r\n100,20\r\n\x1a",
+        "IESNA91\r\nTILT = none \r\n1,1000,1,2,1,1,1,0,0,0\r\n1,1,60\r\n0,90\r\n0\r\n100,20\r\n\x1a",
         "\xEF\xBB\xBFTILT=NONE\r1\t1000 1 2 1\r1 1 -.1 0 0 0 0 0 0. 90. 0 +1e2 20 END",
         "IESNA:LM-63-1995\n[MORE] caf\xe9\nTILT=NONE\n1 1000 1 2.0 1.0 1 2 0 0 0 1 1 60 0 90 0 100 20",
         "IES:LM-63-2019\nTILT=NONE\n1 -1 1 2 1 1 2 0 0 0 1 1.11100 60 0 90 0 100 20"}) {

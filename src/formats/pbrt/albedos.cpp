@@ -100,8 +100,11 @@ Coat::Reflection Coat::over_metal(const Color& reflectance, float alpha, float t
   reflection.albedo = mean();
   std::ranges::sort(tilts);
   float left = average(sum) / 2;
-  for (auto tilt = tilts.begin(); tilt != tilts.end() && left > 0; left -= tilt++->second)
-    reflection.tilt = tilt->first;
+  for (const auto& [tilt, weight] : tilts) {
+    if (left <= 0) break;
+    reflection.tilt = tilt;
+    left -= weight;
+  }
   return reflection;
 }
 
