@@ -8,6 +8,7 @@
 #include "formats/load.h"
 #include "scene/environment.h"
 #include "scene/settings_table.h"
+#include "scene/working_space.h"
 
 namespace lambent {
 namespace {
@@ -124,7 +125,9 @@ Settings check_options(const SceneOptions& options) {
 }
 
 void apply_options(Scene& scene, const SceneOptions& options) {
+  const std::string space_of_files = scene.settings.color.space;
   apply(options.overrides, scene.settings);
+  convert_from_space(space_of_files, scene);
   for (const Override& change : options.overrides) {
     for (Camera& camera : scene.cameras) {
       camera.settings.erase(change.key);

@@ -9,6 +9,7 @@
 #include "formats/native/effect_keys.h"
 #include "formats/native/light_keys.h"
 #include "formats/native/material_keys.h"
+#include "image/udim.h"
 #include "scene/animation.h"
 #include "scene/blur.h"
 #include "scene/environment.h"
@@ -161,6 +162,10 @@ class Speller {
 
   // A file that is not there stands for others, which are listed apart, or belongs to a hidden part.
   void put(const fs::path& file) {
+    if (names_tiles(file)) {
+      for (const auto& [number, tile] : find_tiles(file)) put_all(number, tile);
+      return;
+    }
     std::error_code missing;
     if (!fs::is_regular_file(file, missing)) return put(file.filename().string());
     if (!files_.contains(file)) files_[file] = digest_of_file(file);

@@ -22,7 +22,7 @@ std::vector<size_t> TexelTables::place() {
   const auto place_in = [&](auto table, bool floats) {
     std::vector<Rows*> runs;
     for (StoredImage& image : images_) {
-      if ((image.kind == kernel::TextureKind::kFloats) == floats) runs.push_back(&image.rows);
+      if ((image.format.kind == kernel::TextureKind::kFloats) == floats) runs.push_back(&image.rows);
     }
     const Memo::Key key("texels in use", floats);
     const auto taken = memo_.find<std::vector<Rows>>(key);

@@ -10,8 +10,7 @@ namespace lambent::compiler {
 
 // An image in the float texels if that is its kind, and otherwise in the byte texels.
 struct StoredImage {
-  kernel::TextureKind kind{};
-  uint32_t width = 0, height = 0;
+  kernel::Texture format{};  // See compile/texel_formats.h.
   Rows rows{kUnplaced, 0};
 
   bool is_stored() const { return rows.first != kUnplaced; }

@@ -1,5 +1,6 @@
 #include "formats/bundle.h"
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -7,6 +8,7 @@
 #include "base/files.h"
 #include "formats/load.h"
 #include "formats/native/native.h"
+#include "image/udim.h"
 #include "scene/animation.h"
 #include "scene/environment.h"
 #include "scene/film_size.h"
@@ -124,7 +126,8 @@ void read_rigs(const ArchiveReader& file, Scene& scene) {
 std::set<fs::path> named_files(const Scene& scene) {
   std::vector<fs::path> files = files_of_lights(scene);
   for (const Texture& texture : scene.textures) {
-    if (!texture.pixels && !texture.embedded) files.push_back(texture.file);
+    if (!texture.pixels && !texture.embedded)
+      std::ranges::copy(files_of_image(texture.file), std::back_inserter(files));
   }
   for (const Material& material : scene.materials) {
     for (const auto* field :

@@ -170,6 +170,15 @@ class Loader final : public SceneFiles {
   std::set<fs::path> noted_;
 };
 
+void warn_of_unread_colors(const Scene& scene, Warnings& warnings) {
+  if (std::ranges::count(scene.textures, kColorAttribute, &Texture::attribute) > 0) return;
+  const auto colored = std::ranges::find_if(scene.objects, [](const Object& object) {
+    return object.mesh &&
+           std::ranges::count(object.mesh->attributes, kColorAttribute, &Mesh::Attribute::name) > 0;
+  });
+  if (colored != scene.objects.end()) warnings.add(colored->location, "{}", kVertexColorWarning);
+}
+
 }  // namespace
 
 Scene read_scene(const fs::path& file, Warnings& warnings) { return load_scene({&file, 1}, warnings); }
@@ -179,6 +188,7 @@ Scene load_scene(std::span<const fs::path> files, Warnings& warnings, const Read
   Scene scene;
   for (const fs::path& file : files) loader.lay_over(scene, file, {});
   scene.sources = loader.sources();
+  warn_of_unread_colors(scene, warnings);
   return scene;
 }
 

@@ -5,6 +5,7 @@
 #include "scene/animation.h"
 #include "scene/effect.h"
 #include "scene/staging.h"
+#include "scene/working_space.h"
 
 namespace lambent {
 namespace {
@@ -44,6 +45,12 @@ void shift_joints(std::shared_ptr<const Animation>& animation, uint32_t by) {
 }  // namespace
 
 PlacedAsset place_asset(Scene& scene, const Scene& asset, uint32_t group, Warnings& warnings) {
+  if (asset.settings.color.space != scene.settings.color.space) {
+    Scene converted = asset;
+    converted.settings.color.space = scene.settings.color.space;
+    convert_from_space(asset.settings.color.space, converted);
+    return place_asset(scene, converted, group, warnings);
+  }
   const Location where = scene.objects[group].location;
   const std::string prefix = scene.objects[group].name + "/";
   if (count_parts(scene) + count_parts(asset) > kMostPartsFromAssets) {
@@ -54,10 +61,6 @@ PlacedAsset place_asset(Scene& scene, const Scene& asset, uint32_t group, Warnin
   }
   if (!asset.cameras.empty()) warnings.add(where, "the cameras of a placed asset are left out");
   if (!asset.passes.empty()) warnings.add(where, "the passes of a placed asset are left out");
-  if (asset.settings.color.space != scene.settings.color.space) {
-    warnings.add(where, "a placed asset's colours are in '{}', but are used as '{}'",
-                 asset.settings.color.space, scene.settings.color.space);
-  }
 
   const auto first_texture = static_cast<uint32_t>(scene.textures.size());
   const auto first_material = static_cast<uint32_t>(scene.materials.size());

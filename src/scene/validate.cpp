@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "ibl/probe.h"
+#include "image/udim.h"
 #include "scene/blur.h"
 #include "scene/check.h"
 #include "scene/effect.h"
@@ -157,7 +158,8 @@ void check_image_files(const Scene& scene, const std::vector<Light>& lights) {
     for_each_input(material, [&](const char* /*key*/, const auto& input) {
       if (!input.texture) return;
       const Texture& texture = scene.textures[*input.texture];
-      if (texture.kind == TextureKind::kImage && !texture.embedded) look_for(texture);
+      if (texture.kind == TextureKind::kImage && !texture.embedded && find_tiles(texture.file).empty())
+        look_for(texture);
     });
   }
   for (const Light& light : lights) {

@@ -152,10 +152,10 @@ TEST_F(Pbrt, WarnsOnceOfWhatItCannotHonour) {
   read(R"(WorldBegin
     Shape "sphere" "float radios" 2  Shape "sphere" "float radios" 3
     MakeNamedMedium "fog" "string type" "nanovdb"
-    MediumInterface "fog" ""  Material "hair" Shape "sphere"  Material "hair" Shape "disk")");
+    MediumInterface "fog" ""  Material "measured" Shape "sphere"  Material "measured" Shape "disk")");
   EXPECT_THAT(warnings.messages(),
               ElementsAre(HasSubstr(":2: \"float radios\" of Shape \"sphere\" has no effect"),
-                          HasSubstr(":4: there are no lobes for hair"),
+                          HasSubstr(":4: Material \"measured\" is not supported"),
                           HasSubstr(":3: Medium \"nanovdb\" is not supported")));
 }
 
@@ -339,12 +339,14 @@ TEST_F(Pbrt, CoatsDarkenWhatIsUnderThem) {
     Material "coatedconductor" "float thickness" 0 "rgb reflectance" [1 1 1] Shape "sphere"
     Material "subsurface" "rgb sigma_a" [0 0 0] "rgb sigma_s" [1 2 4] "float scale" 5 Shape "sphere")");
   EXPECT_NEAR(material_of(scene, 0).color.value.x, 0.5, 1e-3);
-  // With the exponential integral: diffuse light keeps 2 E3(0.5) at each crossing, and mirrored light 2 E3(1)
-  // in all.
+  // With the exponential integral: diffuse light keeps 2 E3(0.5) at each crossing, and a mirror is seen
+  // through two thicknesses.
   EXPECT_NEAR(material_of(scene, 1).color.value.x, 0.5 * square(0.44321), 1e-3);
-  EXPECT_NEAR(material_of(scene, 2).openpbr.base_color.value.x, 0.21938, 1e-3);
+  EXPECT_NEAR(material_of(scene, 2).openpbr.coat_color.value.x, std::exp(-1), 1e-3);
+  EXPECT_NEAR(material_of(scene, 2).openpbr.base_color.value.x, 1, 2e-3);
   EXPECT_NEAR(material_of(scene, 3).openpbr.base_color.value.x, 1, 0.02);
-  EXPECT_TRUE(is_near(material_of(scene, 4).openpbr.subsurface_color.value, {1, 1, 1}));
+  // Beam diffusion loses a little, and the profile ends at 200 free paths.
+  EXPECT_GT(material_of(scene, 4).openpbr.subsurface_color.value.x, 0.9f);
   EXPECT_FLOAT_EQ(material_of(scene, 4).openpbr.subsurface_radius, 0.2f);
 }
 

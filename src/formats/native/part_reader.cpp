@@ -274,11 +274,23 @@ void PartReader::read_openpbr_names(Material& material, Table& table) {
   if (luminance.texture) material.emission.texture = luminance.texture;
 }
 
+// The key that says what a hair absorbs chooses its pigment.
+void PartReader::choose_pigment(Material& material, Table& table) {
+  if (const Value* type = table.take("type")) read(*type, material.kind, material.name);
+  if (material.kind != MaterialKind::kHair) return;
+  if (material.hair.pigment != Pigment::kColor) material.hair.color = Material{}.color;
+  if (table.at_most_one_of({"color", "sigma_a", table.has("eumelanin") ? "eumelanin" : "pheomelanin"}))
+    material.hair.pigment = table.has("color")     ? Pigment::kColor
+                            : table.has("sigma_a") ? Pigment::kSigmaA
+                                                   : Pigment::kMelanin;
+}
+
 void PartReader::apply(Material& material, Table& table) {
   if (table.at_most_one_of({"color", "metal", "complex_ior"}) && table.has("color"))
     material.complex_ior.reset();
   if (table.has("roughness")) material.roughness_v.reset();
   const bool was_mix = material.kind == MaterialKind::kMix;
+  choose_pigment(material, table);
   read_keys(material, table);
   if (material.kind == MaterialKind::kMix && !was_mix) table.require("parts");
   if (const Value* metal = table.take("metal", material.kind == MaterialKind::kConductor)) {

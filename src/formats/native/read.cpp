@@ -9,6 +9,7 @@
 #include "formats/native/plain_values.h"
 #include "scene/assets.h"
 #include "scene/settings_table.h"
+#include "scene/working_space.h"
 
 namespace lambent {
 namespace native {
@@ -125,7 +126,9 @@ void read_document(const Value& document, const std::filesystem::path& folder, S
       files.lay_over(scene, read_path(file, folder), file.location());
   }
   if (top.has("camera")) scene.settings.render.camera.clear();
+  const std::string space_below = scene.settings.color.space;
   read_settings(settings, folder, scene);
+  if (!scene.sources.empty()) convert_from_space(space_below, scene);
   if (const Value* passes = top.take("passes")) read_passes(*passes, scene.passes);
 
   PartReader reader(scene, folder, files);

@@ -276,6 +276,7 @@ class Writer {
   void prepare(Part& part, const std::string& key) {
     if constexpr (std::is_same_v<Part, Light>) {
       if (part.pixels) part.mapping = ibl::Mapping::kLatLong;
+      if (!part.ies.empty()) part.ies = files_.existing(part.ies);
       if (!part.lights.file.empty()) part.lights.file = files_.existing(part.lights.file);
     }
     if constexpr (requires { part.embedded; }) {

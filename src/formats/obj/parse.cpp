@@ -75,7 +75,6 @@ class Parser {
       if (extras < 3) color[extras] = *number;
     }
     if (extras < 3) return;
-    if (colors_.empty()) warnings_.add(in_.where(), "{}", kVertexColorWarning);
     colors_.emplace_back(contents_.geometry.positions.size() - 1, color);
   }
 

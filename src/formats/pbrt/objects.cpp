@@ -152,6 +152,8 @@ void Objects::complete_shape(const PendingShape& shape) {
   }
   const double area = finish.emitter && finish.emitter->has_power ? area_for_power(shape) : 1;
   object.material = materials_.of_shape(finish, shape.rest.get(), area);
+  if (shape.geometry->has_tubes && materials_.needs_of(*object.material).is_hair)
+    object.material = materials_.on_tubes(*object.material);
 
   const Needs& needs = materials_.needs_of(*object.material);
   const Shape exact = shape.geometry->quadric ? shape.geometry->quadric->exact_shape() : Shape::kMesh;

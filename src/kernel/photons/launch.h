@@ -189,10 +189,8 @@ LM_KERNEL Launch<F> launch_from_local(const SceneView& scene, const Emission& em
   const LaunchOdds<F> odds = local_odds(emission, kind, light, source, point.position, direction, chosen);
   const F margin = light_margin(scene, kind, light, point.position);
   if (is_point) {
-    Light<F> centred = light;
-    centred.shape.origin = {0.f, 0.f, 0.f};
     return {point.position + direction * margin, direction,
-            local_detail::from_point(scene, kind, centred, direction).weight, odds};
+            lamp_intensity(scene, kind, light, direction, active), odds};
   }
   const F cosine = dot(direction, point.normal);
   const Rgb<F> radiance = emitted(scene, index, light, cosine > 0.f, active,

@@ -100,6 +100,7 @@ LM_INLINE void open_material(const SceneView& scene, const SampleSums& film, con
   }
   make_bsdf(scene, form, index, material.first_lobe, vertex.surface, -path.ray.direction, active, bsdf,
             around);
+  if (form.is_fibre) flatten_fibre(form, bsdf.frames[0], vertex.surface);
   const bool one_hemisphere = !form.transmits && !form.is_volume && form.frame_count == 1;
   vertex.receiver = {vertex.surface.position, only(Mask<F>(one_hemisphere), bsdf.frames[0].z)};
   vertex.media = material.media;
