@@ -1,3 +1,17 @@
+# lambent_common_headers(NAME header...)
+#
+# Makes a target whose precompiled headers others reuse. Parsing these is a third of a clean build. The
+# linter goes without them, so each file must still include what it uses.
+function(lambent_common_headers name)
+  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
+  add_library(${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  target_precompile_headers(${name} PRIVATE <algorithm> <array> <chrono> <cmath> <filesystem> <functional> <map>
+                            <memory> <numeric> <optional> <set> <span> <string> <variant> <vector> <fmt/format.h>
+                            <fmt/ranges.h> ${ARGN})
+  target_link_libraries(${name} PRIVATE fmt::fmt)
+endfunction()
+lambent_common_headers(lambent_headers)
+
 # lambent_layer(NAME [USES layer...] [PUBLIC library...] [PRIVATE library...] [SOURCES file...])
 #
 # Makes the current folder the target lambent_NAME. Its include root holds a link to this folder
@@ -19,6 +33,7 @@ function(lambent_layer name)
     add_library(lambent_${name} STATIC ${arg_SOURCES})
     target_include_directories(lambent_${name} PUBLIC $<BUILD_INTERFACE:${root}>)
     target_link_libraries(lambent_${name} PUBLIC ${arg_USES} ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+    target_precompile_headers(lambent_${name} REUSE_FROM lambent_headers)
   else()
     add_library(lambent_${name} INTERFACE)
     target_include_directories(lambent_${name} INTERFACE $<BUILD_INTERFACE:${root}>)

@@ -9,6 +9,12 @@ target_include_directories(lambent_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DI
 target_compile_definitions(lambent_test_support PRIVATE LAMBENT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(lambent_test_support PUBLIC GTest::gmock_main rapidcheck)
 
+# Tests are compiled as the libraries are, but for their optimisation.
+set(test_options -O1 -fPIC)
+lambent_common_headers(lambent_test_headers <gmock/gmock.h> <gtest/gtest.h>)
+target_link_libraries(lambent_test_headers PRIVATE GTest::gmock_main)
+target_compile_options(lambent_test_headers PRIVATE ${test_options})
+
 # lambent_tests(NAME library...): the program test_NAME, from the .cpp files of the folder NAME.
 function(lambent_tests name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
@@ -16,8 +22,9 @@ function(lambent_tests name)
     return()
   endif()
   add_executable(test_${name} ${sources})
-  target_link_libraries(test_${name} PRIVATE lambent_test_support ${ARGN})
-  target_compile_options(test_${name} PRIVATE -O1)
+  target_link_libraries(test_${name} PRIVATE lambent_test_support fmt::fmt ${ARGN})
+  target_compile_options(test_${name} PRIVATE ${test_options})
+  target_precompile_headers(test_${name} REUSE_FROM lambent_test_headers)
   gtest_discover_tests(test_${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
 endfunction()

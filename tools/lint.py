@@ -47,8 +47,8 @@ def tidy_commands(files: list[Path]) -> dict[Path, dict[str, str]]:
     for entry in json.loads((BUILD / "compile_commands.json").read_text()):
         file = Path(entry["file"])
         if file in files:
-            # Clang refuses the code generation options that only GCC has.
-            command = re.sub(r" (-fno-gnu-unique|--param[= ]\S+)", "", entry["command"])
+            # Clang refuses the code generation options that only GCC has, and its precompiled headers.
+            command = re.sub(r" (-fno-gnu-unique|--param[= ]\S+|-include \S+)", "", entry["command"])
             commands.setdefault(file, entry | {"command": f"{command} {shlex.join(flags)}"})
     return commands
 
