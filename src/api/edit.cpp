@@ -5,8 +5,8 @@
 
 #include "formats/load.h"
 #include "formats/native/catalog.h"
-#include "formats/native/effect_keys.h"
 #include "scene/animation.h"
+#include "scene/keys/effects.h"
 
 namespace lambent {
 namespace {

@@ -6,13 +6,13 @@
 #include <unordered_map>
 #include <utility>
 
-#include "formats/native/effect_keys.h"
-#include "formats/native/light_keys.h"
-#include "formats/native/material_keys.h"
 #include "image/udim.h"
 #include "scene/animation.h"
 #include "scene/blur.h"
 #include "scene/environment.h"
+#include "scene/keys/effects.h"
+#include "scene/keys/lights.h"
+#include "scene/keys/materials.h"
 
 namespace lambent::compiler {
 namespace {

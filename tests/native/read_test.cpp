@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "base/files.h"
-#include "formats/native/light_keys.h"
-#include "formats/native/material_keys.h"
 #include "native/fixture.h"
+#include "scene/keys/lights.h"
+#include "scene/keys/materials.h"
 #include "scene/metals.h"
 #include "scene/placements.h"
 

@@ -3,8 +3,8 @@
 #include <unordered_map>
 
 #include "formats/native/document.h"
-#include "formats/native/light_keys.h"
-#include "formats/native/material_keys.h"
+#include "scene/keys/lights.h"
+#include "scene/keys/materials.h"
 #include "scene/names.h"
 
 namespace lambent::native {

@@ -2,8 +2,8 @@
 
 #include <fmt/ranges.h>
 
-#include "formats/native/effect_keys.h"
 #include "formats/native/plain_values.h"
+#include "scene/keys/effects.h"
 #include "scene/settings_table.h"
 
 namespace lambent::native {

@@ -1,8 +1,8 @@
 #include "formats/native/fields.h"
 
-#include "formats/native/material_keys.h"
 #include "formats/native/placing.h"
 #include "formats/voxels/voxels.h"
+#include "scene/keys/materials.h"
 
 namespace lambent::native {
 

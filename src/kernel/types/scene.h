@@ -90,9 +90,7 @@ struct Constants {
   X(Affine<float>, transforms)                                                                   \
   X(Body<float>, bodies)                                                                         \
   /* By object, if any needs them: its motion, and its maps to world space and back. */          \
-  X(Vec4f, motions)                                                                              \
   X(Movement<float>, movements)                                                                  \
-  X(Affine<float>, poses)                                                                        \
   X(Affine<float>, object_spaces)                                                                \
   X(uint32_t, body_meshes)                                                                       \
   /* Materials. `finishes` and `visibilities` have a row per object. */                          \

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "formats/native/keys.h"
 #include "scene/effect.h"
+#include "scene/keys/keys.h"
 
 namespace lambent::native {
 

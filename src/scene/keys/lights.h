@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/native/keys.h"
+#include "scene/keys/keys.h"
 
 namespace lambent::native {
 
