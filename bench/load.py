@@ -144,12 +144,16 @@ CASES: dict[str, Callable[[float], Case]] = {
 }
 
 
-def _typical(renderer: Renderer, scene: Scene) -> Run:
-    """Each run is a new process."""
-    runs = renderer.render(scene, 1, [0])
-    while len(runs) < RUNS and runs[0].first_image_seconds < PATIENCE:
-        runs += renderer.render(scene, 1, [0])
-    return replace(runs[0], first_image_seconds=median(run.first_image_seconds for run in runs))
+def _typical(sides: Sequence[tuple[Renderer, Scene]]) -> list[Run]:
+    """The renderers take turns, and each run is a new process."""
+    runs: list[list[Run]] = [[] for _ in sides]
+    for _ in range(RUNS):
+        for (renderer, scene), own in zip(sides, runs, strict=True):
+            if not own or own[0].first_image_seconds < PATIENCE:
+                own.extend(renderer.render(scene, 1, [0]))
+    return [
+        replace(own[0], first_image_seconds=median(run.first_image_seconds for run in own)) for own in runs
+    ]
 
 
 def _pebbles_stage() -> Path:
@@ -170,6 +174,7 @@ def report(names: Sequence[str], lambent: Lambent, share: float) -> None:
     WORK.mkdir(parents=True, exist_ok=True)
     print("\nLambent / Mitsuba / Cycles, at one sample a pixel")
     print("In brackets, the memory beyond what each takes with no scene\n")
+    print("Cycles reads a .blend file. The pebbles are binary glTF for Lambent, and XML for Mitsuba\n")
     print("| Scene | First image, s | Share of the faster peer's | Peak memory, MB | Image means |")
     print("|---" * 5 + "|")
     idle_memory = lambent.render(_scene("empty", "").reduced(40), 1, [0])[0].peak_memory
@@ -177,12 +182,14 @@ def report(names: Sequence[str], lambent: Lambent, share: float) -> None:
         print(f"  {name}", file=sys.stderr)
         case = CASES[name](share)
         overlay = (str(_pebbles_stage()),) if case.copies else ()
-        runs = [
-            replace(_typical(replace(lambent, overlays=overlay), case.ours), idle_memory=idle_memory),
+        sides: list[tuple[Renderer, Scene]] = [
+            (replace(lambent, overlays=overlay), case.ours),
             # The scalar variant has nothing to compile, so it is the sooner.
-            _typical(Mitsuba("scalar_rgb", rewrites=name == "staircase"), case.mitsuba),
-            _typical(Cycles({"copies": str(case.copies)} if case.copies else {}), case.cycles),
+            (Mitsuba("scalar_rgb", rewrites=name == "staircase"), case.mitsuba),
+            (Cycles({"copies": str(case.copies)} if case.copies else {}), case.cycles),
         ]
+        runs = _typical(sides)
+        runs[0] = replace(runs[0], idle_memory=idle_memory)
         seconds = [run.first_image_seconds for run in runs]
         cells = [
             " / ".join(f"{time:.2f}" for time in seconds),

@@ -1,6 +1,7 @@
 #include "compile/refine.h"
 
 #include <algorithm>
+#include <set>
 
 #include "compile/geometry.h"
 #include "compile/textures.h"
@@ -15,6 +16,8 @@ namespace lambent::compiler {
 namespace {
 
 using MeshPointer = std::shared_ptr<const Mesh>;
+
+constexpr double kMostInScene = 4 * kMostRefinedTriangles;
 
 bool changes_meshes(const Refinement& refinement) {
   return refinement.subdivisions > 0 || refinement.displacement;
@@ -55,10 +58,11 @@ class VertexTexture {
     }
   }
 
-  float at(size_t vertex) const {
+  // `place` leads to the space in which a solid texture is read.
+  float at(size_t vertex, const Transform& place) const {
     const auto [triangle, corner] = corners_[vertex];
     kernel::Surface<float> surface{};
-    surface.position = mesh_.positions[vertex];
+    surface.position = as<float>(place.point(as<double>(mesh_.positions[vertex])));
     if (!mesh_.uvs.empty()) surface.uv = mesh_.uvs[vertex];
     surface.triangle = triangle;
     surface.weights = {corner == 1 ? 1.f : 0.f, corner == 2 ? 1.f : 0.f};
@@ -73,7 +77,8 @@ class VertexTexture {
   uint32_t index_ = 0;
 };
 
-Mesh refined(const Mesh& coarse, const Refinement& refinement, const Scene& scene, Warnings& warnings) {
+Mesh refined(const Mesh& coarse, const Refinement& refinement, const Transform& place, const Scene& scene,
+             Warnings& warnings) {
   const bool is_backwards = winds_backwards(coarse);
   const auto keep_front = [&](Mesh& mesh) {
     if (is_backwards) std::ranges::for_each(mesh.normals, [](Vec3f& normal) { normal = -normal; });
@@ -88,18 +93,18 @@ Mesh refined(const Mesh& coarse, const Refinement& refinement, const Scene& scen
   if (refinement.edge_length > 0) split_long_edges(mesh, kIdentity, refinement.edge_length, "edge_length");
   const VertexTexture texture(scene, *refinement.displacement, mesh, warnings);
   displace(mesh, [&](size_t vertex) {
-    return static_cast<float>((texture.at(vertex) - refinement.displacement_midlevel) *
+    return static_cast<float>((texture.at(vertex, place) - refinement.displacement_midlevel) *
                               refinement.displacement_scale);
   });
   keep_front(mesh);
   return mesh;
 }
 
-Memo::Key key_of(const MeshPointer& mesh, const Refinement& r, const Scene& scene) {
+Memo::Key key_of(const MeshPointer& mesh, const Refinement& r, const Transform& place, const Scene& scene) {
   Memo::Key key("refined", mesh, r.subdivisions, r.crease_angle);
   if (!r.displacement) return key;
   const Texture& t = scene.textures[*r.displacement];
-  key.add(r.edge_length, r.displacement_scale, r.displacement_midlevel, scene.settings.color.space);
+  key.add(place, r.edge_length, r.displacement_scale, r.displacement_midlevel, scene.settings.color.space);
   key.add(t.kind, t.uv_matrix, t.file, t.pixels, t.embedded, t.color_space, t.filter, t.wrap,
           t.wrap_v.value_or(t.wrap), t.channel, t.attribute, t.uv_attribute, t.checker_colors,
           t.corner_texels, t.gain, t.bias, t.cutoff.has_value(), t.cutoff.value_or(0), t.solid_scale,
@@ -107,10 +112,13 @@ Memo::Key key_of(const MeshPointer& mesh, const Refinement& r, const Scene& scen
   return key;
 }
 
-void refine(Object& object, const Scene& scene, Memo& memo, Warnings& warnings) {
+void refine(Object& object, const Transform& to_world, const Scene& scene, Memo& memo, Warnings& warnings) {
+  const std::optional<uint32_t> texture = object.refinement.displacement;
+  const Transform& place =
+      texture && scene.textures[*texture].space == TextureSpace::kWorld ? to_world : kIdentity;
   const auto finer = [&](const MeshPointer& mesh) {
-    return memo.get(key_of(mesh, object.refinement, scene),
-                    [&] { return refined(*mesh, object.refinement, scene, warnings); });
+    return memo.get(key_of(mesh, object.refinement, place, scene),
+                    [&] { return refined(*mesh, object.refinement, place, scene, warnings); });
   };
   object.mesh = finer(mesh_of(object.shape, &object));
   object.shape = Shape::kMesh;
@@ -130,6 +138,40 @@ void refine(Object& object, const Scene& scene, Memo& memo, Warnings& warnings) 
   object.blur = std::make_shared<const Blur>(std::move(blur));
 }
 
+// Subdivision and displacement each come from the group unless the object has its own.
+Refinement inherited(const Refinement& own, const Refinement& group) {
+  Refinement result = own.displacement ? own : group;
+  const Refinement& smoothing = own.subdivisions > 0 ? own : group;
+  result.subdivisions = smoothing.subdivisions;
+  result.crease_angle = smoothing.crease_angle;
+  return result;
+}
+
+// Counts each mesh once for each number of subdivisions.
+class TriangleBudget {
+ public:
+  // Throws Error.
+  void spend(const Object& object, uint32_t subdivisions) {
+    const MeshPointer mesh = mesh_of(object.shape, &object);
+    if (!counted_.emplace(mesh, subdivisions).second) return;
+    const size_t faces = mesh->face_sizes.empty() ? mesh->triangles.size() : mesh->face_sizes.size();
+    const double triangles = subdivisions > 0 ? static_cast<double>(mesh->triangles.size() + 2 * faces) *
+                                                    std::pow(4.0, subdivisions) / 2
+                                              : static_cast<double>(mesh->triangles.size());
+    total_ += triangles * static_cast<double>(1 + (object.blur ? object.blur->meshes.size() : 0));
+    if (total_ > kMostInScene) {
+      throw Error(object.location,
+                  "subdivision and displacement take the scene past the limit of {:.0f} million triangles; "
+                  "lower 'subdivisions' or raise 'edge_length'",
+                  kMostInScene / 1e6);
+    }
+  }
+
+ private:
+  std::set<std::pair<MeshPointer, uint32_t>> counted_;
+  double total_ = 0;
+};
+
 }  // namespace
 
 bool has_refinements(const Scene& scene) {
@@ -138,17 +180,27 @@ bool has_refinements(const Scene& scene) {
 
 void refine_meshes(Scene& scene, Memo& memo, Warnings& warnings) {
   if (!has_refinements(scene)) return;
+  std::vector<Transform> worlds(scene.objects.size());
+  std::vector<uint32_t> shapes;
+  // What subdivision makes is known beforehand, and what splitting edges makes only afterwards.
+  TriangleBudget planned, made;
   for (const uint32_t i : parents_first(scene.objects)) {
     Object& object = scene.objects[i];
-    if (object.parent && object.refinement == Refinement{} &&
-        scene.objects[*object.parent].shape == Shape::kGroup)
-      object.refinement = scene.objects[*object.parent].refinement;
+    worlds[i] = object.parent ? worlds[*object.parent] * object.transform : object.transform;
+    if (object.parent && scene.objects[*object.parent].shape == Shape::kGroup)
+      object.refinement = inherited(object.refinement, scene.objects[*object.parent].refinement);
     if (object.shape == Shape::kGroup || !can_refine(object) || !changes_meshes(object.refinement)) continue;
+    planned.spend(object, object.refinement.subdivisions);
+    shapes.push_back(i);
+  }
+  for (const uint32_t i : shapes) {
+    Object& object = scene.objects[i];
     try {
-      refine(object, scene, memo, warnings);
+      refine(object, worlds[i], scene, memo, warnings);
     } catch (const Error& error) {
       throw Error(object.location, "{}: {}", part_title("object", object.name, i), error.what());
     }
+    made.spend(object, 0);
   }
 }
 
