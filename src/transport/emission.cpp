@@ -204,6 +204,12 @@ std::vector<Bounds> object_bounds(const kernel::FlatScene& scene) {
 
 EmissionPlan::EmissionPlan(const kernel::FlatScene& scene, PhotonTracer& tracer, kernel::PhotonMode mode)
     : objects_(photon_traits(scene)) {
+  // A surface that moves leaves the photons that landed on it behind, so paths keep all of its light.
+  for (size_t i = 0; mode == kernel::PhotonMode::kCasting && scene.has_motion && i < scene.bodies.size();
+       ++i) {
+    const kernel::Movement<float>& movement = scene.movements[i];
+    if (movement.pose_spans > 0 || movement.vertex_spans > 0) objects_[i] &= ~kernel::kReceivesPhotons;
+  }
   const uint32_t distant_count = scene.distant_light_count;
   emission_.light_count = distant_count + static_cast<uint32_t>(scene.lights.size());
   sources_.resize(emission_.light_count);

@@ -236,6 +236,19 @@ TEST(Caustics, AMovingMirrorLightsTheFloorForPartOfTheTime) {
   EXPECT_TRUE(near(mean(layer(render_passes(scene, {"caustics"}), "caustics")), lit_from(4) / 4, 0.03f));
 }
 
+TEST(Caustics, AFloorThatMovesLosesNoLightToPhotons) {
+  const auto caustic = [](Caustics mode) {
+    Scene scene =
+        parse(kFloor + "motion = [0, -1, 0]\n" + kMirror + kPanel + "size = 1\ntwo_sided = true\n", 32, 64);
+    scene.settings.render.max_depth = 2;
+    scene.settings.photons.rate = 16;
+    return mean(layer(render_passes(with_caustics(scene, mode), {"caustics"}), "caustics"));
+  };
+  const Color paths = caustic(Caustics::kOff);
+  EXPECT_GT(paths.x, 1e-3f);
+  EXPECT_TRUE(near(caustic(Caustics::kOn), paths, 0.02f));
+}
+
 TEST(Caustics, ScenesThatAskForABidirectionalMethodGetPhotons) {
   const ScratchFolder folder;
   const auto setting = [&](const std::string& name, const std::string& text) {
