@@ -40,7 +40,11 @@ def _seconds(program: Path, *options: str) -> dict[str, float]:
 
 
 def _work(python: str | Path, program: Path, *arguments: object) -> Any:
-    environment = os.environ | {"PYTHONPATH": str(program.parent.parent / "python")}
+    llvm = next((Path(sys.prefix) / "lib").glob("libLLVM.so.19*"))
+    environment = os.environ | {
+        "PYTHONPATH": str(program.parent.parent / "python"),
+        "DRJIT_LIBLLVM_PATH": str(llvm),
+    }
     return json.loads(subprocess.check_output([python, WORKER, *map(str, arguments)], env=environment))
 
 

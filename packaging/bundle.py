@@ -16,12 +16,13 @@ from typing import Any
 
 # These are opened by name, beside the library that wants them.
 LOADED_AT_RUN_TIME = ("libOpenImageDenoise_device_cpu.so.*.*.*", "libtbbmalloc.so.2")
-# What is compiled in, from headers or static libraries.
+# What is compiled in, from headers or static libraries; and the package that has libfreetype's licence.
 COMPILED_IN = (
     "cli11",
     "cpp-httplib",
     "draco",
     "fast_float",
+    "freetype",
     "libopensubdiv",
     "meshoptimizer",
     "nanobind",
@@ -127,11 +128,17 @@ def write_licences(files: list[Path], prefix: Path, folder: Path) -> None:
         if not licence or needs_gpl(licence):
             sys.exit(f"bundle: {name} is under '{licence}', so it cannot be part of the wheel")
         lines.append(f"| {name} | {record['version']} | {record['build']} | {licence} |")
-        texts = Path(record["extracted_package_dir"], "info/licenses")
-        if texts.is_dir():
-            shutil.copytree(texts, folder / name, dirs_exist_ok=True)
-        else:
-            print(f"bundle: conda's package cache has no licence text for {name}", file=sys.stderr)
+        texts = [
+            file
+            for file in Path(record["extracted_package_dir"], "info/licenses").rglob("*")
+            if file.is_file()
+        ]
+        texts += [prefix / file for file in record["files"] if file.startswith("share/licenses/")]
+        (folder / name).mkdir(exist_ok=True)
+        for i, text in enumerate(texts, 1):
+            shutil.copyfile(text, folder / name / f"{i}-{text.name}")
+        if not texts:
+            print(f"bundle: conda has no licence text for {name}; it is only listed", file=sys.stderr)
     if unclaimed:
         sys.exit(f"bundle: no package says what the licence of {unclaimed.pop()} is")
     (folder / "README.md").write_text("\n".join(lines) + "\n")

@@ -11,3 +11,5 @@ set(CMAKE_CXX_COMPILER ${LAMBENT_PREFIX}/bin/g++)
 list(PREPEND CMAKE_PREFIX_PATH ${LAMBENT_PREFIX})
 # Paths are cached from the source folder on, so that one temporary clone serves the next.
 set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${lambent_source} ${LAMBENT_PREFIX}/bin/ccache)
+# The environment may be temporary, so the program must not remember a path into it.
+set(FFMPEG ffmpeg CACHE STRING "")

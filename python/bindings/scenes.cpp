@@ -9,6 +9,7 @@
 #include "formats/native/native.h"
 #include "formats/native/pixels.h"
 #include "render/outputs.h"
+#include "render/simulate.h"
 #include "scene/placements.h"
 #include "scene/settings_table.h"
 #include "scene/staging.h"
@@ -83,6 +84,19 @@ nb::list settings_of(const Scene& scene) {
   nb::list rows;
   for (const Setting& setting : settings_table())
     rows.append(nb::make_tuple(setting.key, text_of(setting.print(scene.settings)), setting.is_text));
+  return rows;
+}
+
+nb::list simulated(const Scene& scene, int64_t first, int64_t last) {
+  if (first < 0 || first > last || last > kLastFrame)
+    throw Error("the frames must have 0 <= first <= last <= {}", kLastFrame);
+  const auto frames = without_gil([&] {
+    validate(scene);
+    return simulate(scene, static_cast<uint32_t>(first), static_cast<uint32_t>(last));
+  });
+  nb::list rows;
+  for (const SimulatedFrame& one : frames)
+    rows.append(nb::make_tuple(one.frame, one.time, one.particles, one.mass));
   return rows;
 }
 
@@ -162,6 +176,7 @@ void bind_scenes(nb::module_& module) {
                       const std::string& pattern) { return find_parts(scene, section, pattern); })
       .def("active_camera", [](const Scene& scene) { return &active_camera(scene) - scene.cameras.data(); })
       .def("settings", settings_of)
+      .def("simulate", simulated)
       .def("describe", describe_native, WithoutGil())
       .def("bounds", bounds, WithoutGil())
       .def(

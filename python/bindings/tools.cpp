@@ -69,6 +69,11 @@ void bind_images(nb::module_& module) {
         [&] { return display_bytes(image_from(pixels), view_of(settings_from(texts), ocio_config())); });
     return array_of<uint8_t>(std::move(bytes), {pixels.shape(0), pixels.shape(1), 3});
   });
+  module.def("bloom", [](const AnyArray& pixels, const SettingTexts& texts) {
+    Image image = image_from(pixels);
+    without_gil([&] { add_bloom(image, settings_from(texts).bloom); });
+    return array_of(std::move(image));
+  });
   module.def("compare", [](const AnyArray& image, const AnyArray& reference) {
     const Comparison found = without_gil([&] { return compare(image_from(image), image_from(reference)); });
     return nb::make_tuple(found.relative_mse, found.psnr, found.differing_pixels, found.non_finite_pixels);

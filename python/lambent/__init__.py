@@ -9,10 +9,10 @@ from . import ibl, lpe
 from ._core import Error, devices
 from ._core import version as __version__
 from ._values import SceneWarning
-from .images import Comparison, compare, read_image, tonemap, write_image
+from .images import Comparison, bloom, compare, read_image, tonemap, write_image
 from .parts import Part, Parts, Settings
 from .result import Picture, Result, read_render
-from .scene import Hits, Scene, load
+from .scene import Hits, Scene, SimulatedFrame, load
 
 __all__ = [
     "Comparison",
@@ -25,7 +25,9 @@ __all__ = [
     "Scene",
     "SceneWarning",
     "Settings",
+    "SimulatedFrame",
     "__version__",
+    "bloom",
     "compare",
     "devices",
     "ibl",

@@ -35,5 +35,10 @@ def tonemap(image: ArrayLike, **settings: object) -> Picture:
     return _core.tonemap(numbers(image), setting_texts(settings, "color", "tonemap")).view(Picture)
 
 
+def bloom(image: ArrayLike, strength: float = 0.2, **settings: object) -> Floats:
+    """A glow around bright pixels, by the settings bloom.*: `radius=0.1, threshold=2`."""
+    return _core.bloom(numbers(image), setting_texts({"strength": strength, **settings}, "bloom"))
+
+
 def compare(image: ArrayLike, reference: ArrayLike) -> Comparison:
     return Comparison(*_core.compare(numbers(image), numbers(reference)))

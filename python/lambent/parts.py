@@ -5,6 +5,7 @@ from __future__ import annotations
 import tomllib
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from copy import deepcopy
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -47,7 +48,10 @@ class Part:
 
     def to_dict(self) -> dict[str, Any]:
         """Every key that applies, as `lambent convert` would write it: shorthands are resolved."""
-        return dict(list(self._scene._described()[self._section].values())[self._index()])
+        index, tables = self._index(), self._scene._described()[self._section]
+        # The list of effects may start with their settings.
+        listed = tables[-len(self._scene.effects) :] if isinstance(tables, list) else list(tables.values())
+        return deepcopy(dict(listed[index]))
 
     @property
     def name(self) -> str:
@@ -111,7 +115,8 @@ class Parts(Mapping[str, Part]):
 
     def add(self, name: str, /, **keys: object) -> Part:
         """Adds what the table [SECTION.NAME] with these keys would."""
-        self._scene.apply({self._section: {name: keys}})
+        tables = [{"name": name, **keys}] if self._section == "effects" else {name: keys}
+        self._scene.apply({self._section: tables})
         return Part(self._scene, self._section, name)
 
     def __getitem__(self, pattern: str) -> Part:

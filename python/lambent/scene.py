@@ -38,6 +38,15 @@ class Hits:
         return np.isfinite(self.distance)
 
 
+@dataclass(frozen=True)
+class SimulatedFrame:
+    frame: int
+    time: float
+    particles: int
+    mass: dict[str, float]
+    """The kilograms of soil in each holder."""
+
+
 class Scene:
     """A scene to edit and render. Each edit does what a TOML overlay would, whole or not at all.
 
@@ -183,6 +192,11 @@ class Scene:
         return Hits(
             rows[..., 0], rows[..., 1:4], rows[..., 4:7], rows[..., 7:9], names[rows.view(np.int32)[..., 9]]
         )
+
+    def simulate(self, first: int, last: int) -> list[SimulatedFrame]:
+        """Runs the effects without drawing them, as `lambent simulate` does. Both frames are included."""
+        rows = self._state.simulate(first, last)
+        return [SimulatedFrame(frame, time, particles, dict(mass)) for frame, time, particles, mass in rows]
 
     def __repr__(self) -> str:
         counts = (

@@ -64,6 +64,18 @@ void apply_gains(RenderResult& result, const std::map<std::string, Color>& gains
   relight(result, present, of_one_set);
 }
 
+Finishing finishing_for(const Frame& frame, const Changes& changes, bool may_denoise) {
+  Scene bare;
+  bare.settings = with_look(frame.scene->settings, changes);
+  const bool denoises = std::exchange(bare.settings.render.denoise, false) && may_denoise &&
+                        find_layer(frame.result, frame.guides.albedo) != nullptr &&
+                        find_layer(frame.result, frame.guides.normal) != nullptr;
+  Warnings none;
+  Finishing finishing = finishing_of(bare, none);
+  if (denoises) finishing.denoise = frame.guides;
+  return finishing;
+}
+
 bool shows_clean(const State& state) {
   return wants_denoising(state) && state.clean && state.clean->mix == state.mix;
 }
@@ -92,8 +104,7 @@ std::string packed(const Image& image, const ViewSettings& view) {
 std::string main_picture(const State& state, const std::filesystem::path& ocio_config) {
   const Frame* frame = shown_frame(state);
   if (frame == nullptr) throw Error("there is no picture yet");
-  const Settings settings = with_look(frame->scene->settings, state.changes);
-  const ViewSettings view = view_of(settings, ocio_config);
+  const ViewSettings view = view_of(with_look(frame->scene->settings, state.changes), ocio_config);
   Picture picture = shows_clean(state) ? Picture{state.clean->image, view, {}}
                                        : compose(*frame, state.pass, state.changes, view);
   if (find_layer(frame->result, state.pass) != nullptr || !state.scene)
@@ -101,7 +112,12 @@ std::string main_picture(const State& state, const std::filesystem::path& ocio_c
   RenderResult beauty;
   beauty.image = std::move(picture.image);
   beauty.sprites = frame->result.sprites;
-  finish(beauty, {.denoise = {}, .bloom = settings.bloom});
+  // Sprites are hidden by a pass of depth.
+  const auto is_depth = [&](const Layer& layer) {
+    return beauty.sprites && layer.channels == std::vector<std::string>{"Z"};
+  };
+  std::ranges::copy_if(frame->result.layers, std::back_inserter(beauty.layers), is_depth);
+  finish(beauty, finishing_for(*frame, state.changes, false));
   return packed(beauty.image, view);
 }
 

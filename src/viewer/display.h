@@ -8,6 +8,8 @@ namespace lambent::viewer {
 // Builds those of the gains whose passes the result has into its beauty.
 void apply_gains(RenderResult& result, const std::map<std::string, Color>& gains);
 
+Finishing finishing_for(const Frame& frame, const Changes& changes, bool may_denoise);
+
 // Whether the denoiser has work to do.
 bool needs_denoising(const State& state);
 

@@ -74,11 +74,7 @@ std::string saved_image(const State& state, const std::string& extension, const 
     std::erase_if(result.layers,
                   [&](const Layer& layer) { return is_light_pass(layer) && layer.name != state.pass; });
   }
-  const bool is_guided = find_layer(result, frame.guides.albedo) != nullptr &&
-                         find_layer(result, frame.guides.normal) != nullptr;
-  finish(result,
-         {.denoise = scene.settings.render.denoise && is_guided ? std::optional(frame.guides) : std::nullopt,
-          .bloom = scene.settings.bloom});
+  finish(result, finishing_for(frame, state.changes, true));
 
   const TemporaryFolder folder;
   const fs::path file = folder / ("image" + extension);

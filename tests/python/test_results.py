@@ -67,6 +67,25 @@ def test_tone_mapping_and_comparing():
     assert lambent.compare(np.full((4, 4), 0.2), np.full((4, 4), 0.1)).relative_mse == pytest.approx(0.5)
 
 
+def test_bloom_spreads_light_and_keeps_its_sum():
+    image = np.zeros((32, 32))
+    image[16, 16] = 100
+    glowing = lambent.bloom(image, 0.5, radius=0.2)[..., 0]
+    assert glowing[16, 18] > 0 and glowing.sum() == pytest.approx(100, rel=1e-3)
+
+
+def test_effects_are_added_changed_simulated_and_drawn(furnace):
+    plain = furnace.render().rgb
+    furnace.settings["effects.lead_in"] = 1
+    sparks = furnace.effects.add("sparks", type="particles", position=(0, 0, 2), rate=10, life=100)
+    sparks.update(rate=50, glow=20)
+    assert sparks.rate == 50
+    assert furnace.simulate(0, 24)[-1].particles == pytest.approx(100, abs=3)
+    assert furnace.render().rgb.sum() > plain.sum() + 1
+    sparks.remove()
+    assert np.array_equal(furnace.render().rgb, plain)
+
+
 def test_maps_keep_their_light(tmp_path):
     sky = np.full((16, 32, 3), 2.0)
     lights = ibl.extract(sky, 8)

@@ -199,6 +199,22 @@ def test_environments_integrators_and_the_timeline(ui, view, scene_file):
         assert shown[:, 20:236].any() and not shown[:, 276:492].any()
 
 
+def test_effects_follow_the_timeline_and_hide_behind_objects(ui, view, scene_file):
+    effect = (
+        'type = "particles"\nposition = [0, -0.2, -1]\ncone = 0\nsize = 0.2\nglow = 5\nglow_color = [0, 1, 0]'
+    )
+    scene_file.write_text(f"{scene_file.read_text()}\n[[effects]]\n{effect}")
+    above = (10, 48)
+    assert ui.open(view(scene_file))[above] == srgb(0, 0, 0.25)
+    ui["#time"].fill("2")
+    assert ui.pixels()[MIDDLE][1] < 30
+    ui["#time"].fill("36")
+    assert ui.pixels()[above][1] > 200
+    unbloomed = ui.pixels()
+    ui["#bloom"].fill("0.5")
+    assert ui.pixels()[10, 56:64, 1].sum() > unbloomed[10, 56:64, 1].sum()
+
+
 def test_saving_the_scene_reloads_it_and_an_error_keeps_the_picture(ui, view, scene_file):
     first, text = ui.open(view(scene_file)), scene_file.read_text()
     scene_file.write_text(text.replace("color = 0.5", "colour = 0.5"))
