@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/files.h"
-#include "compile/maps.h"
 #include "ibl/probe.h"
 #include "image/color.h"
 #include "image/floats.h"
@@ -79,7 +78,10 @@ Image MapPreview::of(const Light& environment) {
                                       name_of(environment.mapping));
   if (key != key_ || environment.pixels) {
     Warnings shown_elsewhere;
-    Image map = as_floats(*compiler::read_map(environment, kLinearRec709, shown_elsewhere));
+    Image map = environment.pixels
+                    ? as_floats(*environment.pixels)
+                    : ibl::read_latlong(environment.file, environment.mapping, environment.color_space,
+                                        kLinearRec709, shown_elsewhere);
     ibl::mend_texels(map, {}, shown_elsewhere);
     small_ = ibl::resize_latlong(map, kWidth);
     key_ = key;
