@@ -126,6 +126,17 @@ RenderResult Renderer::render(const RenderControl& control) {
   const auto start = std::chrono::steady_clock::now();
   const Settings::Render& settings = parts_->settings;
 
+  RenderControl watched = control;
+  if (control.on_iteration && parts_->sprites) {
+    watched.on_iteration = [&](const RenderSoFar& so_far) {
+      control.on_iteration({so_far.samples_per_pixel, [&](bool with_passes) {
+                              RenderResult partial = so_far.develop(with_passes);
+                              if (with_passes) partial.sprites = parts_->sprites;
+                              return partial;
+                            }});
+    };
+  }
+
   RenderResult result;
   parts_->arena->execute([&] {
     transport::RenderState state(
@@ -133,7 +144,7 @@ RenderResult Renderer::render(const RenderControl& control) {
     const transport::Limits limits{settings.spp > 0 ? settings.spp : kMostSamples, settings.time,
                                    control.stop};
     if (parts_->gatherer) parts_->gatherer->draw_dots(state);
-    result.interrupted = !take_samples(parts_->scene, *parts_->launcher, state, limits, control);
+    result.interrupted = !take_samples(parts_->scene, *parts_->launcher, state, limits, watched);
     develop(parts_->scene, std::move(state), result);
     result.sprites = parts_->sprites;
   });

@@ -13,6 +13,7 @@ import tempfile
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 from .. import _core
 from .._values import FilePath, SceneWarning, caller, setting_texts, warning
@@ -22,8 +23,8 @@ from ._job import Bundle, Cluster, connect, numbered, run
 
 __all__ = ["render", "render_frames"]
 
-type _Passes = Iterable[str] | Mapping[str, str]
-type _Progress = Callable[[float], object] | None
+_Passes: TypeAlias = Iterable[str] | Mapping[str, str]
+_Progress: TypeAlias = Callable[[float], object] | None
 
 
 def render(

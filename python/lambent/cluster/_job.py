@@ -12,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeAlias
 
 from distributed import Client, LocalCluster, as_completed
 from distributed.deploy import Cluster as DaskCluster
@@ -19,7 +20,7 @@ from distributed.deploy import Cluster as DaskCluster
 from .. import _core
 from . import _tasks
 
-type Cluster = str | Client | DaskCluster
+Cluster: TypeAlias = str | Client | DaskCluster
 
 # The scheduler does nothing else while it handles a piece.
 _PIECE_BYTES = 32 << 20
