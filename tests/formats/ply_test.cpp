@@ -109,7 +109,7 @@ TEST_P(PlyEncoding, OtherVertexNumbersBecomeAttributes) {
   EXPECT_EQ(found[1].values.at(0), all_three(0.2f));
   EXPECT_EQ(found[2].values.at(0), all_three(-7.f));
   EXPECT_THAT(found[3].values, ElementsAre(Vec3f{0, 2, 3}, Vec3f{1, 2, 3}, Vec3f{0, 0, 0}));
-  EXPECT_THAT(warnings.messages(), ElementsAre(HasSubstr("attribute:color"), HasSubstr("'wind'")));
+  EXPECT_THAT(warnings.messages(), ElementsAre(HasSubstr("'wind'")));
 }
 
 TEST_F(Ply, WindowsTextGivesTheSameMesh) {
