@@ -12,6 +12,13 @@ function(lambent_common_headers name)
 endfunction()
 lambent_common_headers(lambent_headers)
 
+function(lambent_reuse_headers target headers)
+  get_target_property(libraries ${target} LINK_LIBRARIES)
+  if(NOT OpenImageIO::OpenImageIO IN_LIST libraries)  # It configures fmt in its own way.
+    target_precompile_headers(${target} REUSE_FROM ${headers})
+  endif()
+endfunction()
+
 # lambent_layer(NAME [USES layer...] [PUBLIC library...] [PRIVATE library...] [SOURCES file...])
 #
 # Makes the current folder the target lambent_NAME. Its include root holds a link to this folder
@@ -33,7 +40,7 @@ function(lambent_layer name)
     add_library(lambent_${name} STATIC ${arg_SOURCES})
     target_include_directories(lambent_${name} PUBLIC $<BUILD_INTERFACE:${root}>)
     target_link_libraries(lambent_${name} PUBLIC ${arg_USES} ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
-    target_precompile_headers(lambent_${name} REUSE_FROM lambent_headers)
+    lambent_reuse_headers(lambent_${name} lambent_headers)
   else()
     add_library(lambent_${name} INTERFACE)
     target_include_directories(lambent_${name} INTERFACE $<BUILD_INTERFACE:${root}>)

@@ -24,7 +24,7 @@ function(lambent_tests name)
   add_executable(test_${name} ${sources})
   target_link_libraries(test_${name} PRIVATE lambent_test_support fmt::fmt ${ARGN})
   target_compile_options(test_${name} PRIVATE ${test_options})
-  target_precompile_headers(test_${name} REUSE_FROM lambent_test_headers)
+  lambent_reuse_headers(test_${name} lambent_test_headers)
   gtest_discover_tests(test_${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
 endfunction()
