@@ -23,7 +23,12 @@ FINAL_SPP = 4096
 FRAMES = 1000
 LINK_BYTES_PER_SECOND = 1.25e9  # 10 Gb/s.
 PYTHON = ROOT / ".deps" / "build" / "bin" / "python"
-SKY = "camera.position = [0, 0, 0]\nlights.sky.type = 'environment'\nfilm.resolution = [64, 64]\nrender.spp = 1\n"
+SKY = """
+camera.position = [0, 0, 0]
+lights.sky.type = "environment"
+film.resolution = [64, 64]
+render.spp = 1
+"""
 
 
 @dataclass(frozen=True)
@@ -144,7 +149,7 @@ class Costs:
     image_bytes: int
 
     def wall(self, frames: int, workers: int) -> float:
-        """The scheduler sends the scene to one worker after another, and the client takes one image at a time."""
+        """The scheduler sends the scene to each worker in turn, and the client takes one image at a time."""
         rate = min(self.bytes_per_second, LINK_BYTES_PER_SECOND)
         parts = math.ceil(workers / frames)
         setting_up = self.start + (1 + workers) * self.scene_bytes / rate + self.load
@@ -186,22 +191,18 @@ def _duration(seconds: float) -> str:
 
 
 def _estimates(costs: Costs, frame: Scene) -> None:
+    sizes = f"{costs.parts_bytes / 1e6:.0f} MB into an EXR of {costs.image_bytes / 1e6:.0f} MB"
     print(f"\n| Cost, for {frame.name} at {frame.width}x{frame.height} | Measured |\n|---|---|")
     print(f"| Starting a job | {costs.start:.2f} s |\n| A task | {costs.task * 1e3:.1f} ms |")
     print(f"| A file, from the client's disk to a worker's | {costs.bytes_per_second / 1e6:.0f} MB/s |")
     print(f"| Loading the scene ({costs.scene_bytes / 1e6:.0f} MB) | {costs.load:.2f} s |")
     print(f"| A part, beside its samples | {costs.part:.2f} s |")
-    print(
-        f"| Merging {costs.parts_bytes / 1e6:.0f} MB into an EXR of {costs.image_bytes / 1e6:.0f} MB | {costs.merge:.2f} s |"
-    )
-    print(
-        f"| {FINAL_SPP} samples per pixel on two threads, scaled from a short render | {_duration(costs.samples)} |"
-    )
+    print(f"| Merging {sizes} | {costs.merge:.2f} s |")
+    print(f"| {FINAL_SPP} spp on two threads, scaled from a short render | {_duration(costs.samples)} |")
     print(f"\n| Workers of two threads (an estimate) | One frame | {FRAMES:,} frames |\n|---|---|---|")
     for workers in (1, 10, 100, 1000):
-        print(
-            f"| {workers:,} | {_duration(costs.wall(1, workers))} | {_duration(costs.wall(FRAMES, workers))} |"
-        )
+        still, shot = (_duration(costs.wall(frames, workers)) for frames in (1, FRAMES))
+        print(f"| {workers:,} | {still} | {shot} |")
 
 
 def report(scene: Scene, lambent: Lambent, seconds: float) -> bool:
@@ -212,7 +213,7 @@ def report(scene: Scene, lambent: Lambent, seconds: float) -> bool:
     with tempfile.TemporaryDirectory(dir=WORK) as folder:
         program = Program(lambent, Path(folder))
         passed = _checkpoints(program, frame)
-        passed &= _parts(program, scene.reduced(8 if is_trial else 4), 16 if is_trial else 64)
+        passed &= _parts(program, scene.reduced(8 if is_trial else 2), 16 if is_trial else 32)
 
         scene = scene.reduced(8) if is_trial else scene
         program.render(scene, f"--time={seconds}", "--threads=2", "-o", "a.exr")
@@ -226,12 +227,9 @@ def report(scene: Scene, lambent: Lambent, seconds: float) -> bool:
                 sampling.append(program.seconds("render"))
                 spread.append(program.render(scene, *options, "--threads=1", cluster))
             speed = median(alone) / median(spread)
-            print(
-                f"\n{scene.name}, {scene.width}x{scene.height}, {spp} spp, from the command to its end, median of {RUNS}:"
-            )
-            print(
-                f"two threads {median(alone):.2f} s, two one-thread workers {median(spread):.2f} s: {speed:.1%}"
-            )
+            print(f"\n| {scene.name}, {scene.width}x{scene.height}, {spp} spp | Seconds in all | Speed |")
+            print(f"|---|---|---|\n| Two threads | {median(alone):.2f} | 100% |")
+            print(f"| Two one-thread workers | {median(spread):.2f} | {speed:.1%} |")
             samples = (
                 median(sampling) * FINAL_SPP / spp * frame.width * frame.height / (scene.width * scene.height)
             )

@@ -39,6 +39,11 @@ class Station {
     return !result.interrupted;
   }
 
+  bool traces_photons(double frame, Warnings& warnings) {
+    if (frame_ != frame) prepare(frame, warnings);
+    return renderer_->traces_photons();
+  }
+
  private:
   void prepare(double frame, Warnings& warnings) {
     frame_.reset();
@@ -77,7 +82,8 @@ void merge(const std::vector<fs::path>& parts, const std::vector<fs::path>& outp
 void bind_farm(nb::module_& module) {
   nb::class_<Station>(module, "Station")
       .def(nb::init<const fs::path&, uint32_t>(), WithoutGil())
-      .def("render", &Station::render);
+      .def("render", &Station::render)
+      .def("traces_photons", &Station::traces_photons, WithoutGil());
   module.def("merge", merge, WithoutGil());
   module.def("write_bundle", write_bundle, WithoutGil());
   module.def("check_image", [](const Scene& scene, const fs::path& file) {

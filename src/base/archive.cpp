@@ -100,7 +100,7 @@ void put(std::string& bytes, Number number) {
 template <class Number>
 Number take(std::string_view& bytes) {
   Number number{};
-  std::memcpy(&number, bytes.data(), sizeof number);
+  bytes.copy(reinterpret_cast<char*>(&number), sizeof number);
   bytes.remove_prefix(sizeof number);
   return number;
 }

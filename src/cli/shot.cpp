@@ -245,7 +245,7 @@ class Shooting {
     std::vector<uint32_t> left(due, frames.end());
     std::erase_if(left, [&](uint32_t frame) { return waiting.contains(frame); });
     if (!left.empty())
-      say("{}: not rendered are the frames {}.", stop ? "Interrupted" : "The cluster's run failed",
+      say("{}: the frames {} are not rendered.", stop ? "Interrupted" : "The cluster's run failed",
           ranges_of(left));
     return left.empty();
   }

@@ -11,6 +11,7 @@ using transport::Allotment;
 
 std::vector<std::string> layer_names(const CompiledScene& scene) {
   std::vector<std::string> names;
+  names.reserve(scene.layer_channels.size());
   for (const LightPass& pass : scene.passes.light) names.push_back("pass." + pass.name);
   constexpr std::array<const char*, kernel::kCatcherSumCount> kCatcherSums{"kept", "added", "bare",
                                                                            "coverage", "plate"};

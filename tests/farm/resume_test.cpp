@@ -37,10 +37,11 @@ class Resume : public ::testing::Test {
   }
 
   // Stops within a whole iteration and within a short one, ends between two, and is then extended.
-  void expect_unbroken_pixels(Scene scene) {
+  void expect_unbroken_pixels(const Scene& scene) {
     const uint32_t last = scene.settings.render.spp;
     Scene shorter = scene;
     shorter.settings.render.spp = last * 3 / 4;
+    shorter.settings.render.threads = 1;  // Or all the tiles might be under way when it is stopped.
     EXPECT_TRUE(run(shorter, true, 0.5).interrupted);
     EXPECT_TRUE(run(shorter, true, 0.8).interrupted);
     const RenderResult unbroken = run(shorter, false);
@@ -67,10 +68,17 @@ TEST_F(Resume, WithANoiseLevel) {
 }
 
 TEST_F(Resume, WithPhotons) {
-  Scene scene = scene_with_passes(128, 16);
+  Scene scene = scene_with_passes(66, 32);  // The last iteration has two rounds.
   scene.settings.photons.caustics = Caustics::kOn;
   scene.settings.photons.rate = 0.05;
   scene.passes.resize(2);
+  expect_unbroken_pixels(scene);
+}
+
+TEST_F(Resume, WithGathering) {
+  Scene scene = scene_with_passes(34, 32);
+  scene.settings.render.integrator = Integrator::kGather;
+  set_setting(scene.settings, "gi.view_rate", "8");
   expect_unbroken_pixels(scene);
 }
 

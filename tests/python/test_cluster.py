@@ -182,6 +182,25 @@ def test_the_program_skips_finished_frames_and_makes_movies(client: Client, scen
     assert "Wrote ball.mp4, of 4 frames" in run(scene_file, "-o", "ball.mp4", *cluster, cwd=folder).stderr
 
 
+@pytest.mark.parametrize(("caustics", "parts"), [("off", 4), ("on", 2)])
+def test_photons_are_not_traced_more_often_than_there_are_workers(
+    client: Client, furnace: lambent.Scene, caustics: str, parts: int
+) -> None:
+    furnace.apply(
+        {
+            "lights": {"bulb": {"type": "point", "position": (0, 4, 0)}},
+            "objects": {
+                "lens": {"shape": "sphere", "position": (0, 2.2, 0), "material": {"type": "dielectric"}}
+            },
+        }
+    )
+    reports: list[float] = []
+    lambent.cluster.render(
+        furnace, client, resolution=(512, 256), spp=1, caustics=caustics, progress=reports.append
+    )
+    assert len(reports) == parts + 1
+
+
 def test_a_workers_error_is_the_users(client: Client, scene_file: Path) -> None:
     scene = lambent.load(scene_file)
     (scene_file.parent.parent / "maps/skin.png").write_bytes(b"no picture")

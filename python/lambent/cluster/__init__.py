@@ -3,8 +3,8 @@
 >>> lambent.cluster.render(scene, "tcp://head:8786", spp=1024).save("room.exr")
 >>> lambent.cluster.render_frames(scene, client, "shot.####.exr")
 
-A cluster is a scheduler's address, a `Client`, any of Dask's cluster objects, or "local". For "local" a script
-needs the guard `if __name__ == "__main__":`, since each worker imports it.
+A cluster is a scheduler's address, a `Client`, any of Dask's cluster objects, or "local". For "local" a
+script needs the guard `if __name__ == "__main__":`, since each worker imports it.
 """
 
 from __future__ import annotations

@@ -48,12 +48,9 @@ def main() -> int:
         bundle = Bundle(Path(folder))
         with connect(address, bundle) as (client, threads):
 
-            def on_start(parts: int, workers: int) -> None:
-                _say(
-                    f"Rendering with cluster.parts={parts} on {client.scheduler.address}, "
-                    + (f"whose workers number {workers}" if workers else "once a worker joins")
-                    + "; Ctrl-C keeps the finished frames."
-                )
+            def on_start(parts: int) -> None:
+                where = f"cluster.parts={parts} on {client.scheduler.address}"
+                _say(f"Rendering with {where}; Ctrl-C keeps the finished frames.")
 
             run(
                 client,

@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TypeAlias
 
-from distributed import Client, LocalCluster, as_completed
+from distributed import Client, Future, LocalCluster, as_completed
 from distributed.deploy import Cluster as DaskCluster
 
 from .. import _core
@@ -51,8 +51,33 @@ def numbered(pattern: Path, frame: float) -> Path:
 
 def parts_for(pixels: int, frames: int, workers: int) -> int:
     """Enough that no worker idles or loses much. Each part learns by itself, so they are kept large."""
-    of_a_still = max(math.ceil(pixels / 2**17), min(8, pixels // 2**14), min(workers, pixels // 2**10), 1)
+    of_a_still = max(math.ceil(pixels / 2**17), min(4, pixels // 2**15), min(workers, pixels // 2**10), 1)
     return min(math.ceil(of_a_still / frames), _MOST_PARTS)
+
+
+def _choose_parts(
+    client: Client, job: str, pixels: int, frames: Sequence[float], workers: Sequence[str]
+) -> int:
+    """Each part traces all the photons, so with them there is about one part for each worker."""
+    ample, fewest = (
+        parts_for(pixels, len(frames), len(workers)),
+        math.ceil(max(len(workers), 2) / len(frames)),
+    )
+    if ample <= fewest:
+        return ample
+    # All are asked, so that they load the scene at the same time.
+    asked = [
+        client.submit(
+            _tasks.traces_photons,
+            frames[0],
+            job,
+            pure=False,
+            workers=worker or None,
+            allow_other_workers=bool(worker),
+        )
+        for worker in workers or [""]
+    ]
+    return fewest if next(as_completed(asked, loop=client.loop)).result() else ample
 
 
 @contextmanager
@@ -138,22 +163,27 @@ def run(
     *,
     on_warning: Callable[[str], object],
     on_progress: Callable[[float], object] | None = None,
-    on_start: Callable[[int, int], object] | None = None,
+    on_start: Callable[[int], object] | None = None,
     on_frame: Callable[[float], object] | None = None,
 ) -> None:
-    """`on_start` hears the numbers of parts and workers, and `on_frame` of each frame that is written."""
+    """`on_start` hears the number of parts, and `on_frame` of each frame that is written."""
     if not frames:
         return
     slots = client.nthreads()
+    if not slots:
+        on_warning("the cluster has no workers yet; the render starts when one joins")
     if any(count > 1 for count in slots.values()):
         on_warning(
             "a task uses all of a worker's cores, so further ones wait idle; start it with --nthreads 1"
         )
-    count = bundle.parts or parts_for(bundle.pixels, len(frames), len(slots))
     suffixes = [output.suffix for output in outputs]
     with _published(client, bundle, threads) as job:
+        count = bundle.parts or _choose_parts(client, job, bundle.pixels, frames, list(slots))
+        if on_start:
+            on_start(count)
         # A part's future is dropped once it is done, so that the workers can forget it after the merge.
-        running, merges = {}, {}
+        running: dict[object, Future] = {}
+        merges = {}
         try:
             for place, frame in enumerate(frames):
                 parts = client.map(
@@ -169,9 +199,7 @@ def run(
                 merges[merge.key] = frame
                 running |= {future.key: future for future in [*parts, merge]}
             del parts, merge
-            if on_start:
-                on_start(count, len(slots))
-            total, warned = len(running), set()
+            total, warned = len(running), set[str]()
             for future in as_completed(running.values(), loop=client.loop):
                 if future.key in merges:
                     files, messages = future.result()

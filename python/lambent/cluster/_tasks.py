@@ -62,7 +62,7 @@ def write_whole(file: Path, pieces: Iterable[bytes]) -> None:
 
 
 def lay_out(order: Order, cache: Path, fetch: Callable[[str], bytes]) -> Path:
-    """Makes `cache`/scene hold the order's files, and fetches only those never seen. Gives the native scene."""
+    """Makes `cache`/scene hold the order's files, and fetches only new ones. Gives the native scene."""
     store, root = cache / "files", cache / "scene"
     scene = inside(root, order["scene"])
     places = {inside(root, name): pieces for name, pieces in order["files"].items()}
@@ -93,6 +93,7 @@ class _Loaded:
 
     def __init__(self) -> None:
         self.lock = threading.Lock()
+        self.warnings = _core.Warnings()
         self._job = ""
         self._station: _core.Station | None = None
 
@@ -102,7 +103,7 @@ class _Loaded:
             return sync(worker.loop, worker.scheduler.get_metadata, keys=keys_of(job, item))
 
         if self._station is None or self._job != job:
-            self._station = None
+            self._station, self.warnings = None, _core.Warnings()
             order: Order = fetch(ORDER)
             if order["version"] != _core.version:
                 raise _core.Error(f"{worker.address} has Lambent {_core.version}; install {order['version']}")
@@ -126,6 +127,11 @@ def _cache_of(worker: Worker) -> Path:
     return folder
 
 
+def traces_photons(frame: float, job: str) -> bool:
+    with _loaded.lock:
+        return _loaded.station(get_worker(), job).traces_photons(frame, _loaded.warnings)
+
+
 def render_part(number: int, *, count: int, frame: float, job: str) -> tuple[bytes, list[str]]:
     """The part's file, and any warnings."""
     worker = get_worker()
@@ -134,14 +140,13 @@ def render_part(number: int, *, count: int, frame: float, job: str) -> tuple[byt
     def is_wanted() -> bool:
         return task is not None and task.state != "cancelled" and worker.status != Status.closing
 
-    warnings = _core.Warnings()
     with _loaded.lock, tempfile.TemporaryDirectory(dir=_cache_of(worker)) as folder:
         file = Path(folder, "own.part")
-        if not is_wanted() or not _loaded.station(worker, job).render(
-            frame, number, count, file, is_wanted, warnings
-        ):
+        if not is_wanted():
             raise Reschedule
-        return file.read_bytes(), _messages(warnings, worker)
+        if not _loaded.station(worker, job).render(frame, number, count, file, is_wanted, _loaded.warnings):
+            raise Reschedule
+        return file.read_bytes(), _messages(_loaded.warnings, worker)
 
 
 def merge(
