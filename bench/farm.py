@@ -21,6 +21,7 @@ RUNS = 3
 INTERVAL = 300  # The default of checkpoint.interval.
 FINAL_SPP = 4096
 FRAMES = 1000
+STILL_PARTS = 64  # The least that lambent.cluster makes of a 4K frame.
 LINK_BYTES_PER_SECOND = 1.25e9  # 10 Gb/s.
 PYTHON = ROOT / ".deps" / "build" / "bin" / "python"
 SKY = """
@@ -65,7 +66,11 @@ def _checkpoints(program: Program, frame: Scene) -> bool:
     print(f"| A checkpoint of {frame.width}x{frame.height} | MB | Seconds a save | Share of {INTERVAL} s |")
     print("|---|---|---|---|")
     shares = []
-    for name, passes in (("Beauty", []), ("With `classic` and `depth`", ["--pass=classic", "--pass=depth"])):
+    for name, passes in (
+        ("Beauty", []),
+        ("Beauty, ended within an iteration", ["--spp=3"]),
+        ("With `classic` and `depth`", ["--pass=classic", "--pass=depth"]),
+    ):
         saves = []
         for _ in range(RUNS):
             (program.folder / "kept").unlink(missing_ok=True)
@@ -151,7 +156,7 @@ class Costs:
     def wall(self, frames: int, workers: int) -> float:
         """The scheduler sends the scene to each worker in turn, and the client takes one image at a time."""
         rate = min(self.bytes_per_second, LINK_BYTES_PER_SECOND)
-        parts = math.ceil(workers / frames)
+        parts = math.ceil(max(STILL_PARTS, workers) / frames)
         setting_up = self.start + (1 + workers) * self.scene_bytes / rate + self.load
         merging = (self.parts_bytes / rate if parts > 1 else 0) + self.merge
         working = math.ceil(frames * parts / workers) * (

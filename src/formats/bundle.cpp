@@ -155,6 +155,7 @@ void write_bundle(Scene scene, const fs::path& folder, Warnings& warnings) {
   };
   const auto [width, height] = rendered_size(settings.film);
   list("pixels", width * height);
+  list("spp", settings.render.spp);
   list("frame", settings.animation.frame);
   list("last_frame",
        std::llround(std::min<double>(end_of_animation(scene) * settings.animation.fps, kLastFrame)));

@@ -1,9 +1,13 @@
 #include "render/finished_frames.h"
 
+#include <fcntl.h>
 #include <fmt/ranges.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 
 #include "scene/settings_table.h"
 
@@ -11,9 +15,56 @@ namespace lambent {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+// The outputs that exist, with the files of their separate passes.
+std::set<fs::path> files_of(const FinishedFrames::Order& order) {
+  std::set<fs::path> files;
+  for (const fs::path& output : order.outputs) {
+    if (fs::is_regular_file(output)) files.insert(fs::absolute(output));
+    if (!order.separates_passes) continue;
+    const std::string start = output.stem().string() + '.';
+    for (const fs::directory_entry& entry : fs::directory_iterator(fs::absolute(output).parent_path())) {
+      const fs::path& file = entry.path();
+      if (file.stem().string().starts_with(start) && file.extension() == output.extension() &&
+          entry.is_regular_file())
+        files.insert(file);
+    }
+  }
+  return files;
+}
+
+// It changes if the request does, or if a file is removed, replaced or cut short.
+std::string seal_of(const FinishedFrames::Order& order) {
+  std::string text = order.request;
+  for (const fs::path& file : files_of(order))
+    text += file.filename().string() + to_string(digest_of_file(file));
+  return to_string(digest_of(text));
+}
+
+// On the folder, since the list itself is replaced. Where the file system has no such locks, there is none.
+class FolderLock {
+ public:
+  explicit FolderLock(const fs::path& file)
+      : descriptor_(open(fs::absolute(file).parent_path().c_str(), O_RDONLY | O_CLOEXEC)) {
+    flock(descriptor_, LOCK_EX);
+  }
+  ~FolderLock() { close(descriptor_); }
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+
+ private:
+  int descriptor_;
+};
+
+}  // namespace
+
 FinishedFrames::Order::Order(uint32_t number, const Scene& scene, const Part& part,
                              std::vector<fs::path> files, FileDigests* known)
-    : frame(number), fingerprint(fingerprint_of(scene, known)), outputs(std::move(files)) {
+    : frame(number),
+      fingerprint(fingerprint_of(scene, known)),
+      outputs(std::move(files)),
+      separates_passes(scene.settings.film.separate_passes) {
   Settings settings = scene.settings;
   const Settings usual;
   settings.render.threads = usual.render.threads;
@@ -53,15 +104,16 @@ bool FinishedFrames::has(const Order& order) const {
         "checkpoint, or delete this one to start again",
         file_.string(), order.frame, causes);
   }
-  return entry.back() == order.request &&
-         std::ranges::all_of(order.outputs, [](const fs::path& file) { return fs::exists(file); });
+  return entry.back() == seal_of(order);
 }
 
 void FinishedFrames::add(const Order& order) {
-  read();  // Another process may be at work on other frames.
-  (entries_[order.frame] = order.fingerprint).push_back(order.request);
-  // Or a power cut could leave a frame that is listed and empty.
-  for (const fs::path& file : order.outputs) flush_to_disk(file);
+  // Or a power cut could cost a frame whose samples are already deleted.
+  for (const fs::path& file : files_of(order)) flush_to_disk(file);
+  const std::string seal = seal_of(order);
+  const FolderLock lock(file_);  // Another process may be at work on other frames.
+  read();
+  (entries_[order.frame] = order.fingerprint).push_back(seal);
   write_archive(file_, kFinishedFramesKind, [&](ArchiveWriter& file) {
     file.add<uint32_t>("frames", frames());
     for (const auto& [frame, entry] : entries_) file.add_texts(fmt::format("frame.{}", frame), entry);

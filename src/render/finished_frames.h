@@ -23,13 +23,14 @@ class FinishedFrames {
     uint32_t frame;
     Fingerprint fingerprint;
     std::vector<std::filesystem::path> outputs;
+    bool separates_passes;
     std::string request;  // A digest of what else shapes the outputs: the limits, the view, the names.
   };
 
   // It need not exist. Throws Error if it is something else, or is damaged.
   explicit FinishedFrames(std::filesystem::path file);
 
-  // Whether it was finished just so, and its files are there. Throws Error if it was of another scene.
+  // Whether it was finished just so, and its files are as they were. Throws Error if it was of another scene.
   bool has(const Order& order) const;
 
   // Saves the list at once. Throws Error.
@@ -41,7 +42,7 @@ class FinishedFrames {
   void read();
 
   std::filesystem::path file_;
-  std::map<uint32_t, std::vector<std::string>> entries_;  // The fingerprint, and then the request.
+  std::map<uint32_t, std::vector<std::string>> entries_;  // The fingerprint, and then a seal.
 };
 
 }  // namespace lambent

@@ -144,7 +144,7 @@ TEST_F(LongRender, ASequenceSkipsOnlyWhatIsFinishedAsAsked) {
   EXPECT_THAT(files(), ::testing::UnorderedElementsAre("00.exr", "01.exr", "02.exr", "a.kept", "ball.toml",
                                                        "sky.toml"));
   EXPECT_THAT(run({"info", "a.kept"}).out, HasSubstr("0:2"));
-  fs::remove(folder / "01.exr");
+  folder.write("01.exr", "another picture");
   EXPECT_THAT(expect(0, command), ::testing::AllOf(HasSubstr("Skipped frame 0"), HasSubstr("Wrote 01.exr"),
                                                    HasSubstr("Skipped frame 2")));
   EXPECT_THAT(expect(0, command + Arguments{"--spp", "2"}), Not(HasSubstr("Skipped")));

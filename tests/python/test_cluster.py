@@ -196,7 +196,7 @@ def test_photons_are_not_traced_more_often_than_there_are_workers(
     )
     reports: list[float] = []
     lambent.cluster.render(
-        furnace, client, resolution=(512, 256), spp=1, caustics=caustics, progress=reports.append
+        furnace, client, resolution=(512, 256), spp=32, caustics=caustics, progress=reports.append
     )
     assert len(reports) == parts + 1
 

@@ -25,6 +25,8 @@ Cluster: TypeAlias = str | Client | DaskCluster
 # The scheduler does nothing else while it handles a piece.
 _PIECE_BYTES = 32 << 20
 _MOST_PARTS = 65536
+# Of a part. With fewer it learns so little that the frame is over a tenth noisier.
+_FEWEST_SAMPLES = 2**20
 _LOOPBACK = "127.0.0.1"
 
 
@@ -39,6 +41,7 @@ class Bundle:
         self.scene = Path(values["scene"][0])
         self.files = [Path(file) for file in values["file"]]
         self.inputs = {file.resolve() for file in [*self.files, *map(Path, values["input"])]}
+        self.spp = int(values["spp"][0])
         self.frame = float(values["frame"][0])
         self.last_frame, self.pixels, self.parts, self.workers, self.threads = (
             int(values[key][0]) for key in ("last_frame", "pixels", "parts", "workers", "threads")
@@ -49,18 +52,19 @@ def numbered(pattern: Path, frame: float) -> Path:
     return pattern.with_name(re.sub("##+", lambda run: f"{int(frame):0{len(run[0])}}", pattern.name))
 
 
-def parts_for(pixels: int, frames: int, workers: int) -> int:
+def parts_for(pixels: int, spp: int, frames: int, workers: int) -> int:
     """Enough that no worker idles or loses much. Each part learns by itself, so they are kept large."""
     of_a_still = max(math.ceil(pixels / 2**17), min(4, pixels // 2**15), min(workers, pixels // 2**10), 1)
-    return min(math.ceil(of_a_still / frames), _MOST_PARTS)
+    most = max(pixels * spp // _FEWEST_SAMPLES, 1) if spp else _MOST_PARTS
+    return min(math.ceil(of_a_still / frames), most, _MOST_PARTS)
 
 
 def _choose_parts(
-    client: Client, job: str, pixels: int, frames: Sequence[float], workers: Sequence[str]
+    client: Client, job: str, bundle: Bundle, frames: Sequence[float], workers: Sequence[str]
 ) -> int:
     """Each part traces all the photons, so with them there is about one part for each worker."""
     ample, fewest = (
-        parts_for(pixels, len(frames), len(workers)),
+        parts_for(bundle.pixels, bundle.spp, len(frames), len(workers)),
         math.ceil(max(len(workers), 2) / len(frames)),
     )
     if ample <= fewest:
@@ -178,7 +182,7 @@ def run(
         )
     suffixes = [output.suffix for output in outputs]
     with _published(client, bundle, threads) as job:
-        count = bundle.parts or _choose_parts(client, job, bundle.pixels, frames, list(slots))
+        count = bundle.parts or _choose_parts(client, job, bundle, frames, list(slots))
         if on_start:
             on_start(count)
         # A part's future is dropped once it is done, so that the workers can forget it after the merge.
