@@ -154,6 +154,10 @@ RenderResult Renderer::render(const RenderControl& control) {
 
 double Renderer::indirect_seconds() const { return parts_->gatherer ? parts_->gatherer->seconds() : 0; }
 
+bool Renderer::traces_photons() {
+  return parts_->arena->execute([&] { return parts_->launcher->traces_photons(); });
+}
+
 std::string Renderer::isa() const { return parts_->launcher->name(); }
 
 std::vector<std::string> describe_devices() {

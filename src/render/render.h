@@ -84,6 +84,9 @@ class Renderer {
   // What `gather` took to load, make and save its caches.
   double indirect_seconds() const;
 
+  // Whether `render` traces photons, which each part of a frame then does in full.
+  bool traces_photons();
+
   // What runs the kernel: "avx512", "avx2", "baseline", "scalar"...
   std::string isa() const;
 

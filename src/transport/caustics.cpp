@@ -54,8 +54,7 @@ class CausticLauncher final : public Launcher {
         pixels_(size_t{scene.window.width} * scene.window.height) {}
 
   bool advance(RenderState& state, uint32_t end, const Heartbeat& heartbeat) override {
-    if (!std::exchange(has_decided_, true)) run_pilot();
-    if (!round_) {
+    if (!traces_photons()) {
       tracer_.reset();
       helper_.reset();
       return launcher_->advance(state, end, heartbeat);
@@ -75,6 +74,12 @@ class CausticLauncher final : public Launcher {
   }
 
   void expect(uint32_t samples) override { launcher_->expect(samples); }
+
+  bool traces_photons() override {
+    if (!std::exchange(has_decided_, true)) run_pilot();
+    return round_.has_value();
+  }
+
   void collect(RenderState& state) override { launcher_->collect(state); }
   std::unique_ptr<PhotonTracer> photon_tracer() const override { return launcher_->photon_tracer(); }
   std::string name() const override { return launcher_->name(); }

@@ -38,6 +38,9 @@ class Launcher {
   // none.
   virtual void merge_with(const PhotonRound* /*round*/) {}
 
+  // Whether `advance` traces photons too. Finding out may take a trial.
+  virtual bool traces_photons() { return false; }
+
   // The instruction set or the device.
   virtual std::string name() const = 0;
 };
