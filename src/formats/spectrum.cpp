@@ -107,7 +107,8 @@ Color reflectance_under(const Color& light, const Color& reflectance) {
     leaving += response * (lamp[i] * surface[i]);
     under_white += response * surface[i];
   }
-  const Color change = as<float>(leaving / arriving - under_white);
+  // A channel that the light has next to nothing in would take any value, so it stays as it is.
+  const Color change = as<float>(leaving / arriving - under_white) * (light / max_component(light));
   return is_finite(change) ? min(max(reflectance + change, {0, 0, 0}), max(reflectance, {1, 1, 1}))
                            : reflectance;
 }

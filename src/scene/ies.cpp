@@ -60,6 +60,14 @@ class Scanner {
     return value;
   }
 
+  // Words such as END may follow the data.
+  void refuse_more_numbers() const {
+    const size_t next = text_.find_first_not_of(kSeparators, at_);
+    if (next == std::string::npos || text_[next] < '0' || text_[next] > '9') return;
+    throw Error(where(),
+                "there are more values than the counts say; correct them, and write decimals with a point");
+  }
+
   size_t whole(const char* what, size_t most) {
     const double value = number(what);
     if (value < 1 || value > static_cast<double>(most) || value != std::floor(value))
@@ -187,6 +195,7 @@ Photometry read_ies(const std::filesystem::path& file, const Location& cited_at)
   photometry.vertical = in.angles("the vertical angles", rows, is_polar ? 0 : -180, 180);
   photometry.horizontal = in.angles("the horizontal angles", planes, -180, is_polar ? 360 : 180);
   photometry.candelas = in.amounts("the candela values", rows * planes, factor);
+  in.refuse_more_numbers();
   if (std::ranges::max(photometry.candelas) == 0) throw Error(in.where(), "all the candela values are 0");
   return photometry;
 }

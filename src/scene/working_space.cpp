@@ -25,19 +25,16 @@ class Converter {
 
   // Adds the textures that it reads as colours to `textures`.
   void convert(Material& material, std::set<uint32_t>& textures) const {
-    for_each_input(material, [&]<class T>(const char* /*key*/, Input<T>& input) {
+    for_each_input(material, [&]<class T>([[maybe_unused]] std::string_view key, Input<T>& input) {
       if constexpr (std::is_same_v<T, Color>) {
+        if (key == "sigma_a") return;
         convert(input.value);
         if (input.texture) textures.insert(*input.texture);
       }
     });
-    for (Color* color :
-         {&material.classic.ambient, &material.classic.mirror, &material.openpbr.transmission_scatter,
-          &material.medium.absorption, &material.medium.scattering, &material.medium.glow})
+    // Coefficients are not colours, and a matrix would darken their clear channels.
+    for (Color* color : {&material.classic.ambient, &material.classic.mirror, &material.medium.glow})
       convert(*color);
-    if (!material.complex_ior) return;
-    convert(material.complex_ior->eta);
-    convert(material.complex_ior->k);
   }
 
   void convert(Texture& texture) {

@@ -105,6 +105,7 @@ TEST_F(Ies, FaultsAreNamedWithTheirLine) {
            {text("2 1 1", "90 0 0 1 1"), "must ascend"},
            {text("2 1 1", "0 90 0 0 -1"), "all the candela values are 0"},
            {text("2000000000 1 1", ""), "a.ies:4: the number of vertical angles"},
+           {text("2 1 1", "0 90 0 100,5 20,5"), "more values than the counts say"},
            {text("2 1 4", ""), "the photometric type is 4"},
            {text("2 1 1", "0 90 0 1 1", "none.tlt"), "none.tlt"}}) {
     EXPECT_THAT([&] { read(file); }, ::testing::ThrowsMessage<Error>(HasSubstr(message)));
