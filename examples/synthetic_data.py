@@ -81,7 +81,7 @@ def main() -> None:
     parser.add_argument("--maps", type=Path, help="a folder of .exr and .hdr environment maps")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
-    maps = sorted([*args.maps.glob("*.exr"), *args.maps.glob("*.hdr")]) if args.maps else []
+    maps = sorted(f for f in args.maps.glob("*") if f.suffix.lower() in (".exr", ".hdr")) if args.maps else []
     if args.maps and not maps:
         parser.error(f"{args.maps} holds no .exr or .hdr file")
     args.folder.mkdir(parents=True, exist_ok=True)

@@ -54,10 +54,33 @@ def numbers(values: ArrayLike) -> NDArray[Any]:
     return np.require(array, array.dtype if array.dtype in _READ_AS_THEY_ARE else np.float64, ["C", "A"])
 
 
+def light(image: ArrayLike) -> NDArray[Any]:
+    """An image's linear values. Bytes are sRGB, with colour not yet multiplied by alpha."""
+    array = _pixels(image)
+    if array.dtype != np.uint8:
+        return array
+    shares = np.atleast_3d(array) / np.float32(255)
+    linear = np.where(shares <= 0.04045, shares / 12.92, ((shares + 0.055) / 1.055) ** 2.4)
+    if shares.shape[2] in (2, 4):
+        linear[..., -1] = 1
+        linear *= shares[..., -1:]
+    return numbers(linear)
+
+
+def _pixels(image: ArrayLike) -> NDArray[Any]:
+    if isinstance(image, np.ndarray) and image.dtype.kind in "iu" and image.dtype != np.uint8:
+        raise TypeError(
+            f"pixels of {image.dtype} have no known white; give uint8, or floats in which 1 is white"
+        )
+    return numbers(image)
+
+
 def plain(value: object, key: str = "") -> object:
     """What TOML could hold, with arrays left whole. A key whose value is None is left out."""
     if isinstance(value, str | float | int):
         return value
+    if key == "pixels" and isinstance(value, np.ndarray | Sequence):
+        return _pixels(value)
     if isinstance(value, Mapping):
         return {str(name): plain(item, name) for name, item in value.items() if item is not None}
     if isinstance(value, Sequence):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._values import FilePath, Floats, numbers, setting_texts
+from ._values import FilePath, Floats, light, setting_texts
 from .result import Picture
 
 
@@ -25,20 +25,18 @@ def read_image(file: FilePath) -> Floats:
 
 def write_image(file: FilePath, image: ArrayLike, **settings: object) -> None:
     """By the extension. `settings` are those of `tonemap`, and `half` for an EXR."""
-    if isinstance(image, Picture):
-        settings = {"gamma": 1} | settings
-    _core.write_image(file, numbers(image), setting_texts(settings, "color", "tonemap"))
+    _core.write_image(file, light(image), setting_texts(settings, "color", "tonemap"))
 
 
 def tonemap(image: ArrayLike, **settings: object) -> Picture:
     """Linear light for a display, by the settings color.* and tonemap.*: `exposure=1, view="aces"`."""
-    return _core.tonemap(numbers(image), setting_texts(settings, "color", "tonemap")).view(Picture)
+    return _core.tonemap(light(image), setting_texts(settings, "color", "tonemap")).view(Picture)
 
 
 def bloom(image: ArrayLike, strength: float = 0.2, **settings: object) -> Floats:
     """A glow around bright pixels, by the settings bloom.*: `radius=0.1, threshold=2`."""
-    return _core.bloom(numbers(image), setting_texts({"strength": strength, **settings}, "bloom"))
+    return _core.bloom(light(image), setting_texts({"strength": strength, **settings}, "bloom"))
 
 
 def compare(image: ArrayLike, reference: ArrayLike) -> Comparison:
-    return Comparison(*_core.compare(numbers(image), numbers(reference)))
+    return Comparison(*_core.compare(light(image), light(reference)))

@@ -37,6 +37,7 @@ class Part:
     def update(self, **keys: object) -> None:
         """Changes these keys together, and keeps the others."""
         if self._pattern is not None:
+            Parts(self._scene, self._section)[self._pattern]
             self._scene.apply({"change": {self._section: {self._pattern: keys}}})
             if isinstance(name := keys.get("name"), str) and name:
                 object.__setattr__(self, "_pattern", name)
@@ -44,7 +45,8 @@ class Part:
             self._scene.apply({"change": {"camera": keys}} if self._scene.cameras else {"camera": keys})
 
     def remove(self) -> None:
-        del Parts(self._scene, self._section)[self._pattern or str(self._index() + 1)]
+        parts = Parts(self._scene, self._section)
+        del parts[self._pattern or list(parts)[self._index()]]
 
     def to_dict(self) -> dict[str, Any]:
         """Every key that applies, as `lambent convert` would write it: shorthands are resolved."""
@@ -120,6 +122,9 @@ class Parts(Mapping[str, Part]):
         return Part(self._scene, self._section, name)
 
     def __getitem__(self, pattern: str) -> Part:
+        # A number must not reach a part that has a name of its own.
+        if not isinstance(pattern, str) or (pattern.isdigit() and pattern not in iter(self)):
+            raise KeyError(pattern)
         try:
             self._scene._state.find(self._section, pattern)
         except _core.Error as error:

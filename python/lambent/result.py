@@ -36,8 +36,8 @@ class Result(Mapping[str, Floats]):
     saved. They are linear, top row first. A pass of one channel is height x width.
     """
 
-    def __init__(self, result: _core.Result) -> None:
-        self._result = result
+    def __init__(self, result: _core.Result, source: Path | None = None) -> None:
+        self._result, self._source = result, source
         layers = result.layers()
         self._layers = {
             name: values[..., 0] if len(channels) == 1 else values for name, channels, values in layers
@@ -64,7 +64,10 @@ class Result(Mapping[str, Floats]):
 
     def mask(self, part: str, name: str = "object_id") -> NDArray[np.bool_]:
         """The pixels whose centres show that object or material."""
-        return np.asarray(self[name] == self.ids(name)[part])
+        ids = self.ids(name)
+        if part not in ids:
+            raise KeyError(f"'{name}' has no '{part}'; its names start with {', '.join(list(ids)[:12])}")
+        return np.asarray(self[name] == ids[part])
 
     def picture(self, name: str | None = None) -> Picture:
         """The beauty or a pass as a JPEG would show it: through the scene's view, over black."""
@@ -76,14 +79,22 @@ class Result(Mapping[str, Floats]):
         """A new beauty: each light pass that a name or wildcard matches is scaled by a number or colour."""
         factors = [(name, np.broadcast_to(gain, 3).astype(float).tolist()) for name, gain in gains.items()]
         with warning() as warnings:
-            return Result(self._result.relit(factors, warnings))
+            return Result(self._result.relit(factors, warnings), self._source)
 
     def save(self, file: FilePath) -> None:
         """By the extension, as `lambent render -o` would. An EXR holds the passes."""
-        self._result.save(file)
+        self._result.save(self._not_the_source(file))
 
     def save_contact_sheet(self, file: FilePath) -> None:
-        self._result.save_contact_sheet(file)
+        self._result.save_contact_sheet(self._not_the_source(file))
+
+    def _not_the_source(self, file: FilePath) -> FilePath:
+        if self._source and self._source.exists() and Path(file).exists() and self._source.samefile(file):
+            raise _core.Error(f"cannot write '{file}': the render was read from it; choose another name")
+        return file
+
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
 
     def __getitem__(self, name: str) -> Floats:
         if name not in self._layers:
@@ -109,4 +120,4 @@ class Result(Mapping[str, Floats]):
 
 def read_render(file: FilePath) -> Result:
     """An EXR with its passes. Saving the result writes the beauty alone."""
-    return Result(_core.Result.read(file))
+    return Result(_core.Result.read(file), Path(file).resolve())

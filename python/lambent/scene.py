@@ -57,6 +57,7 @@ class Scene:
         self._state = _core.Scene()
         self._engine = _core.Engine()
         self._editing, self._rendering = threading.RLock(), threading.Lock()
+        self._reporting_thread: int | None = None
         self._description: tuple[_core.Scene, dict[str, Any]] | None = None
         self._caster: tuple[_core.Scene, _core.RayCaster] | None = None
         if document:
@@ -148,6 +149,8 @@ class Scene:
         `progress` is given the share that is done, on the calling thread. Ctrl-C, or an exception from
         `progress`, stops the render.
         """
+        if self._reporting_thread == threading.get_ident():
+            raise _core.Error("`progress` cannot render the scene that is rendering; render a copy()")
         if isinstance(passes, Mapping):
             passes = [f"{name}={expression}" for name, expression in passes.items()]
         state = self._state.with_options(
@@ -160,11 +163,13 @@ class Scene:
         # Only the main thread sees signals, so it must stay in Python.
         with self._rendering, warning() as warnings, ThreadPoolExecutor(1) as thread:
             try:
+                self._reporting_thread = threading.get_ident()
                 work = thread.submit(self._engine.render, state, checkpoint, control, warnings)
                 while not wait([work], _SECONDS_BETWEEN_REPORTS).done:
                     if progress:
                         progress(control.fraction())
             finally:
+                self._reporting_thread = None
                 control.stop()
         result = Result(work.result())
         if progress:

@@ -120,3 +120,22 @@ def test_the_stub_names_what_the_module_has():
     for name, node in stub.items():
         if isinstance(node, ast.ClassDef):
             assert public(declared(node)) == public(vars(getattr(_core, name)))
+
+
+def test_slips_lose_no_work(furnace, tmp_path):
+    furnace.render().save(tmp_path / "a.exr")
+    with pytest.raises(lambent.Error, match="read from it"):
+        lambent.read_render(tmp_path / "a.exr").save(tmp_path / "a.exr")
+    numbered = furnace.objects.add("1", shape="cube")
+    numbered.remove()
+    with pytest.raises(KeyError):
+        numbered.remove()
+    assert list(furnace.objects) == ["ball"]
+    with pytest.raises(lambent.Error, match="is rendering"):
+        furnace.render(time=30, progress=lambda _: furnace.render())
+
+
+def test_bytes_are_srgb_and_other_integers_are_refused(furnace):
+    assert lambent.tonemap(np.full((1, 1), 128, np.uint8)).tolist() == [[[128] * 3]]
+    with pytest.raises(TypeError, match="no known white"):
+        furnace.lights["sky"].pixels = np.ones((2, 4), np.uint16)
