@@ -57,16 +57,17 @@ def _preview_rows(scene: Scene, lambent: Lambent, reference: Reference) -> list[
     ]
     errors = [reference.error(preview.image) for preview in previews]
     curve: list[tuple[float, float]] = []
-    while not curve or (curve[0][0] > min(errors) and len(curve) < 8):
-        path = _render(scene, lambent, 2 << len(curve))
+    while not curve or (curve[0][0] > min(errors) and len(curve) < 9):
+        path = _render(scene, lambent, 1 << len(curve), "--set=gi.caustics=off")
         curve.insert(0, (reference.error(path.image), path.seconds))
     log_errors, log_seconds = np.log(curve).T
     rows = []
     for spp, preview, error in zip(PREVIEW_SPP, previews, errors, strict=True):
         seconds = np.exp(np.interp(np.log(error), log_errors, log_seconds))
+        bound = "under " if error > curve[-1][0] else "over " if error < curve[0][0] else ""
         rows.append(
             f"| {scene.name} | {spp} | {error:.4f} | {preview.seconds:.2f} | {seconds:.2f} "
-            f"| {seconds / preview.seconds:.1f}x |"
+            f"| {bound}{seconds / preview.seconds:.1f}x |"
         )
     return rows
 
@@ -87,8 +88,8 @@ def _final_row(scene: Scene, lambent: Lambent, reference: Reference) -> str:
     )
     beyond = int((difference - STANDARD_ERRORS * noise > 0.03).sum())
     return (
-        f"| {scene.name} | {ours.mean() / truth.mean():.3f} | {np.median(difference):.1%} | {difference.max():.1%} "
-        f"| {int((difference > 0.03).sum())} of {difference.size} | {beyond} "
+        f"| {scene.name} | {ours.mean() / truth.mean():.3f} | {np.median(difference):.1%} "
+        f"| {difference.max():.1%} | {int((difference > 0.03).sum())} of {difference.size} | {beyond} "
         f"| {first.indirect_seconds:.2f} | {second.indirect_seconds:.2f} |"
     )
 

@@ -91,6 +91,7 @@ bool Builder::cover_view() {
 void Builder::renew_shares() {
   size_shares(store_.later);
   size_shares(store_.visible);
+  if (histories_.class_count == 0) return;
   gather(store_.later, 0, store_.later.size(), plan_.sec_rate, {});
   uint32_t first = 0;
   for (const Store::Ends& ends : store_.ends) {
@@ -106,6 +107,9 @@ void Builder::cover_later() {
   constexpr int32_t kLevels = 3;
   const float pixels = to_float(scene_.window.width) * to_float(scene_.window.height);
   const int32_t first = std::min(std::ilogb(sqrt(kFirstSites / pixels)), 1 - kLevels);
+  // Wide points hide the noise of few rays, but brighten what is lit only by many bounces: by 6% on the dark
+  // wall of Bitterli's staircase.
+  const Vec2f radii = plan_.sec_rate < 32 ? Vec2f{0.1f, 0.4f} : Vec2f{0.04f, 0.15f};
   later_ = PointTree(store_.later, store_.later.size());
   for (int32_t level = first; level < first + kLevels; ++level) {
     std::vector<Site> sites = survey(GatherTask::kSurveyLater, level, room() / 8);
@@ -116,7 +120,7 @@ void Builder::cover_later() {
     const auto median = spacings.begin() + std::ssize(spacings) / 2;
     std::ranges::nth_element(spacings, median);
     for (Site& site : sites) site.spacing = max(site.spacing, *median);
-    add_points(store_.later, sites, plan_.sec_rate, {0.1f, 0.4f});
+    add_points(store_.later, sites, plan_.sec_rate, radii);
     later_ = PointTree(store_.later, store_.later.size());
   }
 }

@@ -85,6 +85,8 @@ Gatherer::Gatherer(const Scene& scene, kernel::FlatScene& flat, transport::Launc
     : parts_(new Parts{flat, launcher, plan_of(scene.settings, flat)}) {
   const auto start = std::chrono::steady_clock::now();
   Parts& parts = *parts_;
+  if (scene.settings.photons.count != parts.plan.photons.count)
+    warnings.add({}, "gi.photons is unused under motion blur; for caustics there, use the integrator 'path'");
   // With no indirect light there is nothing to cache, and no cause to replace a file that has some.
   if (flat.max_depth > 1 && parts.plan.bounces > 0) {
     parts.histories = histories_of(flat, parts.plan.direct_rays > 0);

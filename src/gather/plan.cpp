@@ -22,6 +22,8 @@ Plan plan_of(const Settings& settings, const kernel::Constants& scene) {
   plan.seed = gi.seed;
   plan.interpolates = gi.interpolate;
   plan.photons = settings.photons;
+  // The maps hold one moment, and a surface that has moved away from its photons would go dark.
+  if (scene.has_motion) plan.photons.count = 0;
   plan.bytes = static_cast<size_t>(gi.cache_memory * (1 << 20));
   // Controls and links treat direct light apart, the caustic map would overlap with it, and its weights are
   // those of a cosine.

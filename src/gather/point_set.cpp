@@ -9,7 +9,8 @@
 namespace lambent::gathering {
 namespace {
 
-// Splits at the median of the centres, so the tree's size follows their number and never the scene's extent.
+// Splits near the median of the centres, so the tree's size follows their number and never the scene's
+// extent.
 class TreeBuilder {
  public:
   TreeBuilder(const PointSet& set, uint32_t count, std::span<uint32_t> splits)
@@ -25,15 +26,11 @@ class TreeBuilder {
   }
 
   void build(uint32_t node, const Bounds& cell, std::span<uint32_t> centres, std::vector<uint32_t> members) {
-    if (node >= splits_.size()) return keep_leaf(node - splits_.size(), std::move(members));
-    Bounds spread;
-    for (const uint32_t i : centres) spread.grow(balls_[i].xyz());
-    const Vec3f size = spread.size();
-    const int axis = size.x >= max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
-    const auto coordinate = [&](uint32_t i) { return balls_[i].xyz()[axis]; };
-    const size_t half = centres.size() / 2;
-    std::ranges::nth_element(centres, centres.begin() + static_cast<ptrdiff_t>(half), {}, coordinate);
-    splits_[node] = (bits_of(coordinate(centres[half])) & ~3u) | axis;
+    if (node >= splits_.size()) return keep_leaf(node - splits_.size(), cell, std::move(members));
+    splits_[node] = choose_split(centres);
+    const int axis = static_cast<int>(splits_[node] & 3);
+    const auto is_below = [&](uint32_t i) { return balls_[i].xyz()[axis] < float_from_bits(splits_[node]); };
+    const size_t half = centres.size() - std::ranges::partition(centres, is_below).size();
 
     std::array cells{cell, cell};
     cells[0].upper[axis] = cells[1].lower[axis] = float_from_bits(splits_[node]);
@@ -54,15 +51,49 @@ class TreeBuilder {
   std::vector<std::vector<uint32_t>> leaves;
 
  private:
-  bool reaches(uint32_t i, const Bounds& cell) const {
+  // A median may lie in a wall, whose points no plane there can divide. So the split is just beside it, and
+  // on the axis that is best both in length and in balance.
+  uint32_t choose_split(std::span<uint32_t> centres) const {
+    if (centres.empty()) return 0;
+    Bounds spread;
+    for (const uint32_t i : centres) spread.grow(balls_[i].xyz());
+    const Vec3f size = spread.size();
+    const float clearance = 1e-4f * max_component(size);
+    uint32_t best = 0;
+    float best_worth = -1;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (size[axis] <= best_worth) continue;
+      const auto coordinate = [&](uint32_t i) { return balls_[i].xyz()[axis]; };
+      const auto median = centres.begin() + std::ssize(centres) / 2;
+      std::ranges::nth_element(centres, median, {}, coordinate);
+      for (const float split : {coordinate(*median) - clearance, coordinate(*median) + clearance}) {
+        const auto below = std::ranges::count_if(centres, [&](uint32_t i) { return coordinate(i) < split; });
+        const float balance =
+            2 * to_float(std::min(below, std::ssize(centres) - below)) / to_float(centres.size());
+        const float worth = size[axis] * square(square(square(balance)));
+        if (worth <= best_worth) continue;
+        best_worth = worth;
+        best = (bits_of(split) & ~3u) | axis;
+      }
+    }
+    return best;
+  }
+
+  Vec3f gap_to(uint32_t i, const Bounds& cell) const {
     const Vec3f centre = balls_[i].xyz();
-    const Vec3f gap = max(max(cell.lower - centre, centre - cell.upper), Vec3f{0, 0, 0});
+    return max(max(cell.lower - centre, centre - cell.upper), Vec3f{0, 0, 0});
+  }
+
+  bool reaches(uint32_t i, const Bounds& cell) const {
+    const Vec3f gap = gap_to(i, cell);
     return max_component(gap - extents_[i]) <= 0 && length_squared(gap * balls_[i].w) < 1;
   }
 
-  void keep_leaf(size_t leaf, std::vector<uint32_t> members) {
+  void keep_leaf(size_t leaf, const Bounds& cell, std::vector<uint32_t> members) {
     if (members.size() > PointTree::kMostMembers) {
-      std::ranges::sort(members, {}, [&](uint32_t i) { return std::pair(-balls_[i].w, i); });
+      std::ranges::sort(members, {}, [&](uint32_t i) {
+        return std::pair(length_squared(gap_to(i, cell) * balls_[i].w), i);
+      });
       members.resize(PointTree::kMostMembers);
     }
     leaves[leaf].assign(members.begin(), members.end());

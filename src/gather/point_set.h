@@ -19,7 +19,7 @@ struct PointSet {
 // The search tree over the first points of a set.
 class PointTree {
  public:
-  // A leaf has this many centres at least, and lists at most kMostMembers points: the smallest.
+  // Leaves have this many centres or more on average, and list at most kMostMembers points: the nearest.
   static constexpr uint32_t kLeafSize = 4, kMostMembers = 256;
   // The most that the tree takes for each point while it is built.
   static constexpr size_t kBytesPerPoint = (2 * kMostMembers / kLeafSize + 8) * sizeof(uint32_t);

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "formats/load.h"
 #include "gather/hemisphere.h"
 #include "gather/sequence.h"
 #include "rooms.h"
@@ -192,6 +193,15 @@ TEST(Gather, LevelsAndContrastDecideThePoints) {
   EXPECT_THROW(render(with(scene, {"gi.min=0", "gi.max=-1"})), Error);
 }
 
+// Most of a box's points share one coordinate with many others, which must not hide them from the search.
+TEST(Gather, FindsThePointsOnWallsAlongTheAxes) {
+  Warnings warnings;
+  const Scene scene = load_scene(std::array{source_folder() / "examples" / "cornell.toml"}, warnings);
+  EXPECT_LT(count_dots(under_gather(
+                scene, {"film.resolution=200x200", "render.spp=1", "gi.contrast=255", "gi.sec_rate=4"})),
+            200 * 200 / 10);
+}
+
 TEST(Gather, WithoutInterpolationAGroupSharesOneValue) {
   const Scene scene = under_gather(parse(kFloorProbe + R"(
 [lights]
@@ -242,6 +252,15 @@ TEST(Gather, GivesTheSamePixelsOnAnyNumberOfThreads) {
   EXPECT_EQ(largest_difference(one.image, many.image), 0);
   for (const char* name : {"indirect", "cache_points"})
     EXPECT_EQ(largest_difference(layer(one, name), layer(many, name)), 0);
+}
+
+TEST(Gather, DoesWithoutPhotonsUnderMotionBlur) {
+  Scene scene = under_gather(room(16, 2));
+  called(scene.objects, "block").motion = {0, 0.2, 0};
+  Warnings warnings;
+  Renderer renderer(with(scene, {"gi.photons=1000"}), warnings);
+  EXPECT_EQ(largest_difference(renderer.render().image, render(scene)), 0);
+  EXPECT_THAT(warnings.messages(), ::testing::ElementsAre(::testing::HasSubstr("gi.photons")));
 }
 
 TEST(Gather, RunsOnTheCpuAndSaysSo) {
