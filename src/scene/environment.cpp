@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <iterator>
+#include <set>
 #include <utility>
 
 #include "ibl/light_file.h"
 #include "ibl/probe.h"
 #include "image/color.h"
 #include "math/frame.h"
+#include "scene/ies.h"
 #include "scene/names.h"
 
 namespace lambent {
@@ -202,8 +204,12 @@ std::vector<std::filesystem::path> files_of_lights(const Scene& scene) {
   for (const Camera& camera : scene.cameras)
     files.emplace_back(settings_for(scene, camera).environment.backplate);
   Warnings shown_elsewhere;
-  for (const Light& light : scene.lights)
+  std::set<std::filesystem::path> profiles;
+  for (const Light& light : scene.lights) {
     files.insert(files.end(), {light.file, light.lights.file, light.ies});
+    if (!light.hidden && !light.ies.empty() && profiles.insert(light.ies).second)
+      files.push_back(read_ies(light.ies, light.location).tilt_file);
+  }
   for (const Light& light : resolve_lights(scene, shown_elsewhere)) {
     if (surrounds(light) && !light.file.empty() && !light.pixels)
       std::ranges::copy(ibl::source_files(light.file, light.mapping), std::back_inserter(files));

@@ -174,7 +174,8 @@ Photometry read_ies(const std::filesystem::path& file, const Location& cited_at)
   if (const std::string tilt = in.tilt(); lower_case(tilt) == "include") {
     read_tilts(in, photometry);
   } else if (lower_case(tilt) != "none") {
-    Scanner other(find_file(file.parent_path(), tilt), in.where());
+    photometry.tilt_file = find_file(file.parent_path(), tilt);
+    Scanner other(photometry.tilt_file, in.where());
     read_tilts(other, photometry);
   }
   in.number("the number of lamps");

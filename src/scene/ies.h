@@ -19,6 +19,7 @@ struct Photometry {
   std::vector<double>
       candelas;  // The vertical angles of each horizontal one in turn, with the file's factors.
   std::vector<double> tilts, tilt_factors;
+  std::filesystem::path tilt_file;  // If those two have a file of their own.
 
   // Towards a unit direction, with the symmetry that the angles imply. The nadir, or the beam of types A and
   // B, is -Z. Horizontal angles go from +X towards +Y in type C; in the others they go towards +X, and +Y is

@@ -7,6 +7,7 @@
 #include "image/color.h"
 #include "image/floats.h"
 #include "scene/animation.h"
+#include "scene/effect.h"
 
 namespace lambent {
 namespace {
@@ -61,6 +62,15 @@ class Converter {
     if (!object.animation || !object.animation->rig || !has_colors(object.animation->rig->rest)) return;
     change(object.animation,
            [&](Animation& animation) { change(animation.rig, [&](Rig& rig) { convert(rig.rest); }); });
+  }
+
+  void convert(Effect& effect) {
+    change(effect.setup, [&](EffectSetup& setup) {
+      for (Emitter& emitter : setup.emitters) {
+        for (Color& color : emitter.color) convert(color);
+        for (Color& color : emitter.glow_color) convert(color);
+      }
+    });
   }
 
  private:
@@ -123,6 +133,7 @@ void convert_from_space(const std::string& from, Scene& scene) {
   }
   for (const uint32_t texture : textures) converter.convert(scene.textures.at(texture));
   for (Object& object : scene.objects) converter.convert(object);
+  for (Effect& effect : scene.effects) converter.convert(effect);
 }
 
 }  // namespace lambent

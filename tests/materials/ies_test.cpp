@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "render/harness.h"
+#include "scene/environment.h"
 
 namespace lambent::testing {
 namespace {
@@ -95,6 +96,13 @@ TEST_F(Ies, TiltDimsALampByItsAngleFromStraightDown) {
     EXPECT_NEAR(sent(text("2 1 1", "0 180 0 1 1", tilt), {0, 1, 0}, "type = 'point'\nrotate = [-45, 0, 0]"),
                 0.75, 1e-3);
   }
+}
+
+TEST_F(Ies, AFileOfTiltsIsAnInputOfTheScene) {
+  const std::filesystem::path tilts = folder.write("lamp.tlt", "1 2 0 90 1 0.5");
+  Scene scene;
+  scene.lights.emplace_back().ies = folder.write("a.ies", text("2 1 1", "0 180 0 1 1", "lamp.tlt"));
+  EXPECT_THAT(files_of_lights(scene), ::testing::Contains(tilts));
 }
 
 TEST_F(Ies, FaultsAreNamedWithTheirLine) {

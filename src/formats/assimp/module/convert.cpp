@@ -1,10 +1,13 @@
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
 
+#include <assimp/DefaultLogger.hpp>
 #include <assimp/Exporter.hpp>
 #include <assimp/Importer.hpp>
 #include <cmath>
 #include <memory>
+#include <mutex>
+#include <set>
 
 #include "formats/assimp/module.h"
 
@@ -48,7 +51,38 @@ void adapt(aiMaterial& material, Conversion& result) {
   }
 }
 
+// Some importers mend a broken file by a guess, and only say so to Assimp's one global log.
+class Complaints final : public Assimp::LogStream {
+ public:
+  explicit Complaints(Conversion& result) : result_(result) {
+    Assimp::DefaultLogger::create(nullptr, Assimp::Logger::NORMAL, 0)
+        ->attachStream(this, Assimp::Logger::Err);
+  }
+  ~Complaints() override {
+    Assimp::DefaultLogger::get()->detachStream(this, Assimp::Logger::Err);
+    Assimp::DefaultLogger::kill();
+  }
+  Complaints(const Complaints&) = delete;
+  Complaints& operator=(const Complaints&) = delete;
+
+  // A line is "Error, T0: text".
+  void write(const char* message) override {
+    constexpr size_t kMost = 8;
+    std::string text = message;
+    text = text.substr(text.find(": ") + 2);
+    std::erase(text, '\n');
+    if (seen_.size() < kMost && seen_.insert(text).second) result_.warnings.push_back(text);
+  }
+
+ private:
+  static inline std::mutex one_at_a_time;
+  std::scoped_lock<std::mutex> turn_{one_at_a_time};
+  Conversion& result_;
+  std::set<std::string> seen_;
+};
+
 void convert(const char* file, Conversion& result) {
+  const Complaints complaints(result);
   Assimp::Importer importer;
   if (importer.ReadFile(file, aiProcess_ValidateDataStructure | aiProcess_Triangulate |
                                   aiProcess_JoinIdenticalVertices | aiProcess_SortByPType |
