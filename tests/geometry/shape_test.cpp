@@ -202,5 +202,29 @@ TEST(Displacement, FollowsItsTextureAndAGroupsKeysAndEdits) {
               ThrowsMessage<Error>(HasSubstr("raise 'edge_length'")));
 }
 
+TEST(Displacement, ATextureInWorldSpaceStaysWhereItIs) {
+  // Both have a vertex at the middle of each pixel.
+  const auto height = [](double x, const char* space) {
+    const Scene scene = stage(fmt::format(R"(objects.all = {{ shape = "group", subdivisions = 4 }}
+      objects.card = {{ shape = "rectangle", parent = "all", position = [{}, 0, 0], material = "white", displacement = {{ type = "noise", space = "{}" }} }})",
+                                          x, space),
+                              1);
+    return layer(render_passes(scene, {"position"}), "position").at(9, 9).z;
+  };
+  EXPECT_NEAR(height(0, "world"), height(0.5, "world"), 1e-4);
+  EXPECT_GT(abs(height(0, "object") - height(0.5, "object")), 0.01f);
+}
+
+TEST(Subdivision, TheWholeSceneHasALimit) {
+  Scene scene = stage(R"(objects.all = { shape = "group", subdivisions = 10 })");
+  for (int i = 0; i < 20; ++i) {
+    Object& object = scene.objects.emplace_back();
+    object.shape = Shape::kMesh;
+    object.mesh = std::make_shared<const Mesh>(cube_mesh());
+    object.parent = 0;
+  }
+  EXPECT_THAT([&] { render(scene); }, ThrowsMessage<Error>(HasSubstr("take the scene past the limit")));
+}
+
 }  // namespace
 }  // namespace lambent::testing
