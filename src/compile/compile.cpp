@@ -55,8 +55,8 @@ void compile_resolved(const Scene& scene, Warnings& warnings, Naming naming, Com
   flat.dark_level =
       static_cast<float>(0.1 * scene.settings.color.white * std::exp2(-scene.settings.color.exposure));
   compile_film(scene, flat);
-  if (render.learning && render.device == Device::kCpu && render.importance_sampling &&
-      render.max_depth > 0 && render.integrator == Integrator::kPath)
+  if (render.learning && render.importance_sampling && render.max_depth > 0 &&
+      render.integrator == Integrator::kPath)
     lay_out_guide(flat);
 
   const Pieces pieces = collect_pieces(scene, warnings);

@@ -89,7 +89,7 @@ void Checkpoint::restore(const CompiledScene& scene, const Part& part, const tra
                    position.goal > limits.samples ? ", and keeping those past the limit" : ""));
   if (!keeps_learning) {
     note(
-        "The checkpoint's samples are kept, but another release or device learned from them in its own way. "
+        "The checkpoint's samples are kept, but another release learned from them in its own way. "
         "Learning starts again, so the noise will differ from an unbroken render's.");
   }
 }

@@ -6,8 +6,8 @@
 namespace lambent {
 namespace {
 
+using kernel::Allotment;
 using kernel::PixelSum;
-using transport::Allotment;
 
 std::vector<std::string> layer_names(const CompiledScene& scene) {
   std::vector<std::string> names;

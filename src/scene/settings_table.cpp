@@ -222,7 +222,7 @@ std::vector<Setting> declare_all() {
               "Scattering events on a path: 0 shows emitters only, 1 is direct light."),
       declare("render.learning", render, &Render::learning, flag,
               "The path tracer aims diffuse bounces where it has found light, and gives noisy pixels more of "
-              "the samples, so that `spp` is their mean. Not on the GPU, nor below 128x128 pixels."),
+              "the samples, so that `spp` is their mean. Not below 128x128 pixels."),
       declare("render.correct_normals", render, &Render::correct_normals, flag,
               "Keeps smooth and bumped normals from making jagged shadows, black rims and light leaks. "
               "Off, they act as in Mitsuba."),

@@ -1,6 +1,7 @@
 #include "transport/iterations.h"
 
 #include <algorithm>
+#include <bit>
 #include <chrono>
 #include <cmath>
 #include <optional>
@@ -15,6 +16,20 @@ uint32_t iteration_end(uint32_t index) {
     if (index < end) return end;
   }
   return (index / kLongest + 1) * kLongest;
+}
+
+Lessons lessons_at(const kernel::Constants& scene, const RenderState& state, uint32_t end) {
+  if (iteration_end(end - 1) != end) return {};
+  const bool measures = scene.allocates_samples && std::has_single_bit(end);
+  return {scene.guide.cell_count > 0 && learns(state), measures, measures && end >= kernel::kFirstSharing};
+}
+
+uint32_t run_length(const kernel::Constants& scene, const RenderState& state, uint32_t end,
+                    bool has_photons) {
+  if (!scene.allocates_samples) return end - state.samples;
+  // Runs of an eighth of the iteration let pixels take more or fewer. Every pixel should see each round of
+  // photons.
+  return std::clamp(std::bit_floor(state.samples) / 8, 1u, has_photons ? 1u : 8u);
 }
 
 uint32_t samples_within(const Limits& limits, uint32_t samples, double seconds, double seconds_per_sample) {

@@ -20,6 +20,15 @@ uint32_t iteration_end(uint32_t index);
 // Whether the next iteration teaches the path guide. Later ones would add little.
 inline bool learns(const RenderState& state) { return state.samples - state.guide.first_sample < 256; }
 
+// What a launcher learns once it has advanced `state` to `end` samples.
+struct Lessons {
+  bool fits_guide, measures_errors, shares_samples;
+};
+Lessons lessons_at(const kernel::Constants& scene, const RenderState& state, uint32_t end);
+
+// How many of a pixel's samples make one job on the way to `end`.
+uint32_t run_length(const kernel::Constants& scene, const RenderState& state, uint32_t end, bool has_photons);
+
 // Where a render stands among its iterations. With its state, it is all that is needed to go on.
 struct Position {
   uint32_t goal = 0;   // The end of the last iteration that was begun. It is finished before any other.

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "kernel/pixel.h"
+#include "kernel/allocation.h"
 
 namespace lambent::transport {
 
@@ -12,14 +12,6 @@ struct Guide {
   std::vector<Vec4f> splits;  // These two are empty until the first iteration ends.
   std::vector<float> densities;
   uint32_t first_sample = 0;  // Where learning began: later, if a checkpoint's guide could not be used.
-};
-
-// How many samples a pixel gets, and what that is judged by.
-struct Allotment {
-  float share = 1;       // Of the mean number.
-  float variance = 0;    // Relative, and per sample.
-  float mean = 0;        // Its luminance when it was last judged,
-  uint32_t samples = 0;  // and its samples then.
 };
 
 // All that a render has done so far. It is plain data: a render that is given a copy goes on to the
@@ -47,7 +39,7 @@ struct RenderState {
   std::vector<uint8_t> stopped;  // Whether a pixel was clean at the end of an iteration.
   std::vector<std::vector<float>> layers;
   Guide guide;
-  std::vector<Allotment> allotments;  // Empty if all pixels get the same.
+  std::vector<kernel::Allotment> allotments;  // Empty if all pixels get the same.
   uint32_t samples =
       0;  // Per pixel, but for allotments and stopping. An interrupted render leaves some ahead.
   bool all_stopped = false;

@@ -4,8 +4,7 @@
 
 namespace lambent::testing {
 
-inline kernel::FlatScene compiled(Scene scene) {
-  scene.settings.render.device = Device::kCuda;  // So the CPU does not learn, and draws the same samples.
+inline kernel::FlatScene compiled(const Scene& scene) {
   Warnings warnings;
   return compile(scene, warnings);
 }

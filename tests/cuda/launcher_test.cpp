@@ -51,7 +51,7 @@ RenderState on_host(const kernel::FlatScene& scene, uint32_t samples) {
   tools::reseed(scene, scene.seed + 1);
   const tools::Agreement found = tools::agreement(tools::film_of(scene, state), reference,
                                                   tools::film_of(scene, on_cpu(scene, state.samples)));
-  return ::testing::AssertionResult(found.holds())
+  return ::testing::AssertionResult(found.holds(scene))
          << "difference " << found.difference << ", bias " << found.bias;
 }
 
@@ -167,6 +167,49 @@ TEST(HostLauncher, GivesTheSameFilmWithAnyThreadsAndMemoryAndAfterAStop) {
   state = rendered(*cuda::make_host_launcher(scene), state, 32);
   EXPECT_TRUE(tools::film_of(scene, state) == tools::film_of(scene, whole));
   EXPECT_EQ(state.rays, whole.rays);
+}
+
+// A room lit by one bright patch of its ceiling, large enough to learn.
+kernel::FlatScene room_to_learn(bool learns) {
+  Scene scene = parse(R"(
+      render.max_depth = 3
+      passes = { indirect = true, depth = true }
+      camera = { position = [0, 0, 0.9], look_at = [0, -0.7, -1], fov = 60 }
+      objects.room = { shape = "cube", size = 2, material = { type = "diffuse", color = 0.6 } }
+      lights.up = { type = "spot", position = [0.5, 0, 0], direction = [0, 1, 0] })",
+                      128, 1);
+  scene.settings.render.learning = learns;
+  return compiled(scene);
+}
+
+TEST(HostLauncher, LearnsAsMuchAsTheCpu) {
+  const auto noise_of = [](kernel::FlatScene scene, const auto& render) {
+    const tools::Film first = tools::film_of(scene, render(scene, 16));
+    tools::reseed(scene, scene.seed + 1);
+    const tools::Film second = tools::film_of(scene, render(scene, 16));
+    double sum = 0;
+    for (size_t i = 0; i < first[0].size(); ++i) sum += square(first[0][i] - second[0][i]);
+    return sum;
+  };
+  const kernel::FlatScene scene = room_to_learn(true);
+  const double noise = noise_of(scene, on_host);
+  EXPECT_LT(noise, 0.7 * noise_of(room_to_learn(false), on_cpu));
+  EXPECT_NEAR(noise / noise_of(scene, on_cpu), 1, 0.1);
+  const RenderState state = on_host(scene, 16);
+  EXPECT_TRUE(agrees_with_cpu(scene, state));
+  EXPECT_GT(std::ranges::max(state.pixels, {}, &kernel::PixelSum::samples).samples, 16u);
+}
+
+TEST(HostLauncher, LearnsTheSameWithAnyThreadsAndMemoryAndAfterAStop) {
+  const kernel::FlatScene scene = room_to_learn(true);
+  const auto cramped =
+      cuda::make_wavefront(cuda::make_host_executor(1 << 28, 1), scene, cuda::build_bvh(scene));
+  RenderState state(scene);
+  tbb::task_arena(1).execute([&] { state = rendered(*cramped, state, 8); });
+  EXPECT_FALSE(cramped->advance(state, 16, [](double done) { return done < 0.7; }));
+  cramped->collect(state);
+  state = rendered(*cuda::make_host_launcher(scene), state, 20);
+  EXPECT_TRUE(tools::film_of(scene, state) == tools::film_of(scene, on_host(scene, 20)));
 }
 
 TEST(HostLauncher, FitsItselfIntoTheMemoryOrSaysWhatItNeeds) {

@@ -16,6 +16,8 @@ using ::testing::HasSubstr;
 
 class Resume : public ::testing::Test {
  protected:
+  bool as_another_release = false;  // The GPU's launcher learns in another way.
+
   // Stops once `share` of the work is done. The GPU's launcher runs on the host.
   RenderResult run(const Scene& scene, bool saves, double share = 2) {
     std::optional<Checkpoint> checkpoint;
@@ -27,7 +29,8 @@ class Resume : public ::testing::Test {
                                 .checkpoint = saves ? &*checkpoint : nullptr};
     Warnings warnings;
     if (scene.settings.render.device == Device::kCpu) return Renderer(scene, warnings).render(control);
-    const CompiledScene compiled = compile(scene, warnings);
+    CompiledScene compiled = compile(scene, warnings);
+    if (as_another_release) compiled.allocates_samples = false;
     transport::RenderState state(compiled);
     RenderResult result;
     result.interrupted = !take_samples(compiled, *cuda::make_host_launcher(compiled), state,
@@ -102,9 +105,10 @@ TEST_F(Resume, ALimitOnTimeCountsTheEarlierRunsAndCanBeOutgrown) {
   EXPECT_TRUE(identical(run(scene, true), run(scene, false)));
 }
 
-TEST_F(Resume, LearnsAgainAfterAnotherDeviceAndSaysSo) {
+TEST_F(Resume, LearnsAgainAfterAnotherReleaseAndSaysSo) {
   Scene scene = parse(kFloorProbe + "[lights.sky]\ntype = \"environment\"\n", 128, 2);
   scene.settings.render.device = Device::kCuda;
+  as_another_release = true;
   run(scene, true);
   scene.settings.render.device = Device::kCpu;
   scene.settings.render.spp = 8;

@@ -3,9 +3,8 @@ target_link_libraries(gpu_pack PRIVATE lambent_cuda lambent_compile lambent_form
 
 # The runner is copied to machines that have none of the libraries, so it takes only the sources that need none.
 set(source ${PROJECT_SOURCE_DIR}/src)
-file(GLOB transport CONFIGURE_DEPENDS ${source}/transport/*.cpp)
-add_executable(gpu_runner gpu_runner.cpp runner.cpp ${transport} ${source}/backends/cuda/gpu_executor.cpp
-                          ${source}/backends/cuda/wavefront.cpp)
+add_executable(gpu_runner gpu_runner.cpp runner.cpp ${source}/transport/iterations.cpp
+                          ${source}/backends/cuda/gpu_executor.cpp ${source}/backends/cuda/wavefront.cpp)
 target_include_directories(gpu_runner PRIVATE ${source})
 target_link_libraries(gpu_runner PRIVATE fmt::fmt-header-only ${CMAKE_DL_LIBS})
 target_link_options(gpu_runner PRIVATE -static-libstdc++ -static-libgcc)

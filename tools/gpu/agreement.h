@@ -46,7 +46,10 @@ struct Agreement {
   double difference = 0;  // The mean absolute difference, over that between two seeds.
   double bias = 0;        // The difference of the means, in standard errors of that between two seeds.
 
-  bool holds() const { return difference < 0.5 && bias < 3; }
+  // Back ends that learn do so from different bounces, and then differ as two seeds do.
+  bool holds(const kernel::Constants& scene) const {
+    return difference < (scene.guide.cell_count > 0 ? 1.1 : 0.5) && bias < 3;
+  }
 };
 
 // `reference` has the seed of `film`, and `reseeded` has another.

@@ -47,7 +47,8 @@ class Profiler final : public cuda::Executor {
 
 std::unique_ptr<transport::Launcher> make_launcher(const Pack& pack, const Options& options) {
   const std::filesystem::path kernels = options.at("kernels");
-  auto gpu = cuda::make_gpu_executor(kernels.empty() ? cuda::installed_kernels() : kernels);
+  const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  auto gpu = cuda::make_gpu_executor(kernels.empty() ? folder / "../lib/lambent_kernels.fatbin" : kernels);
   if (!options.at("profile").empty()) {
     for (const std::string& device : cuda::list_devices()) fmt::println("{}", device);
     gpu = std::make_unique<Profiler>(std::move(gpu));

@@ -26,12 +26,13 @@ strip "$staging"/bin/* "$staging"/lib/*.so*
 
 # pack NAME WIDTH HEIGHT SCENE [OVERLAY...]
 pack() {
-  printf '[film]\nresolution = [%d, %d]\n' "$2" "$3" >"$staging/film.toml"
+  printf 'film.resolution = [%d, %d]\nrender.learning = %s\n' "$2" "$3" "${learning:-false}" >"$staging/film.toml"
   "$build/bin/gpu_pack" "$staging/scenes/$1.pack" "$texture_side" "${@:4}" "$staging/film.toml"
 }
 for name in cornell-box living-room staircase staircase2 veach-bidir veach-mis; do
   pack "$name" 1920 1080 "$corpus/$name/scene.xml"
 done
+learning=true pack staircase-learning 1920 1080 "$corpus/staircase/scene.xml"
 pack passes 480 270 "$root/tools/gpu/passes.toml"
 pack whitted 1920 1080 "$root/tools/gpu/whitted.toml"
 printf '[render]\nintegrator = "whitted"\n' >"$staging/whitted.toml"

@@ -84,7 +84,7 @@ void render(std::span<char*> arguments, MakeLauncher make_launcher) {
                                       read_film(options.at("reseeded"), film.size()));
     fmt::println("  over {} planes it differs by {:.4f} of the noise, with a bias of {:.3f} standard errors",
                  film.size(), found.difference, found.bias);
-    if (!found.holds()) throw Error("{} does not agree with its reference", arguments[0]);
+    if (!found.holds(pack.scene)) throw Error("{} does not agree with its reference", arguments[0]);
   }
 }
 

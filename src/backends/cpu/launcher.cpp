@@ -7,12 +7,9 @@
 
 #include <algorithm>
 #include <atomic>
-#include <bit>
-#include <cmath>
 #include <mutex>
 #include <optional>
 
-#include "backends/cpu/allocation.h"
 #include "backends/cpu/denormals.h"
 #include "backends/cpu/geometry.h"
 #include "backends/cpu/learning.h"
@@ -57,14 +54,6 @@ uint32_t tile_side(uint32_t sample_count) {
   return side;
 }
 
-// The samples that a pixel is to have when the mean number is `end`. It reaches its share evenly, by the time
-// that shares are next given out: catching up at once would overrun the render's limits, and a tile's memory.
-double samples_due(const transport::Allotment& allotment, uint32_t end) {
-  if (end < 2) return end;
-  const double judged_at = std::bit_floor(end - 1);
-  return std::lerp(allotment.samples, allotment.share * 2 * judged_at, end / judged_at - 1);
-}
-
 class CpuLauncher final : public transport::Launcher {
  public:
   CpuLauncher(const kernel::FlatScene& scene, Module module, const CpuLauncher* earlier)
@@ -106,10 +95,10 @@ class CpuLauncher final : public transport::Launcher {
     tbb::parallel_for(0u, tiles, work, tbb::simple_partitioner());
     state.rays += rays;
     if (done < tiles) return false;
-    if (transport::iteration_end(end - 1) == end) {
-      if (transport::learns(state)) fit_guides(state.guide);
-      if (scene_.allocates_samples && std::has_single_bit(end)) allocate_samples(scene_, state);
-    }
+    const transport::Lessons lessons = transport::lessons_at(scene_, state, end);
+    if (lessons.fits_guide) fit_guides(state.guide);
+    if (lessons.measures_errors) measure_errors(scene_, state);
+    if (lessons.shares_samples) share_samples(window, state.allotments);
     if (scene_.noise > 0) stop_clean_pixels(state);
     return true;
   }
@@ -156,11 +145,7 @@ class CpuLauncher final : public transport::Launcher {
     Workspace& work = workspace();
     const StageTable& stages = *module_.stages;
     work.jobs.clear();
-    // A job is a run of one pixel's samples. Runs of an eighth of the iteration let pixels take more or
-    // fewer.
-    const uint32_t longest = caustics_ ? 1 : 8;  // Every pixel should see each round of photons.
-    const uint32_t run = scene_.allocates_samples ? std::clamp(std::bit_floor(state.samples) / 8, 1u, longest)
-                                                  : end - state.samples;
+    const uint32_t run = transport::run_length(scene_, state, end, caustics_.has_value());
     // Whitted's packets keep their pixels from the camera on, so they are squares.
     const uint32_t band = scene_.is_whitted ? 4 : 1;
     for (uint32_t top = area.y; top < area.y + area.height; top += band) {
@@ -168,11 +153,11 @@ class CpuLauncher final : public transport::Launcher {
         for (uint32_t y = top; y < std::min(top + band, area.y + area.height); ++y) {
           const uint32_t index = y * scene_.window.width + x;
           if (state.stopped[index] != 0) continue;
-          const double wanted = scene_.allocates_samples ? samples_due(state.allotments[index], end) : end;
-          for (uint32_t samples = state.pixels[index].samples; samples + run / 2.0 <= wanted;
-               samples += run) {
-            work.jobs.push_back({scene_.window.x + x, scene_.window.y + y, index, samples});
-          }
+          const uint32_t samples = state.pixels[index].samples;
+          const uint32_t runs = kernel::runs_due(
+              scene_.allocates_samples ? &state.allotments[index] : nullptr, samples, end, run);
+          for (uint32_t i = 0; i < runs; ++i)
+            work.jobs.push_back({scene_.window.x + x, scene_.window.y + y, index, samples + i * run});
         }
       }
     }

@@ -1,6 +1,7 @@
 #include "backends/cpu/learning.h"
 
 #include <tbb/parallel_for.h>
+#include <tbb/parallel_reduce.h>
 
 #include <algorithm>
 #include <atomic>
@@ -42,6 +43,32 @@ void fit_guides(transport::Guide& guide) {
   prefer_huge_pages(guide.moments);
   prefer_huge_pages(guide.splits);
   prefer_huge_pages(guide.densities);
+}
+
+void measure_errors(const kernel::Constants& scene, transport::RenderState& state) {
+  tbb::parallel_for(size_t{0}, state.allotments.size(), [&](size_t i) {
+    kernel::measure_error(state.pixels[i], scene.dark_level, state.allotments[i]);
+  });
+}
+
+void share_samples(const kernel::Window& window, std::span<kernel::Allotment> allotments) {
+  using kernel::ShareTotal;
+  tbb::parallel_for(0u, window.height, [&](uint32_t y) {
+    for (uint32_t x = 0; x < window.width; ++x) kernel::take_error_around(window, x, y, allotments.data());
+  });
+  for (int round = 0; round < kernel::kEvenings; ++round) {
+    const ShareTotal total = tbb::parallel_reduce(
+        tbb::blocked_range(size_t{0}, allotments.size()), ShareTotal{},
+        [&](const auto& range, ShareTotal sum) {
+          for (size_t i = range.begin(); i < range.end(); ++i) sum.add(allotments[i]);
+          return sum;
+        },
+        [](const ShareTotal& a, const ShareTotal& b) {
+          return ShareTotal{a.units + b.units, a.pixels + b.pixels};
+        });
+    tbb::parallel_for(size_t{0}, allotments.size(),
+                      [&](size_t i) { kernel::even_out(total, allotments[i]); });
+  }
 }
 
 }  // namespace lambent::cpu

@@ -15,4 +15,8 @@ void credit_bounces(const kernel::SceneView& scene, std::span<const Bounce> boun
 // Makes the tables that the next iteration reads.
 void fit_guides(transport::Guide& guide);
 
+// See kernel/allocation.h.
+void measure_errors(const kernel::Constants& scene, transport::RenderState& state);
+void share_samples(const kernel::Window& window, std::span<kernel::Allotment> allotments);
+
 }  // namespace lambent::cpu

@@ -6,7 +6,6 @@
 #include "backends/cuda/executor.h"
 #include "backends/cuda/launcher.h"
 #include "base/diagnostics.h"
-#include "base/library_folder.h"
 
 namespace lambent::cuda {
 namespace {
@@ -184,7 +183,5 @@ std::vector<std::string> list_devices() {
 std::unique_ptr<Executor> make_gpu_executor(const std::filesystem::path& kernels) {
   return std::make_unique<GpuExecutor>(kernels);
 }
-
-std::filesystem::path installed_kernels() { return library_folder() / "lambent_kernels.fatbin"; }
 
 }  // namespace lambent::cuda

@@ -2,6 +2,7 @@
 
 #include "backends/cuda/bvh/build.h"
 #include "backends/cuda/wavefront.h"
+#include "base/library_folder.h"
 
 namespace lambent::cuda {
 namespace {
@@ -15,6 +16,8 @@ Memo::Key key_of_geometry(const kernel::FlatScene& scene) {
 }
 
 }  // namespace
+
+std::filesystem::path installed_kernels() { return library_folder() / "lambent_kernels.fatbin"; }
 
 std::unique_ptr<transport::Launcher> make_launcher(const kernel::FlatScene& scene, Memo* memo) {
   // First, so that a machine with no GPU is told at once.

@@ -6,6 +6,7 @@
 
 #include "base/diagnostics.h"
 #include "transport/caustics.h"
+#include "transport/iterations.h"
 
 namespace lambent::cuda {
 namespace {
@@ -18,14 +19,24 @@ constexpr size_t kSamplesInFlight = 64;
 // Waiting for the device is cheap beside this many rounds, and so are the empty ones at a batch's end.
 constexpr int kRoundsPerWait = 4;
 
+// Of a pixel, on average. An iteration that has more lists them in turns.
+size_t jobs_per_pixel(const kernel::Constants& scene) { return scene.allocates_samples ? 4 : 1; }
+
+size_t guide_cells(const kernel::Constants& scene) {
+  return scene.guide.cell_count > 0 ? scene.guide.cell_count + 1 : 0;
+}
+
 size_t bytes_per_path(const kernel::FlatScene& scene) {
   return 2 * sizeof(kernel::Path<float>) + sizeof(Hit<float>) + sizeof(Place) +
          sizeof(kernel::ShadowRay<float>) + 3 * sizeof(uint32_t) +
-         kSlotsPerPath * (sizeof(Vec4f) + scene.pass_count * sizeof(Color));
+         kSlotsPerPath * (sizeof(Vec4f) + scene.pass_count * sizeof(Color) +
+                          (guide_cells(scene) > 0 ? sizeof(Bounces) : 0));
 }
 
 size_t bytes_per_pixel(const kernel::FlatScene& scene) {
-  return sizeof(kernel::PixelSum) + sizeof(uint8_t) + sizeof(kernel::PixelJob<float>) +
+  return sizeof(kernel::PixelSum) + sizeof(uint8_t) +
+         jobs_per_pixel(scene) * sizeof(kernel::PixelJob<float>) +
+         (scene.allocates_samples ? sizeof(kernel::Allotment) : 0) +
          std::reduce(scene.layer_channels.begin(), scene.layer_channels.end()) * sizeof(float);
 }
 
@@ -47,9 +58,11 @@ size_t bytes_of(const std::vector<Row>& rows) {
   return rows.size() * sizeof(Row);
 }
 
-transport::Heartbeat part_of(const transport::Heartbeat& whole, size_t part, size_t parts) {
+transport::Heartbeat part_of(const transport::Heartbeat& whole, size_t part, size_t parts,
+                             size_t length = 1) {
   return [=, &whole](double done) {
-    return whole((static_cast<double>(part) + done) / static_cast<double>(parts));
+    return whole((static_cast<double>(part) + done * static_cast<double>(length)) /
+                 static_cast<double>(parts));
   };
 }
 
@@ -62,7 +75,13 @@ class Wavefront final : public transport::Launcher {
     work_.scene = scene.view([&](const auto& table) { return copy_of(table); });
     work_.bvh = {copy_of(bvh.nodes), copy_of(bvh.primitives)};
 
-    allocate(pixels, work_.pixels, work_.stopped, work_.jobs);
+    allocate(pixels, work_.pixels, work_.stopped);
+    work_.job_capacity = static_cast<uint32_t>(pixels * jobs_per_pixel(scene));
+    allocate(work_.job_capacity, work_.jobs);
+    if (scene.allocates_samples) allocate(pixels, work_.allotments);
+    allocate(guide_cells(scene) * kernel::kGuideBins, work_.moments, work_.densities);
+    allocate(guide_cells(scene) * kernel::kGuideSplits, work_.splits);
+    if (guide_cells(scene) > 0) allocate(paths * kSlotsPerPath, bounces_);
     for (const uint32_t channels : scene.layer_channels) allocate(pixels * channels, layers_.emplace_back());
     work_.layers = copy_of(layers_);
 
@@ -82,15 +101,22 @@ class Wavefront final : public transport::Launcher {
                      [&](auto& rows, void* copy) { executor_->upload(copy, rows.data(), bytes_of(rows)); });
     }
     work_.end = end;
-    const uint32_t samples = end - state.samples;
-    const size_t jobs = count_with(Kernel::kListJobs).pixels;
-    const size_t most_jobs = work_.capacity * kSlotsPerPath / samples;
-    const size_t batches = (jobs + most_jobs - 1) / most_jobs;
-    for (size_t i = 0; i < batches; ++i) {
-      const size_t first = jobs * i / batches, last = jobs * (i + 1) / batches;
-      work_.batch = {work_.jobs + first, static_cast<uint32_t>(last - first), samples};
-      if (!render_batch(state, part_of(heartbeat, i, batches))) return false;
+    work_.run = transport::run_length(work_.scene, state, end, caustics_ != nullptr);
+    work_.bounces = transport::learns(state) ? bounces_ : nullptr;
+    const size_t most_jobs = work_.capacity * kSlotsPerPath / work_.run;
+    for (size_t done = 0, left = 1; left > 0;) {
+      left = count_with(Kernel::kListJobs).pixels;
+      const size_t jobs = std::min<size_t>(left, work_.job_capacity);
+      const size_t batches = (jobs + most_jobs - 1) / most_jobs;
+      for (size_t i = 0; i < batches; ++i) {
+        const size_t count = jobs * (i + 1) / batches - jobs * i / batches;
+        work_.batch = {work_.jobs + jobs * i / batches, static_cast<uint32_t>(count), work_.run};
+        if (!render_batch(state, part_of(heartbeat, done, done + left, count))) return false;
+        done += count;
+        left -= count;
+      }
     }
+    learn(transport::lessons_at(work_.scene, state, end), state.guide);
     if (work_.scene.noise > 0) state.all_stopped = count_with(Kernel::kStopPixels).pixels == 0;
     return true;
   }
@@ -128,7 +154,9 @@ class Wavefront final : public transport::Launcher {
   size_t paths_that_fit(const kernel::FlatScene& scene, const Bvh& bvh, size_t pixels) const {
     size_t fixed = bytes_of(bvh.nodes) + bytes_of(bvh.primitives) + pixels * bytes_per_pixel(scene) +
                    scene.queue_count * sizeof(Queue) + sizeof(Counters) +
-                   scene.layer_channels.size() * sizeof(float*);
+                   scene.layer_channels.size() * sizeof(float*) +
+                   guide_cells(scene) * (kernel::kGuideBins * (sizeof(kernel::GuideMoments) + sizeof(float)) +
+                                         kernel::kGuideSplits * sizeof(Vec4f));
     scene.view([&](const auto& table) {
       fixed += bytes_of(table);
       return table.data();
@@ -165,6 +193,28 @@ class Wavefront final : public transport::Launcher {
     visit(state.pixels, work_.pixels);
     visit(state.stopped, work_.stopped);
     for (size_t i = 0; i < layers_.size(); ++i) visit(state.layers[i], layers_[i]);
+    if (!state.allotments.empty()) visit(state.allotments, work_.allotments);
+    if (!state.guide.moments.empty()) visit(state.guide.moments, work_.moments);
+    if (state.guide.splits.empty()) return;
+    visit(state.guide.splits, work_.splits);
+    visit(state.guide.densities, work_.densities);
+  }
+
+  // The state only makes room for a guide, which `collect` fills.
+  void learn(const transport::Lessons& lessons, transport::Guide& guide) {
+    if (lessons.fits_guide) {
+      executor_->launch(Kernel::kFitGuides, work_);
+      guide.splits.resize(guide_cells(work_.scene) * kernel::kGuideSplits);
+      guide.densities.resize(guide.moments.size());
+    }
+    if (lessons.measures_errors) executor_->launch(Kernel::kMeasureErrors, work_);
+    if (!lessons.shares_samples) return;
+    executor_->launch(Kernel::kSpreadErrors, work_);
+    for (int round = 0; round < kernel::kEvenings; ++round) {
+      executor_->clear(work_.counters, sizeof(Counters));
+      executor_->launch(Kernel::kTotalShares, work_);
+      executor_->launch(Kernel::kEvenShares, work_);
+    }
   }
 
   Counters read_counters() {
@@ -185,22 +235,32 @@ class Wavefront final : public transport::Launcher {
     executor_->clear(work_.film.sums, slots * sizeof(Vec4f));
     if (work_.scene.pass_count > 0)
       executor_->clear(work_.film.pass_sums, slots * work_.scene.pass_count * sizeof(Color));
+    if (work_.bounces != nullptr) executor_->clear(work_.bounces, slots * sizeof(Bounces));
     uint64_t rays = 0;
     for (size_t i = 0; i < sweeps_.size(); ++i) {
-      if (!run_sweep(sweeps_[i], rays, part_of(heartbeat, i, sweeps_.size()))) return false;
+      if (!run_sweep(sweeps_[i], !state.guide.splits.empty(), rays, part_of(heartbeat, i, sweeps_.size())))
+        return false;
     }
     if (work_.scene.probe_count > 0) rays += count_with(Kernel::kProbePixels).rays;
     executor_->launch(Kernel::kAddSamples, work_);
+    if (work_.bounces != nullptr) executor_->launch(Kernel::kCreditBounces, work_);
     state.rays += rays;
     return true;
   }
 
-  bool run_sweep(const kernel::Constants& sweep, uint64_t& rays, const transport::Heartbeat& heartbeat) {
+  bool run_sweep(const kernel::Constants& sweep, bool has_guide, uint64_t& rays,
+                 const transport::Heartbeat& heartbeat) {
     Work work = work_;
     work.scene = work.scene.in_sweep(sweep);
     if (kernel::takes_photons(sweep.sweep)) work.scene.caustics = caustics_;
     work.scene.merge_odds = merge_odds_;
-    const std::vector<Kernel> round = kernels_of_a_round(work.scene);
+    if (has_guide) {
+      work.scene.guide.splits = work.splits;
+      work.scene.guide.densities = work.densities;
+    }
+    if (!sweep.sweep.is_beauty) work.bounces = nullptr;
+    std::vector<Kernel> round = kernels_of_a_round(work.scene);
+    if (work.bounces != nullptr) round.push_back(Kernel::kOpenBounces);
     executor_->clear(work.counters, sizeof(Counters));
     for (;;) {
       for (int i = 0; i < kRoundsPerWait; ++i) {
@@ -220,6 +280,7 @@ class Wavefront final : public transport::Launcher {
   std::vector<Memory> memory_, photon_memory_;
   const kernel::CausticsView* caustics_ = nullptr;
   Vec4f* merge_odds_ = nullptr;
+  Bounces* bounces_ = nullptr;
   std::vector<kernel::Constants> sweeps_;
   std::vector<float*> layers_;
   Work work_{};

@@ -26,6 +26,9 @@ template <class T>
 LM_INLINE T add_atomically(T& counter, Same<T> amount) {
   return atomicAdd(&counter, amount);
 }
+LM_INLINE void add_atomically(uint64_t& counter, uint64_t amount) {
+  atomicAdd(reinterpret_cast<unsigned long long*>(&counter), amount);
+}
 
 // Every lane of the warp must call these together.
 LM_INLINE uint32_t lanes_where(bool condition) { return __ballot_sync(~0u, condition); }
@@ -87,6 +90,17 @@ LM_INLINE uint32_t take_tickets(uint32_t* counter, uint32_t lanes) {
   const bool leads = lanes != 0 && lane_index() == leader;
   const uint32_t first = from_lane(leads ? add_atomically(*counter, count_bits(lanes)) : 0, leader);
   return first + count_bits(lanes & ((1u << lane_index()) - 1));
+}
+
+// Gives each lane the first of `count` consecutive values, with one atomic operation. Every lane of the warp
+// must call it.
+LM_INLINE uint32_t take_many_tickets(uint32_t* counter, uint32_t count) {
+  uint32_t before = 0, total = 0;
+  for (uint32_t other = 0; other < kWarpWidth; ++other) {
+    if (other == lane_index()) before = total;
+    total += from_lane(count, other);
+  }
+  return from_lane(lane_index() == 0 && total > 0 ? add_atomically(*counter, total) : 0, 0) + before;
 }
 
 // Shares the items from 0 up to `count` among the threads. Whole warps call visit(item, exists) together.

@@ -6,6 +6,7 @@
 
 #include <utility>
 
+#include "backends/cuda/device/learning.h"
 #include "backends/cuda/device/traversal.h"
 #include "backends/cuda/device/work.h"
 #include "kernel/stages/escape.h"
@@ -28,10 +29,17 @@ LM_INLINE void append_if(bool wanted, const Row& row, Row* rows, uint32_t& count
 LM_KERNEL void list_jobs(const Work& work, const Thread& thread) {
   const kernel::Window& window = work.scene.window;
   for_each_item(thread, window.width * window.height, [&](uint32_t pixel, bool exists) {
-    const uint32_t samples = exists ? work.pixels[pixel].samples : work.end;
-    append_if(samples < work.end && work.stopped[pixel] == 0,
-              {window.x + pixel % window.width, window.y + pixel / window.width, pixel, samples}, work.jobs,
-              work.counters->pixels);
+    const uint32_t samples = exists ? work.pixels[pixel].samples : 0;
+    const uint32_t runs =
+        exists && work.stopped[pixel] == 0
+            ? kernel::runs_due(work.allotments != nullptr ? work.allotments + pixel : nullptr, samples,
+                               work.end, work.run)
+            : 0;
+    const uint32_t first = take_many_tickets(&work.counters->pixels, runs);
+    for (uint32_t i = 0; i < runs && first + i < work.job_capacity; ++i) {
+      work.jobs[first + i] = {window.x + pixel % window.width, window.y + pixel / window.width, pixel,
+                              samples + i * work.run};
+    }
   });
 }
 
@@ -161,6 +169,8 @@ LM_INLINE void shade_queues(const Work& work, const kernel::SceneView& scene, co
                       const kernel::MaterialForm& form =
                           scene.forms[scene.queue_forms[scene.finishes[hit.object].queue]];
                       shaded = kernel::shade(scene, work.film, form, hit, true, path, shadow, tracer);
+                      if (work.bounces != nullptr && shaded.guide_bin != kNone)
+                        note_bounce(work, path.account.slot, shaded.guide_bin);
                     }
                   }
                   append_if(shaded.goes_on, path, work.next_paths, work.counters->paths);
@@ -240,21 +250,31 @@ LM_KERNEL void walk_whitted(const Work& work, const Thread& thread) {
   tracer.report();
 }
 
+// Calls visit(job) for each of the batch's jobs. One thread takes all those of a pixel, in order.
+template <class Visit>
+LM_INLINE void for_each_job(const Batch& batch, const Thread& thread, Visit&& visit) {
+  for_each_item(thread, batch.pixel_count, [&](uint32_t first, bool exists) __attribute__((always_inline)) {
+    if (!exists) return;
+    const uint32_t index = batch.pixels[first].index;
+    if (first > 0 && batch.pixels[first - 1].index == index) return;
+    for (uint32_t job = first; job < batch.pixel_count && batch.pixels[job].index == index; ++job) visit(job);
+  });
+}
+
 // This and the next run once all the batch's paths have ended.
 LM_KERNEL void probe_pixels(const Work& work, const Thread& thread) {
   const Batch& batch = work.batch;
   Tracer tracer{work};
-  for_each_item(thread, batch.pixel_count, [&](uint32_t pixel, bool exists) {
-    if (exists) kernel::probe(work.scene, work.layers, batch.pixels[pixel], batch.sample_count, true, tracer);
+  for_each_job(batch, thread, [&](uint32_t job) __attribute__((always_inline)) {
+    kernel::probe(work.scene, work.layers, batch.pixels[job], batch.sample_count, true, tracer);
   });
   tracer.report();
 }
 
 LM_KERNEL void add_samples(const Work& work, const Thread& thread) {
   const Batch& batch = work.batch;
-  for_each_item(thread, batch.pixel_count, [&](uint32_t pixel, bool exists) {
-    if (!exists) return;
-    const uint32_t index = batch.pixels[pixel].index, first = pixel * batch.sample_count;
+  for_each_job(batch, thread, [&](uint32_t job) {
+    const uint32_t index = batch.pixels[job].index, first = job * batch.sample_count;
     kernel::add_samples(work.pixels[index], work.film.sums + first, 1, batch.sample_count);
     for (uint32_t pass = 0; pass < work.scene.pass_count; ++pass) {
       for (uint32_t i = 0; i < batch.sample_count; ++i)

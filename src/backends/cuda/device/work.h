@@ -3,8 +3,8 @@
 // What the host hands to every kernel.
 
 #include "backends/cuda/bvh/bvh.h"
+#include "kernel/allocation.h"
 #include "kernel/path.h"
-#include "kernel/pixel.h"
 
 namespace lambent::cuda {
 
@@ -26,9 +26,16 @@ inline constexpr uint32_t kBlockSize = 128;
   X(kTraceShadows, trace_shadows, 8)        \
   X(kDeliverShadows, deliver_shadows, 8)    \
   X(kDimShadows, dim_shadows, 4)            \
+  X(kOpenBounces, open_bounces, 8)          \
   X(kWalkWhitted, walk_whitted, 4)          \
   X(kProbePixels, probe_pixels, 3)          \
   X(kAddSamples, add_samples, 4)            \
+  X(kCreditBounces, credit_bounces, 8)      \
+  X(kFitGuides, fit_guides, 4)              \
+  X(kMeasureErrors, measure_errors, 8)      \
+  X(kSpreadErrors, spread_errors, 8)        \
+  X(kTotalShares, total_shares, 8)          \
+  X(kEvenShares, even_shares, 8)            \
   X(kStopPixels, stop_pixels, 8)
 
 #define LM_ENUMERATOR(Name, function, blocks) Name,
@@ -40,7 +47,7 @@ inline constexpr std::array kKernelNames{LM_KERNELS(LM_NAME)};
 #undef LM_NAME
 
 // The next samples of some pixels. Sample s of pixel p has the slot p x sample_count + s, so that the
-// camera rays of a warp are nearly the same.
+// camera rays of a warp are nearly the same. The jobs of one pixel follow each other, in order.
 struct Batch {
   const kernel::PixelJob<float>* pixels;
   uint32_t pixel_count, sample_count;
@@ -57,7 +64,8 @@ struct Counters {
   uint32_t paths;                    // That have a ray to trace.
   uint32_t traced, waiting, dimmed;
   uint32_t path_cursor, shadow_cursor;
-  uint32_t pixels;          // That have a job, or that have not stopped.
+  uint32_t pixels;  // Jobs, or pixels that have not stopped.
+  kernel::ShareTotal shares;
   unsigned long long rays;  // The type that CUDA adds atomically.
   CacheLine gap;            // Shading adds to both `paths` and `shadows`.
   uint32_t shadows;
@@ -73,6 +81,13 @@ struct alignas(8) Place {
   uint32_t queue, rank;
 };
 
+// A ray that the path guide learns from.
+struct Bounce {
+  uint32_t bin_plus_one;  // 0 if there is none.
+  float before;           // The luminance that its sample had when it set out; negative until that is known.
+};
+using Bounces = std::array<Bounce, 3>;
+
 struct Work {
   kernel::SceneView scene;
   BvhView bvh;
@@ -81,12 +96,19 @@ struct Work {
   Counters* counters;
   Queue* queues;
 
-  // The film, as in transport::RenderState, and the pixels that the iteration takes up to `end` samples.
+  // As in transport::RenderState.
   kernel::PixelSum* pixels;
   uint8_t* stopped;
   float* const* layers;
+  kernel::Allotment* allotments;
+  kernel::GuideMoments* moments;
+  Vec4f* splits;
+  float* densities;
+
+  // The runs of samples that take the pixels to a mean of `end`, as far as there is room for them.
   kernel::PixelJob<float>* jobs;
-  uint32_t end;
+  uint32_t job_capacity, run, end;
+  Bounces* bounces;  // By slot; null if nothing is to be learned from these paths.
 
   // Each of these has `capacity` rows. Shading moves the paths that go on to `next_paths`, with no gaps.
   uint32_t capacity;
