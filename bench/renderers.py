@@ -25,7 +25,7 @@ class Run:
     """From the start of the process to that of rendering: loading, building, compiling."""
     peak_memory: int
     first_image_seconds: float = 0
-    """Loading, preparing and the first render. A peer's start and imports do not count."""
+    """Loading, preparing and the first render. No renderer's start or imports count."""
     idle_memory: int = 0
     """What a peer takes before it is given a scene."""
 
@@ -59,7 +59,7 @@ class Lambent:
         whole = time.perf_counter() - began
         stats = json.loads(report.read_text())
         seconds = stats["seconds"]["render"]
-        first_image = whole - stats["seconds"].get("write", 0)
+        first_image = sum(stats["seconds"][step] for step in ("load", "prepare", "render"))
         return Run(read_rgb(image), seconds, whole - seconds, stats["peak_memory_bytes"], first_image)
 
 

@@ -7,10 +7,12 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <mutex>
 #include <optional>
 #include <shared_mutex>
 
+#include "base/memory.h"
 #include "image/color.h"
 #include "image/read.h"
 
@@ -117,10 +119,13 @@ class ImageFile {
     // Memory is touched as rows arrive, so a header that lies about the size costs little.
     const size_t width = spec_.full_width;
     std::vector<Pixel> pixels;
-    pixels.reserve(width * spec_.full_height);
-    // 256 rows hold whole chunks of every OpenEXR compression.
-    const int band_rows = spec_.tile_height > 0 ? spec_.tile_height : 256;
-    std::vector<T> band(size_t(std::min(band_rows, spec_.height)) * spec_.width * count);
+    reserve_large(pixels, width * spec_.full_height);
+    // 256 rows hold whole chunks of every OpenEXR compression. A JPEG has none, and its band stays in the
+    // cache.
+    const int band_rows = spec_.tile_height > 0 ? spec_.tile_height : format() == "jpeg" ? 16 : 256;
+    std::vector<T> band(size_t(std::min(band_rows, spec_.height)) * spec_.width * count + 1);
+    // Most textures are so, and move a word at a time.
+    const bool is_rgb8 = sizeof(T) == 1 && kValues == 4 && channels_ == ChannelMap{0, 1, 2, kAbsent};
 
     for (int row = 0; row < spec_.height; ++row) {
       if (row % band_rows == 0) {
@@ -132,7 +137,15 @@ class ImageFile {
       pixels.resize((y + 1) * width);
       const T* stored = &band[size_t(row % band_rows) * spec_.width * count];
       const int64_t end = std::min<int64_t>(left + spec_.width, spec_.full_width);
-      for (int64_t x = std::max<int64_t>(left, 0); x < end; ++x) {
+      int64_t x = std::max<int64_t>(left, 0);
+      if constexpr (sizeof(Pixel) == sizeof(uint32_t)) {
+        for (Pixel* line = &pixels[y * width]; is_rgb8 && x < end; ++x) {
+          uint32_t word = 0;
+          std::memcpy(&word, stored + (x - left) * 3, sizeof word);
+          line[x] = std::bit_cast<Pixel>(word | 0xff000000u);
+        }
+      }
+      for (; x < end; ++x) {
         std::array<T, kValues> values;
         for (size_t c = 0; c < kValues; ++c) {
           const bool is_alpha = c > 0 && c + 1 == kValues;

@@ -58,13 +58,17 @@ std::optional<PackedImage> read_packed(ImageFile& file, const std::string& color
   const bool has_alpha = from[3] != kAbsent || file.spec().roi() != file.spec().roi_full();
   image.channels = from[0] != from[1] ? 4 : has_alpha ? 2 : 1;
 
-  bool done = false;
-  if (file.type() == OIIO::TypeUInt8) {
+  bool done = true;
+  if (file.type() == OIIO::TypeUInt8 && image.channels == 4) {
+    image.words = file.read_straight<uint8_t, uint32_t>(255);
+  } else if (file.type() == OIIO::TypeUInt8) {
     done = read_words<uint8_t>(file, 255, image);
   } else if (file.type() == OIIO::TypeUInt16) {
     image.precision = Precision::kShort;
     done = read_words<uint16_t>(file, 65535, image);
-  } else if (!image.srgb) {  // The kernel's curve holds from 0 to 1 alone.
+  } else if (image.srgb) {  // The kernel's curve holds from 0 to 1 alone.
+    done = false;
+  } else {
     image.precision = file.type() == OIIO::TypeHalf ? Precision::kHalf : Precision::kFloat;
     done = image.precision == Precision::kHalf ? read_words<half>(file, 1.f, image)
                                                : read_words(file, 1.f, image);

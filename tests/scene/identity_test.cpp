@@ -54,13 +54,16 @@ TEST_F(Identities, TraitsComeDownFromGroupsAndInstancesButNotFromShapes) {
   const uint32_t room = add("room", Shape::kGroup);
   const uint32_t lamp = add("lamp", Shape::kSphere, room);
   const uint32_t cord = add("cord", Shape::kCube, lamp);
-  scene.objects[room].traits = {{"set"}, Role::kHoldout, {.shadow = false}, "", {{cord}, {}}, true};
-  scene.objects[lamp].traits = {{"hot"}, Role::kShadowCatcher, {.camera = false},
-                                "warm",  {{}, {room}},         false};
+  scene.objects[room].traits = {{"set"}, Role::kHoldout, {.shadow = false}, true, true, "", {{cord}, {}},
+                                true};
+  scene.objects[lamp].traits = {
+      {"hot"}, Role::kShadowCatcher, {.camera = false}, true, true, "warm", {{}, {room}}, false};
   const std::vector<Identity> found = all();
   const Traits expected{{"hot", "lamp", "room", "set"},
                         Role::kHoldout,
                         {.camera = false, .shadow = false},
+                        true,
+                        true,
                         "warm",
                         {{cord}, {}},
                         false};
