@@ -53,7 +53,8 @@ TEST_F(Effects, TonemapAddsBloomAndTruncates) {
     Arguments arguments{"tonemap", "lamp.exr", "--gamma", "1", "--white", "0.99", "-o", "lamp.png"};
     arguments.insert(arguments.end(), options.begin(), options.end());
     expect(0, arguments);
-    return std::get<ByteImage>(read_texture(folder / "lamp.png", "raw", "raw")).pixels[16 * 32 + 20] & 255;
+    return std::get<ByteImage>(read_texture(folder / "lamp.png", "raw", "lin_rec709")).pixels[16 * 32 + 20] &
+           255;
   };
   EXPECT_EQ(level_near_the_lamp({}), 26);
   EXPECT_EQ(level_near_the_lamp({"--truncate", "true"}), 25);

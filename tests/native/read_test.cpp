@@ -199,7 +199,8 @@ TEST_F(NativeScene, TheManualsExamplesAreValid) {
 TEST(Manual, HasEveryKey) {
   const std::string page = manual() + read_file(source_folder() / "docs" / "lights.md") +
                            read_file(source_folder() / "docs" / "materials.md") +
-                           read_file(source_folder() / "docs" / "media.md");
+                           read_file(source_folder() / "docs" / "media.md") +
+                           read_file(source_folder() / "docs" / "meshes.md");
   const auto check = [&](auto part) {
     native::for_each_key(part, [&](const std::string& key, const auto& /*value*/, bool /*applies*/) {
       EXPECT_NE(page.find('`' + key + '`'), std::string::npos) << key;
