@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 import tomllib
+import warnings as python_warnings
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
@@ -13,8 +14,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _core
-from ._values import FilePath, Floats, caller, plain, setting_text, setting_texts, warning
+from . import _core, _foreign
+from ._values import FilePath, Floats, SceneWarning, caller, plain, setting_text, setting_texts, warning
 from .parts import Part, Parts, Settings
 from .result import Result
 
@@ -226,8 +227,14 @@ def load(
     """A scene or a mesh in any format, with further files laid over it, as `lambent render` takes them."""
     assumptions = [f"{key}={setting_text(value)}" for key, value in (assume or {}).items()]
     scene = Scene()
-    with warning() as warnings:
-        scene._state = _core.Scene.open([file, *overlays], assumptions, warnings).with_options(
-            [], env, [], ""
-        )
+    if _foreign.is_foreign(file):
+        imported = _foreign.read(file, assumptions)
+        for text in imported.warnings:
+            python_warnings.warn(f"{file}: {text}", SceneWarning, stacklevel=2)
+        for overlay in (imported.document, *overlays):
+            scene.apply(overlay)
+    else:
+        with warning() as warnings:
+            scene._state = _core.Scene.open([file, *overlays], assumptions, warnings)
+    scene._state = scene._state.with_options([], env, [], "")
     return scene

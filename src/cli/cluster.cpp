@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdlib>
 
 #include "base/process.h"
 #include "cli/frames.h"
@@ -23,37 +22,11 @@ constexpr const char* kResults = "########.part";
 
 std::string reason(int code) { return std::generic_category().message(code); }
 
-// The build's own Python and package, unless the user names a Python that has the package.
-std::vector<std::string> driver_command() {
-  constexpr const char* kStart =
-      "import sys; sys.path[:0] = filter(None, [sys.argv.pop(1)]); "
-      "from lambent.cluster._driver import main; sys.exit(main())";
-  if (const char* named = std::getenv("LAMBENT_PYTHON")) return {named, "-P", "-c", kStart, ""};
-  const fs::path packages = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "python";
-  if (!fs::exists(packages / "lambent")) {
-    throw Error(
-        "--cluster needs Lambent's Python package; run './run build', or set LAMBENT_PYTHON to a Python that "
-        "has it");
-  }
-  return {LAMBENT_PYTHON_PROGRAM, "-P", "-c", kStart, packages};
-}
-
 }  // namespace
-
-ClusterRun::Folder::Folder() {
-  std::string name = fs::temp_directory_path() / "lambent-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) throw Error("cannot make the folder '{}': {}", name, reason(errno));
-  path = name;
-}
-
-ClusterRun::Folder::~Folder() {
-  std::error_code ignored;
-  fs::remove_all(path, ignored);
-}
 
 ClusterRun::ClusterRun(Scene scene, const std::string& address, const std::string& frames, Paths outputs,
                        bool keeps_results, Warnings& warnings) {
-  std::vector<std::string> command = driver_command();
+  std::vector<std::string> command = python_command("lambent.cluster._driver", "--cluster");
   write_bundle(std::move(scene), folder_.path, warnings);
   if (keeps_results) outputs.push_back(folder_.path / kResults);
   command.insert(command.end(), {address, folder_.path, frames});

@@ -6,6 +6,7 @@
 #include <functional>
 #include <optional>
 
+#include "cli/python.h"
 #include "cli/verbs.h"
 #include "scene/scene.h"
 
@@ -30,16 +31,7 @@ class ClusterRun {
   std::filesystem::path result_file(uint32_t frame) const;
 
  private:
-  struct Folder {
-    Folder();
-    ~Folder();
-    Folder(const Folder&) = delete;
-    Folder& operator=(const Folder&) = delete;
-
-    std::filesystem::path path;
-  };
-
-  Folder folder_;
+  TemporaryFolder folder_;
   pid_t driver_ = 0;
   int channel_ = -1;  // The driver writes lines to it, and stops when it is closed.
   std::string heard_;

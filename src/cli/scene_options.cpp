@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "api/open.h"
+#include "cli/foreign.h"
 #include "image/read.h"
 
 namespace lambent::cli {
@@ -29,7 +30,8 @@ void accept(const SceneOptions& options) {
 
 Scene load(const SceneOptions& options, Warnings& warnings) {
   accept(options);
-  Scene scene = open_scene(options, warnings);
+  Scene scene = open_converted(options, warnings,
+                               [&](const SceneOptions& native) { return open_scene(native, warnings); });
   limit_threads(scene.settings.render.threads);
   return scene;
 }
