@@ -12,4 +12,4 @@ target_compile_definitions(lambent PRIVATE LAMBENT_VERSION="${PROJECT_VERSION}")
 target_compile_options(lambent PRIVATE -O0)
 
 find_program(PYTHON_PROGRAM python3 REQUIRED)
-set_source_files_properties(cluster.cpp PROPERTIES COMPILE_DEFINITIONS LAMBENT_PYTHON_PROGRAM="${PYTHON_PROGRAM}")
+set_source_files_properties(python.cpp PROPERTIES COMPILE_DEFINITIONS LAMBENT_PYTHON_PROGRAM="${PYTHON_PROGRAM}")

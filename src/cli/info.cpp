@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "cli/foreign.h"
 #include "cli/saved_work.h"
 #include "cli/verbs.h"
 #include "compile/pass_list.h"
@@ -138,7 +139,9 @@ void print_geometry(const Scene& scene) {
 
 void describe_scene(const Paths& files) {
   Warnings warnings;
-  const Scene scene = load_scene(files, warnings);
+  const Scene scene = open_converted({files, {}, {}, {}, {}, {}}, warnings, [&](const SceneOptions& native) {
+    return load_scene(native.files, warnings);
+  });
   fmt::print("{}\n", files.front().string());
   print_parts("cameras", scene.cameras);
   print_parts("lights", scene.lights);
