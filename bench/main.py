@@ -15,6 +15,7 @@ import farm
 import frontends
 import gather
 import gltf_parity
+import ibl
 import load
 import media
 import parity
@@ -24,8 +25,6 @@ import product
 import scenes
 import stereo
 from renderers import Lambent
-
-import ibl
 
 
 def _mitsuba_scenes(args: argparse.Namespace, default: Sequence[scenes.Scene]) -> Sequence[scenes.Scene]:

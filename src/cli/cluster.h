@@ -6,7 +6,7 @@
 #include <functional>
 #include <optional>
 
-#include "cli/python.h"
+#include "base/temporary_folder.h"
 #include "cli/verbs.h"
 #include "scene/scene.h"
 

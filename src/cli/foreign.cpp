@@ -10,6 +10,7 @@
 
 #include "base/files.h"
 #include "base/process.h"
+#include "base/temporary_folder.h"
 #include "cli/python.h"
 #include "image/read.h"
 

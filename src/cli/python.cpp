@@ -1,6 +1,5 @@
 #include "cli/python.h"
 
-#include <cerrno>
 #include <cstdlib>
 
 #include "base/diagnostics.h"
@@ -22,18 +21,6 @@ std::vector<std::string> python_command(std::string_view module, std::string_vie
         purpose);
   }
   return {LAMBENT_PYTHON_PROGRAM, "-P", "-c", start, packages};
-}
-
-TemporaryFolder::TemporaryFolder() {
-  std::string name = fs::canonical(fs::temp_directory_path()) / "lambent-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr)
-    throw Error("cannot make the folder '{}': {}", name, std::generic_category().message(errno));
-  path = name;
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  std::error_code ignored;
-  fs::remove_all(path, ignored);
 }
 
 }  // namespace lambent::cli

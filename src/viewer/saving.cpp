@@ -1,8 +1,7 @@
 #include "viewer/saving.h"
 
-#include <cstdlib>
-
 #include "base/files.h"
+#include "base/temporary_folder.h"
 #include "render/layers.h"
 #include "render/outputs.h"
 #include "render/pictures.h"
@@ -12,26 +11,6 @@ namespace lambent::viewer {
 namespace {
 
 namespace fs = std::filesystem;
-
-// Only this user can enter it.
-class TemporaryFolder {
- public:
-  TemporaryFolder() : path_((fs::temp_directory_path() / "lambent-XXXXXX").string()) {
-    if (mkdtemp(path_.data()) == nullptr)
-      throw Error("cannot make a folder in '{}'", fs::temp_directory_path().string());
-  }
-  ~TemporaryFolder() {
-    std::error_code failure;
-    fs::remove_all(path_, failure);
-  }
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-
-  fs::path operator/(const std::string& name) const { return fs::path(path_) / name; }
-
- private:
-  std::string path_;
-};
 
 // The faders' passes are scaled too, so that they still add up. Other light passes would not, and go.
 void mix(RenderResult& result, const std::map<std::string, Color>& gains) {
@@ -77,7 +56,7 @@ std::string saved_image(const State& state, const std::string& extension, const 
   finish(result, finishing_for(frame, state.changes, true));
 
   const TemporaryFolder folder;
-  const fs::path file = folder / ("image" + extension);
+  const fs::path file = folder.path / ("image" + extension);
   WriteOptions plain;
   plain.color = view_of(scene.settings, options.ocio_config);
   if (const Layer* layer = is_png ? find_layer(result, state.pass) : nullptr) {
