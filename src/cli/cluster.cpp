@@ -9,6 +9,7 @@
 
 #include "base/process.h"
 #include "cli/frames.h"
+#include "cli/python.h"
 #include "formats/bundle.h"
 #include "scene/names.h"
 

@@ -3,8 +3,10 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <atomic>
 #include <exception>
 #include <span>
+#include <utility>
 
 #include "compile/geometry.h"
 #include "compile/texel_formats.h"
@@ -188,22 +190,53 @@ Memo::Key TextureTable::key_of(const Source& source) const {
           source.pixels, source.embedded, source.emits,       source.decoded};
 }
 
-void TextureTable::decode(TexelTables& tables) {
+void TextureTable::read_each(std::span<const size_t> sources, const std::function<void(size_t)>& read) const {
   std::vector<std::exception_ptr> failures(sources_.size());
-  tbb::parallel_for(size_t{0}, sources_.size(), [&](size_t i) {
-    Source& source = sources_[i];
-    try {
-      if (source.pixels || source.decoded || tables[i].is_stored()) return;
-      const std::string& space = scene_.settings.color.space;
-      source.decoded = std::make_shared<const DecodedImage>(
-          read_stored_texture(source.file, source.color_space, space, source.embedded.get()));
-    } catch (const Error& error) {
-      failures[i] = std::make_exception_ptr(Error(source.location, "{}", error.what()));
-    }
-  });
+  // They start in their order, whichever thread is free.
+  std::atomic<size_t> next = 0;
+  tbb::parallel_for(
+      size_t{0}, sources.size(),
+      [&](size_t) {
+        const size_t i = sources[next++];
+        try {
+          read(i);
+        } catch (const Error& error) {
+          failures[i] = std::make_exception_ptr(Error(sources_[i].location, "{}", error.what()));
+        }
+      },
+      tbb::simple_partitioner());
   for (const std::exception_ptr& failure : failures) {
     if (failure) std::rethrow_exception(failure);
   }
+}
+
+void TextureTable::decode(TexelTables& tables) {
+  std::vector<size_t> missing;
+  for (size_t i = 0; i < sources_.size(); ++i) {
+    if (!sources_[i].pixels && !sources_[i].decoded && !tables[i].is_stored()) missing.push_back(i);
+  }
+  constexpr size_t kMostOpenFiles = 256;
+  read_each(missing, [&](size_t i) {
+    Source& source = sources_[i];
+    source.decoded = std::make_shared<const DecodedImage>(read_stored_texture(
+        source.file, source.color_space, scene_.settings.color.space, source.embedded.get(),
+        missing.size() <= kMostOpenFiles || i < missing[kMostOpenFiles]));
+  });
+}
+
+// Fresh memory costs as much as decoding, so these images have no copy outside the table.
+void TextureTable::read_in_place(TexelTables& tables, std::vector<size_t> sources) {
+  std::vector<uint32_t>& texels = flat_.byte_texels;
+  std::ranges::stable_sort(sources, std::greater(), [&](size_t i) { return tables[i].rows.count; });
+  const auto rows_of = [&](size_t i) {
+    return std::span(texels.data() + tables[i].rows.first, tables[i].rows.count);
+  };
+  read_each(sources, [&](size_t i) { provide_pages(rows_of(i).data(), rows_of(i).size_bytes()); });
+  for (const size_t i : sources)
+    texels.resize(std::max(texels.size(), tables[i].rows.first + tables[i].rows.count));
+  read_each(sources, [&](size_t i) {
+    std::get<PackedImage>(*std::exchange(sources_[i].decoded, nullptr)).read_later(rows_of(i));
+  });
 }
 
 std::vector<size_t> TextureTable::store(TexelTables& tables, Warnings& warnings) {
@@ -228,16 +261,27 @@ std::vector<size_t> TextureTable::store(TexelTables& tables, Warnings& warnings)
     return source.pixels ? texels_of(*source.pixels)
                          : std::visit([](const auto& image) { return texels_of(image); }, *source.decoded);
   };
+  const auto is_unread = [](const Source& source) {
+    const auto* packed = std::get_if<PackedImage>(source.decoded.get());
+    return packed != nullptr && packed->read_later;
+  };
   for (size_t i = 0; i < sources_.size(); ++i) {
     if (tables[i].is_stored()) continue;
     const auto [format, words, floats] = texels(sources_[i]);
     tables[i].format = format;
-    if (owns_file(i)) tables[i].rows.count = words.size() + floats.size();
+    if (!owns_file(i)) continue;
+    tables[i].rows.count =
+        is_unread(sources_[i]) ? size_t{format.width} * format.height : words.size() + floats.size();
   }
+  std::vector<size_t> unread;
   // Reserved pages cost nothing until they are written, and each image is freed once it is copied.
   for (const size_t i : tables.place()) {
     Source& source = sources_[i];
     const Rows rows = tables[i].rows;
+    if (is_unread(source)) {
+      if (rows.count > 0) unread.push_back(i);
+      continue;
+    }
     if (tables[i].format.kind != kernel::TextureKind::kFloats) {
       write_run(flat_.byte_texels, rows.first, texels(source).words.first(rows.count));
     } else {
@@ -253,6 +297,7 @@ std::vector<size_t> TextureTable::store(TexelTables& tables, Warnings& warnings)
     source.pixels.reset();
     source.decoded.reset();
   }
+  read_in_place(tables, std::move(unread));
   std::vector<size_t> firsts(sources_.size());
   for (size_t i = 0; i < sources_.size(); ++i)
     firsts[i] = tables[tables[i].rows.count > 0 ? i : owners.at(file_of(i))].rows.first;

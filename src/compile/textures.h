@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <span>
 #include <tuple>
@@ -57,7 +58,10 @@ class TextureTable {
   uint32_t add(Source source, const kernel::Texture& texture);
   uint32_t add_tiles(const Source& source, kernel::Texture texture, TextureUse use);
   Memo::Key key_of(const Source& source) const;
+  // Calls read(index) for those sources in parallel, and throws the first one's Error.
+  void read_each(std::span<const size_t> sources, const std::function<void(size_t)>& read) const;
   void decode(TexelTables& tables);
+  void read_in_place(TexelTables& tables, std::vector<size_t> sources);
   // Returns the first texel of each source.
   std::vector<size_t> store(TexelTables& tables, Warnings& warnings);
   uint32_t attribute_rows(const std::string& name, float otherwise);

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <shared_mutex>
@@ -45,14 +46,14 @@ inline ChannelMap map_channels(const OIIO::ImageSpec& spec) {
 }
 
 // An open file whose header is within the limits. Its errors leave the file's name to `reading`.
-class ImageFile {
+class ImageFile : public std::enable_shared_from_this<ImageFile> {
  public:
   // With `bytes`, the file is only their name.
   ImageFile(const std::filesystem::path& file, const std::string* bytes) {
     if (bytes != nullptr) memory_.emplace(bytes->data(), bytes->size());
     std::error_code failure;
-    if ((bytes != nullptr ? bytes->size() : std::filesystem::file_size(file, failure)) == 0)
-      throw Error("the file is empty");
+    size_ = bytes != nullptr ? bytes->size() : std::filesystem::file_size(file, failure);
+    if (size_ == 0) throw Error("the file is empty");
     if (failure) throw Error("{}", failure.message());
     OIIO::ImageSpec hints;
     hints.attribute("oiio:UnassociatedAlpha", 1);
@@ -71,6 +72,7 @@ class ImageFile {
     channels_ = map_channels(spec_);
   }
 
+  size_t size() const { return size_; }  // In bytes.
   const OIIO::ImageSpec& spec() const { return spec_; }
   const ChannelMap& channels() const { return channels_; }
   std::string format() const { return input_->format_name(); }
@@ -109,6 +111,21 @@ class ImageFile {
   // and alpha, or RGBA.
   template <class T, class Pixel>
   std::vector<Pixel> read(T opaque) {
+    // Memory is touched as rows arrive, so a header that lies about the size costs little.
+    const size_t width = spec_.full_width;
+    std::vector<Pixel> pixels;
+    reserve_large(pixels, width * spec_.full_height);
+    read_lines<T, Pixel>(opaque, [&](size_t y) {
+      pixels.resize((y + 1) * width);
+      return &pixels[y * width];
+    });
+    pixels.resize(width * spec_.full_height);
+    return pixels;
+  }
+
+  // Writes the data window's part of each row y to line_at(y), from the top.
+  template <class T, class Pixel, class LineAt>
+  void read_lines(T opaque, const LineAt& line_at) {
     static_assert(std::endian::native == std::endian::little, "red must land in the low bits");
     constexpr size_t kValues = sizeof(Pixel) / sizeof(T);
     const int64_t left = int64_t{spec_.x} - spec_.full_x;
@@ -116,10 +133,6 @@ class ImageFile {
     const int first = *std::ranges::min_element(channels_, {}, [](int c) { return unsigned(c); });
     const int count = std::ranges::max(channels_) + 1 - first;
 
-    // Memory is touched as rows arrive, so a header that lies about the size costs little.
-    const size_t width = spec_.full_width;
-    std::vector<Pixel> pixels;
-    reserve_large(pixels, width * spec_.full_height);
     // 256 rows hold whole chunks of every OpenEXR compression. A JPEG has none, and its band stays in the
     // cache.
     const int band_rows = spec_.tile_height > 0 ? spec_.tile_height : format() == "jpeg" ? 16 : 256;
@@ -134,12 +147,12 @@ class ImageFile {
       }
       const int64_t y = top + row;
       if (y < 0 || y >= spec_.full_height) continue;
-      pixels.resize((y + 1) * width);
+      Pixel* line = line_at(y);
       const T* stored = &band[size_t(row % band_rows) * spec_.width * count];
       const int64_t end = std::min<int64_t>(left + spec_.width, spec_.full_width);
       int64_t x = std::max<int64_t>(left, 0);
       if constexpr (sizeof(Pixel) == sizeof(uint32_t)) {
-        for (Pixel* line = &pixels[y * width]; is_rgb8 && x < end; ++x) {
+        for (; is_rgb8 && x < end; ++x) {
           uint32_t word = 0;
           std::memcpy(&word, stored + (x - left) * 3, sizeof word);
           line[x] = std::bit_cast<Pixel>(word | 0xff000000u);
@@ -154,11 +167,9 @@ class ImageFile {
                       : is_alpha         ? opaque
                                          : T(0);
         }
-        pixels[y * width + x] = std::bit_cast<Pixel>(values);
+        line[x] = std::bit_cast<Pixel>(values);
       }
     }
-    pixels.resize(width * spec_.full_height);
-    return pixels;
   }
 
   // The same, with colour that is not multiplied by alpha.
@@ -238,20 +249,25 @@ class ImageFile {
 
   std::optional<OIIO::Filesystem::IOMemReader> memory_;
   std::unique_ptr<OIIO::ImageInput> input_;
+  size_t size_;
   OIIO::ImageSpec spec_;
   ChannelMap channels_{};
 };
 
-template <class Use>
-auto reading(const std::filesystem::path& path, const Use& use, const std::string* bytes = nullptr) {
+template <class Step>
+auto naming_in_errors(const std::filesystem::path& path, const Step& step) {
   try {
-    ImageFile file(path, bytes);
-    return use(file);
+    return step();
   } catch (const std::bad_alloc&) {
     throw Error("cannot read '{}': not enough memory", path.string());
   } catch (const std::exception& failure) {
     throw Error("cannot read '{}': {}", path.string(), failure.what());
   }
+}
+
+template <class Use>
+auto reading(const std::filesystem::path& path, const Use& use, const std::string* bytes = nullptr) {
+  return naming_in_errors(path, [&] { return use(*std::make_shared<ImageFile>(path, bytes)); });
 }
 
 // An empty name stands for a file's chromaticities.

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "image/image.h"
@@ -23,13 +25,17 @@ struct PackedImage {
   // What takes its colours to the working space: the sRGB curve, then a change of primaries.
   bool srgb = false;
   std::optional<Affine<float>> to_working;
+
+  // If set, `words` is empty, and this puts a word a pixel in their final place, once. Throws Error.
+  std::function<void(std::span<uint32_t>)> read_later{};
 };
 
 using DecodedImage = std::variant<PackedImage, TextureImage>;
 
 // As read_texture. Only these become four floats to a texel: colours in floats, a curve other than sRGB's,
-// and a file with values that are not finite.
+// and a file with values that are not finite. If it `may_wait`, a large 8-bit colour file is kept
+// open for `read_later`, and `bytes` must last until then.
 DecodedImage read_stored_texture(const std::filesystem::path& file, const std::string& color_space,
-                                 const std::string& working_space, const std::string* bytes = nullptr);
+                                 const std::string& working_space, const std::string* bytes, bool may_wait);
 
 }  // namespace lambent

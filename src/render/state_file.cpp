@@ -109,6 +109,7 @@ bool read_state(const ArchiveReader& file, const std::string& prefix, const Comp
   if (!is_usable) start_learning(state);
   if (is_usable && !learning_of(scene).empty()) {
     state.guide.first_sample = file.number<uint32_t>(prefix + "guide.first_sample");
+    if (file.count<uint64_t>(prefix + "guide.moments") > 0) state.guide.make_room(scene.guide);
     if (file.count<float>(prefix + "guide.splits") > 0) {
       state.guide.splits.resize(state.guide.moments.size() / kernel::kGuideBins * kernel::kGuideSplits);
       state.guide.densities.resize(state.guide.moments.size());

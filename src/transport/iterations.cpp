@@ -18,10 +18,19 @@ uint32_t iteration_end(uint32_t index) {
   return (index / kLongest + 1) * kLongest;
 }
 
+bool learns(const kernel::Constants& scene, const RenderState& state) {
+  // Its tables cost as much as so many samples, which a small, quick picture would never win back.
+  constexpr size_t kSamplesBefore = 1 << 16;
+  constexpr uint32_t kMostSamples = 256;  // Of a pixel. Later ones would add little.
+  return scene.guide.cell_count > 0 &&
+         state.samples >= std::bit_floor(kSamplesBefore / state.pixels.size()) &&
+         state.samples - state.guide.first_sample < kMostSamples;
+}
+
 Lessons lessons_at(const kernel::Constants& scene, const RenderState& state, uint32_t end) {
   if (iteration_end(end - 1) != end) return {};
   const bool measures = scene.allocates_samples && std::has_single_bit(end);
-  return {scene.guide.cell_count > 0 && learns(state), measures, measures && end >= kernel::kFirstSharing};
+  return {learns(scene, state), measures, measures && end >= kernel::kFirstSharing};
 }
 
 uint32_t run_length(const kernel::Constants& scene, const RenderState& state, uint32_t end,

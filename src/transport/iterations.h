@@ -17,8 +17,8 @@ struct Limits {
 // so a longer render repeats a shorter one's work exactly.
 uint32_t iteration_end(uint32_t index);
 
-// Whether the next iteration teaches the path guide. Later ones would add little.
-inline bool learns(const RenderState& state) { return state.samples - state.guide.first_sample < 256; }
+// Whether the next iteration teaches the path guide.
+bool learns(const kernel::Constants& scene, const RenderState& state);
 
 // What a launcher learns once it has advanced `state` to `end` samples.
 struct Lessons {

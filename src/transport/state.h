@@ -8,10 +8,14 @@ namespace lambent::transport {
 
 // What path guiding has learned; see kernel/guide.h.
 struct Guide {
-  std::vector<kernel::GuideMoments> moments;
-  std::vector<Vec4f> splits;  // These two are empty until the first iteration ends.
+  std::vector<kernel::GuideMoments> moments;  // It may be empty until the first lesson,
+  std::vector<Vec4f> splits;                  // and these two are until that ends.
   std::vector<float> densities;
   uint32_t first_sample = 0;  // Where learning began: later, if a checkpoint's guide could not be used.
+
+  void make_room(const kernel::GuideView& layout) {
+    if (layout.cell_count > 0) moments.resize((size_t{layout.cell_count} + 1) * kernel::kGuideBins);
+  }
 };
 
 // All that a render has done so far. It is plain data: a render that is given a copy goes on to the
@@ -31,8 +35,6 @@ struct RenderState {
         layers(scene.layer_channels.size()) {
     for_each(layers.size(), [&](size_t i) { layers[i].resize(pixels.size() * scene.layer_channels[i]); });
     if (scene.allocates_samples) allotments.resize(pixels.size());
-    if (scene.guide.cell_count > 0)
-      guide.moments.resize((size_t{scene.guide.cell_count} + 1) * kernel::kGuideBins);
   }
 
   std::vector<kernel::PixelSum> pixels;

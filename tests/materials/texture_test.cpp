@@ -48,6 +48,18 @@ class Textures : public ::testing::Test {
   ScratchFolder folder;
 };
 
+TEST_F(Textures, LargeOnesAreReadInPlaceAndACutOneIsNamed) {
+  for (const int channels : {3, 4}) {
+    const std::string file =
+        make("a.tga", {1024, 1024, channels, OIIO::TypeUInt8}, {0.9f, 0.1f, 0.4f, 1, 0.6f});
+    const Scene scene = card(fmt::format("file = '{}'", file), 4);
+    EXPECT_TRUE(compiled(scene).byte_texels ==
+                std::get<ByteImage>(read_texture(file, "auto", "lin_rec709")).pixels);
+    std::filesystem::resize_file(file, std::filesystem::file_size(file) / 2);
+    EXPECT_THAT([&] { compiled(scene); }, ThrowsMessage<Error>(HasSubstr("a.tga")));
+  }
+}
+
 TEST_F(Textures, StayInTheirPrecisionAndReadAsFloatsWould) {
   const std::vector<float> values{0.9f, 0.02f, 0.4f, 1, 0.65f, 0.00003f, 0.3f};
   for (const auto& [name, type] : {std::pair("a.png", OIIO::TypeUInt8), std::pair("a.png", OIIO::TypeUInt16),

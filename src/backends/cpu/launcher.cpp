@@ -47,10 +47,11 @@ std::vector<Module> available_modules() {
 
 // Square tiles of some thousands of samples: enough to keep a wavefront full for most of its rounds.
 // Their size must not depend on the number of threads, since it decides which rays share a packet.
-uint32_t tile_side(uint32_t sample_count) {
-  constexpr uint32_t kMostSamples = 1 << 14, kLongestSide = 64;
+uint32_t tile_side(const kernel::Window& window, uint32_t sample_count) {
+  constexpr uint32_t kMostSamples = 1 << 14, kLongestSide = 64, kFewestTiles = 16;
+  const uint32_t most = std::min(kMostSamples / sample_count, window.width * window.height / kFewestTiles);
   uint32_t side = 8;
-  while (side < kLongestSide && 4 * side * side * sample_count <= kMostSamples) side *= 2;
+  while (side < kLongestSide && 4 * side * side <= most) side *= 2;
   return side;
 }
 
@@ -71,7 +72,8 @@ class CpuLauncher final : public transport::Launcher {
   bool advance(transport::RenderState& state, uint32_t end, const transport::Heartbeat& heartbeat) override {
     shapes_ = view_after(state.samples, scene_, hierarchy_);
     const kernel::Window& window = scene_.window;
-    const uint32_t side = tile_side(end - state.samples);
+    if (transport::learns(scene_, state)) state.guide.make_room(scene_.guide);
+    const uint32_t side = tile_side(window, end - state.samples);
     const uint32_t columns = (window.width + side - 1) / side;
     const uint32_t tiles = columns * ((window.height + side - 1) / side);
 
@@ -162,7 +164,7 @@ class CpuLauncher final : public transport::Launcher {
       }
     }
     constexpr uint32_t kMostBounces = 1 << 17;
-    const bool learns = scene_.guide.cell_count > 0 && transport::learns(state);
+    const bool learns = transport::learns(scene_, state);
     if (learns) work.bounces.resize(kMostBounces);
     BounceLog log{work.bounces.data(), learns ? kMostBounces : 0, 0};
     const Tile tile{work.jobs.data(), static_cast<uint32_t>(work.jobs.size()), run, &log};
@@ -186,6 +188,8 @@ class CpuLauncher final : public transport::Launcher {
       if (!state.guide.splits.empty()) {
         view.guide.splits = state.guide.splits.data();
         view.guide.densities = state.guide.densities.data();
+      } else if (!learns) {
+        view.guide.cell_count = 0;
       }
       if (caustics_ && kernel::takes_photons(view.sweep)) {
         work.merge_odds.resize(work.sums.size());

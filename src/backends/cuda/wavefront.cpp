@@ -97,12 +97,13 @@ class Wavefront final : public transport::Launcher {
 
   bool advance(transport::RenderState& state, uint32_t end, const transport::Heartbeat& heartbeat) override {
     if (!std::exchange(holds_film_, true)) {
+      state.guide.make_room(work_.scene.guide);
       for_each_plane(state,
                      [&](auto& rows, void* copy) { executor_->upload(copy, rows.data(), bytes_of(rows)); });
     }
     work_.end = end;
     work_.run = transport::run_length(work_.scene, state, end, caustics_ != nullptr);
-    work_.bounces = transport::learns(state) ? bounces_ : nullptr;
+    work_.bounces = transport::learns(work_.scene, state) ? bounces_ : nullptr;
     const size_t most_jobs = work_.capacity * kSlotsPerPath / work_.run;
     for (size_t done = 0, left = 1; left > 0;) {
       left = count_with(Kernel::kListJobs).pixels;
