@@ -121,6 +121,7 @@ def report(scenes: Sequence[Scene], lambent: Lambent, seconds: float) -> bool:
             f"| {ours.spp} / {theirs.spp} | {ours.start_seconds():.2f} / {theirs.start_seconds():.2f} "
             f"| {ours.megabytes():.0f} / {theirs.megabytes():.0f} | {match.mean_ratio:.3f} | {peer} |"
         )
+        print(f"  {rows[-1]}", file=sys.stderr)  # In case a later scene fails.
     print(f"\nLambent / Mitsuba {version('mitsuba')} on {_cpu()}\n")
     print(
         "| Scene | Ratio | Efficiency | Million samples/s | Samples per pixel | Start-up, s "

@@ -56,7 +56,7 @@ BENCHMARKS: dict[str, Callable[[argparse.Namespace, Lambent], bool | None]] = {
         [scene.reduced(2) for scene in _mitsuba_scenes(args, gather.SCENES)], ours
     ),
     "farm": lambda args, ours: farm.report(
-        _mitsuba_scenes(args, [scenes.STAIRCASE])[0], _plain(ours), args.seconds * 1.5
+        _mitsuba_scenes(args, [scenes.STAIRCASE])[0], _plain(ours), args.seconds * 4
     ),
     "frontends": lambda args, _: frontends.report(args.scene, args.program),
     "course": lambda args, _: course.report(args.program),

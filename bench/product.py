@@ -1,5 +1,6 @@
 """A product shot lit by a captured studio: the example's meshes, as Mitsuba XML that both renderers read."""
 
+import re
 import subprocess
 from pathlib import Path
 from xml.sax.saxutils import quoteattr
@@ -42,7 +43,21 @@ def _triangulated(mesh: str, program: Path) -> Path:
     """Mitsuba reads no quads."""
     source = ROOT / "examples" / "assets" / f"{mesh}.ply"
     subprocess.run([program, "convert", source, "-o", WORK / f"{mesh}.toml"], check=True, capture_output=True)
-    return WORK / f"{mesh}_files" / f"{mesh}.ply"
+    file = WORK / f"{mesh}_files" / f"{mesh}.ply"
+    header, mark, body = file.read_bytes().partition(b"end_header\n")
+    vertices = int(header.split(b"element vertex ")[1].split()[0])
+    start = at = 4 * header.count(b"property float") * vertices
+    triangles: list[bytes] = []
+    while at < len(body):
+        count, corners = body[at], at + 1
+        first = body[corners : corners + 4]
+        triangles += (
+            b"\3" + first + body[corners + 4 * i : corners + 4 * i + 8] for i in range(1, count - 1)
+        )
+        at = corners + 4 * count
+    header = re.sub(rb"element face \d+", b"element face %d" % len(triangles), header)
+    file.write_bytes(header + mark + body[:start] + b"".join(triangles))
+    return file
 
 
 def _shape(file: Path, position: Point, material: str) -> str:

@@ -30,9 +30,11 @@ rays::Hierarchy build_hierarchy(const kernel::FlatScene& scene, uint32_t lanes,
 }
 
 rays::HierarchyView view_after(uint32_t samples, const kernel::Constants& scene, rays::Hierarchy& hierarchy) {
-  constexpr float kSamplesPerTriangle = 16;
-  const float worth = kSamplesPerTriangle * static_cast<float>(hierarchy.broad_triangle_count()) *
-                      scene.pixel_size.x * scene.pixel_size.y;
+  // Staircase's broad tree pays for itself after 5.4 samples a triangle. A small scene's rays gain less.
+  constexpr float kSamplesPerTriangle = 6, kFewestSamples = 1 << 17;
+  const float worth =
+      (kFewestSamples + kSamplesPerTriangle * static_cast<float>(hierarchy.broad_triangle_count())) *
+      scene.pixel_size.x * scene.pixel_size.y;
   return samples >= std::bit_floor(to_uint(max(worth, 1.f))) ? hierarchy.broad_view() : hierarchy.view();
 }
 
