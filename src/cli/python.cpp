@@ -1,6 +1,7 @@
 #include "cli/python.h"
 
 #include <cstdlib>
+#include <filesystem>
 
 #include "base/diagnostics.h"
 

@@ -43,6 +43,7 @@ sanitize() {
       echo "$tool:"
       check compute-sanitizer --tool $tool --error-exitcode 1 "$gpu" $scene spp=2
     done
+    check compute-sanitizer --tool $tool --error-exitcode 1 "$gpu" learning.pack spp=16
   done
   for scene in staircase.pack whitted.pack; do
     echo "memcheck:"

@@ -33,6 +33,7 @@ for name in cornell-box living-room staircase staircase2 veach-bidir veach-mis; 
   pack "$name" 1920 1080 "$corpus/$name/scene.xml"
 done
 learning=true pack staircase-learning 1920 1080 "$corpus/staircase/scene.xml"
+learning=true pack learning 128 128 "$corpus/cornell-box/scene.xml"
 pack passes 480 270 "$root/tools/gpu/passes.toml"
 pack whitted 1920 1080 "$root/tools/gpu/whitted.toml"
 printf '[render]\nintegrator = "whitted"\n' >"$staging/whitted.toml"

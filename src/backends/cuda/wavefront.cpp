@@ -171,7 +171,8 @@ class Wavefront final : public transport::Launcher {
           (least >> 20) + 1, name(), usable >> 20);
     }
     const size_t wanted = std::min<size_t>(executor_->ample_paths(), pixels * kSamplesInFlight);
-    return std::clamp(wanted, kFewestPaths, (usable - fixed) / bytes_per_path(scene));
+    // Half of the room is kept for photons.
+    return std::max(std::min(wanted, (usable - fixed) / 2 / bytes_per_path(scene)), kFewestPaths);
   }
 
   template <class... Row>
