@@ -184,9 +184,9 @@ kernel::FlatScene room_to_learn(bool learns) {
 
 TEST(HostLauncher, LearnsAsMuchAsTheCpu) {
   const auto noise_of = [](kernel::FlatScene scene, const auto& render) {
-    const tools::Film first = tools::film_of(scene, render(scene, 16));
+    const tools::Film first = tools::film_of(scene, render(scene, 32));
     tools::reseed(scene, scene.seed + 1);
-    const tools::Film second = tools::film_of(scene, render(scene, 16));
+    const tools::Film second = tools::film_of(scene, render(scene, 32));
     double sum = 0;
     for (size_t i = 0; i < first[0].size(); ++i) sum += square(first[0][i] - second[0][i]);
     return sum;
