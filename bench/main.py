@@ -14,14 +14,14 @@ import extraction
 import farm
 import frontends
 import gather
+import generate
 import gltf_parity
 import ibl
 import load
-import media
 import parity
 import passes
 import pbrt_parity
-import product
+import previous
 import scenes
 import stereo
 from renderers import Lambent
@@ -31,9 +31,18 @@ def _mitsuba_scenes(args: argparse.Namespace, default: Sequence[scenes.Scene]) -
     known = {scene.name: scene for scene in scenes.ALL}
     if unknown := [name for name in args.scene if name not in known]:
         raise SystemExit(f"no scene is called {unknown[0]}; use one of {', '.join(known)}")
-    product.write(args.program)
-    media.write()
-    return [known[name] for name in args.scene] or default
+    return [generate.provide(scene) for scene in [known[name] for name in args.scene] or default]
+
+
+def _timed_scenes(args: argparse.Namespace, default: Sequence[scenes.Scene]) -> Sequence[scenes.Scene]:
+    return [scene.reduced(4) for scene in _mitsuba_scenes(args, default)]
+
+
+def _previous(args: argparse.Namespace, ours: Lambent) -> None:
+    if not args.against and not args.set:
+        raise SystemExit("name another build with --against, or a setting to try with --set")
+    other = Lambent(args.against or args.program)
+    previous.report(_timed_scenes(args, scenes.TUNED), ours, other, args.seconds or 2, args.spp)
 
 
 def _plain(ours: Lambent) -> Lambent:
@@ -44,19 +53,22 @@ def _plain(ours: Lambent) -> Lambent:
 # Each returns False if a check of its own fails.
 BENCHMARKS: dict[str, Callable[[argparse.Namespace, Lambent], bool | None]] = {
     "efficiency": lambda args, ours: efficiency.report(
-        _mitsuba_scenes(args, [*scenes.TIMED, scenes.CLOUD]), _plain(ours), args.seconds
+        _mitsuba_scenes(args, scenes.TIMED), _plain(ours), args.seconds or 6
     ),
-    "parity": lambda args, ours: parity.report(_mitsuba_scenes(args, scenes.ALL), _plain(ours), args.spp),
-    "pbrt": lambda args, ours: pbrt_parity.report(args.scene, ours, args.spp),
-    "caustics": lambda args, ours: caustics.report(args.scene, ours, args.seconds / 2),
-    "gltf": lambda args, ours: gltf_parity.report(args.scene, ours, 8 * args.spp),
+    "previous": _previous,
+    "parity": lambda args, ours: parity.report(
+        _mitsuba_scenes(args, scenes.ALL), _plain(ours), args.spp or 32
+    ),
+    "pbrt": lambda args, ours: pbrt_parity.report(args.scene, ours, args.spp or 32),
+    "caustics": lambda args, ours: caustics.report(args.scene, ours, (args.seconds or 6) / 2),
+    "gltf": lambda args, ours: gltf_parity.report(args.scene, ours, 8 * (args.spp or 32)),
     "load": lambda args, ours: load.report(args.scene, ours, args.share),
     "passes": lambda _, ours: passes.report(scenes.STAIRCASE, _plain(ours)),
     "gather": lambda args, ours: gather.report(
         [scene.reduced(2) for scene in _mitsuba_scenes(args, gather.SCENES)], ours
     ),
     "farm": lambda args, ours: farm.report(
-        _mitsuba_scenes(args, [scenes.STAIRCASE])[0], _plain(ours), args.seconds * 4
+        _mitsuba_scenes(args, [scenes.STAIRCASE])[0], _plain(ours), (args.seconds or 6) * 4
     ),
     "frontends": lambda args, _: frontends.report(args.scene, args.program),
     "course": lambda args, _: course.report(args.program),
@@ -71,8 +83,15 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
     parser.add_argument("what", nargs="?", choices=BENCHMARKS, default="efficiency")
     parser.add_argument("--scene", action="append", default=[], help="only this one; may be repeated")
-    parser.add_argument("--seconds", type=float, default=6, help="efficiency: about how long each run takes")
-    parser.add_argument("--spp", type=int, default=32, help="parity and pbrt: samples per pixel of each seed")
+    parser.add_argument("--seconds", type=float, help="about how long each run takes")
+    parser.add_argument(
+        "--spp",
+        type=int,
+        help="samples per pixel of each seed. With it, `previous` needs no quiet machine",
+    )
+    parser.add_argument(
+        "--against", type=Path, help="previous: the build to compare with, which gets no --set"
+    )
     parser.add_argument("--share", type=float, default=1, help="load: of the generated scenes' full size")
     parser.add_argument("--program", type=Path, default=Lambent.program, help="another build of lambent")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="passed to lambent")

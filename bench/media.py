@@ -2,10 +2,9 @@
 
 import struct
 from pathlib import Path
-from xml.sax.saxutils import quoteattr
 
 import numpy as np
-from scenes import CLOUD, FOG, JUICE, WORK, Scene
+from stage import Stage
 
 CLOUD_SIDE = 128
 
@@ -13,6 +12,7 @@ FLOOR = """<shape type="disk">
     <transform name="to_world"><scale value="40"/><rotate x="1" angle="-90"/></transform>
     <bsdf type="diffuse"><rgb name="reflectance" value="0.4"/></bsdf>
   </shape>"""
+FILLED = '<ref name="interior" id="filling"/>'
 SKY = '<emitter type="constant"><rgb name="radiance" value="0.2, 0.3, 0.5"/></emitter>'
 SUN = """<emitter type="directional">
     <vector name="direction" value="0.6, -0.7, -0.3"/><rgb name="irradiance" value="3, 2.7, 2.2"/>
@@ -58,11 +58,11 @@ def _write_puffs(file: Path) -> None:
     file.write_bytes(header + np.clip(depth / 0.08, 0, 1).astype("<f4").tobytes())
 
 
-def _write(scene: Scene, medium: str, parts: list[str], around_camera: str = "") -> None:
+def _write(
+    stage: Stage, medium: str, parts: list[str], around_camera: str = "", integrator: str = "volpath"
+) -> None:
     body = "\n  ".join(parts)
-    # In a dense, coloured medium, `volpath` has such rare fireflies that its error cannot be measured.
-    integrator = "volpathmis" if scene == JUICE else "volpath"
-    scene.file.write_text(f"""<scene version="3.0.0">
+    (stage.folder / "scene.xml").write_text(f"""<scene version="3.0.0">
   <integrator type="{integrator}"><integer name="max_depth" value="65"/></integrator>
   {medium}
   <sensor type="perspective">
@@ -76,26 +76,33 @@ def _write(scene: Scene, medium: str, parts: list[str], around_camera: str = "")
 """)
 
 
-def write() -> None:
-    WORK.mkdir(parents=True, exist_ok=True)
-    filled = '<ref name="interior" id="filling"/>'
-    juice = _even_medium("0.4, 0.6, 1", 4, "0.98, 0.8, 0.4", 0.3)
-    _write(JUICE, juice, [SKY, _lamp(5, 1), _ball(f'<bsdf type="dielectric"/>{filled}')])
+def juice(stage: Stage) -> None:
+    medium = _even_medium("0.4, 0.6, 1", 4, "0.98, 0.8, 0.4", 0.3)
+    # In a dense, coloured medium, `volpath` has such rare fireflies that its error cannot be measured.
+    _write(
+        stage,
+        medium,
+        [SKY, _lamp(5, 1), _ball(f'<bsdf type="dielectric"/>{FILLED}')],
+        integrator="volpathmis",
+    )
 
-    fog = _even_medium("0.2, 0.25, 0.3", 1, "0.85", 0.6)
-    _write(FOG, fog, [_lamp(30, 0.4), _ball("")], around_camera='<ref id="filling"/>')
 
-    grid = WORK / "cloud.vol"
-    _write_puffs(grid)
+def fog(stage: Stage) -> None:
+    medium = _even_medium("0.2, 0.25, 0.3", 1, "0.85", 0.6)
+    _write(stage, medium, [_lamp(30, 0.4), _ball("")], around_camera='<ref id="filling"/>')
+
+
+def cloud(stage: Stage) -> None:
+    _write_puffs(stage.folder / "cloud.vol")
     place = '<scale x="3.6" y="2.2" z="2.6"/><translate x="-1.8" y="0.2" z="-1.3"/>'
-    cloud = f"""<medium type="heterogeneous" id="filling">
+    medium = f"""<medium type="heterogeneous" id="filling">
     <volume type="gridvolume" name="sigma_t">
-      <string name="filename" value={quoteattr(str(grid))}/><transform name="to_world">{place}</transform>
+      <string name="filename" value="cloud.vol"/><transform name="to_world">{place}</transform>
     </volume>
     <float name="scale" value="20"/><float name="albedo" value="0.98"/>{_phase(0.7)}
   </medium>"""
     box = f"""<shape type="cube">
     <transform name="to_world"><translate value="1"/><scale value="0.5"/>{place}</transform>
-    <bsdf type="null"/>{filled}
+    <bsdf type="null"/>{FILLED}
   </shape>"""
-    _write(CLOUD, cloud, [SKY, SUN, box])
+    _write(stage, medium, [SKY, SUN, box])

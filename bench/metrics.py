@@ -19,6 +19,20 @@ def relative_mse(first: Pixels, second: Pixels, truth: Pixels) -> float:
     return float(errors[: errors.size - errors.size // 1000].mean(dtype=np.float64))
 
 
+def squared_bias(images: Sequence[Pixels], references: Sequence[Pixels]) -> float:
+    """What two seeds have in common and two independent references have not, on relative_mse's scale.
+
+    The noise of all four cancels in the product (a - r)(b - s), so the references need not be converged.
+    """
+    a, b = images
+    means = []
+    for r, s in (references, references[::-1]):
+        products = ((a - r) * (b - s) / (r**2 + 0.01)).ravel()
+        kept = np.argsort(np.abs(products))[: products.size - products.size // 1000]
+        means.append(products[kept].mean(dtype=np.float64))
+    return max(float(np.mean(means)), 0)
+
+
 def block_means(images: Sequence[Pixels], side: int = BLOCK) -> NDArray[np.float64]:
     height, width, _ = images[0].shape
     rows, columns = height // side, width // side

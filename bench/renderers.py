@@ -2,11 +2,12 @@
 
 import json
 import os
+import resource
 import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
@@ -28,6 +29,9 @@ class Run:
     """Loading, preparing and the first render. No renderer's start or imports count."""
     idle_memory: int = 0
     """What a peer takes before it is given a scene."""
+    spp: float = 0
+    processor_seconds: float = 0
+    """Of all threads, which other work on the machine hardly changes. Lambent's include its loading."""
 
 
 def read_rgb(path: Path) -> Pixels:
@@ -45,22 +49,40 @@ class Lambent:
     options: tuple[str, ...] = ()
     overlays: tuple[str, ...] = ()
 
-    def render(self, scene: Scene, spp: int, seeds: Sequence[int]) -> list[Run]:
-        return [self._render(scene, spp, seed) for seed in seeds]
+    def plus(self, *options: str) -> "Lambent":
+        return replace(self, options=(*self.options, *options))
 
-    def _render(self, scene: Scene, spp: int, seed: int) -> Run:
+    def render(self, scene: Scene, spp: int, seeds: Sequence[int]) -> list[Run]:
+        return [self._render(scene, f"--spp={spp}", seed) for seed in seeds]
+
+    def render_for(self, scene: Scene, seconds: float, seed: int) -> Run:
+        return self._render(scene, f"--time={seconds}", seed)
+
+    def _render(self, scene: Scene, limit: str, seed: int) -> Run:
         image, report = WORK / "lambent.exr", WORK / "lambent.json"
         command = [str(self.program), "render", str(scene.file), *self.overlays]
         command += ["-o", str(image), "--stats", str(report)]
-        command += ["--resolution", f"{scene.width}x{scene.height}", "--spp", str(spp), "--seed", str(seed)]
+        command += ["--resolution", f"{scene.width}x{scene.height}", limit, "--seed", str(seed)]
         command += ["--filter", "box", "--set", "film.half=false", *self.options]
-        began = time.perf_counter()
+        began, used = time.perf_counter(), _children_seconds()
         run_command(command)
         whole = time.perf_counter() - began
         stats = json.loads(report.read_text())
         seconds = stats["seconds"]["render"]
-        first_image = sum(stats["seconds"][step] for step in ("load", "prepare", "render"))
-        return Run(read_rgb(image), seconds, whole - seconds, stats["peak_memory_bytes"], first_image)
+        return Run(
+            read_rgb(image),
+            seconds,
+            whole - seconds,
+            stats["peak_memory_bytes"],
+            first_image_seconds=sum(stats["seconds"][step] for step in ("load", "prepare", "render")),
+            spp=stats["samples_per_pixel"],
+            processor_seconds=_children_seconds() - used,
+        )
+
+
+def _children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 @dataclass(frozen=True)
