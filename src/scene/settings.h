@@ -43,6 +43,7 @@ struct Settings {
     bool denoise = false;
     uint32_t max_depth = 64;  // Scattering events: 0 shows emitters only, 1 is direct light.
     bool learning = true;
+    bool reuse = true;
     bool correct_normals = true;
     bool refraction_uses_depth = true;  // If not, sharp refractions do not count towards max_depth.
     // The path tracer's ways of lowering noise, which can be turned off to see what each is worth.

@@ -60,6 +60,7 @@ struct Constants {
   bool has_motion;
   bool centres_samples;    // In their pixels.
   bool allocates_samples;  // To the pixels that need them most.
+  bool reuses_paths;       // Among neighbouring pixels.
   bool resamples_lights;
   bool corrects_normals;
   bool has_light_tree;
