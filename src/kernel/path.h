@@ -41,7 +41,10 @@ struct alignas(kRecordAlignment<F>) ShadowRay {
   MediumStack<F> media;
   Account<F> account;
   Branch<F> branch;
-  Vec3<F> unused;
+  // With a light cache: the bin that learns from what arrives, or kNone, and a factor on that.
+  Uint<F> bin;
+  F bin_scale;
+  F unused;
 };
 
 // Each use of random numbers has a name, and gets four of them at each vertex.

@@ -25,6 +25,7 @@ struct Window {
 struct Gathering;  // See kernel/types/gather.h.
 
 struct CausticsView;
+struct LightCacheView;
 
 struct Constants {
   Camera camera;
@@ -37,6 +38,7 @@ struct Constants {
   // A launcher sets these while paths merge with photons; see kernel/photons/caustics.h.
   const CausticsView* caustics;
   Vec4f* merge_odds;  // By slot.
+  const LightCacheView* light_cache;  // Null, unless a launcher sets it; see kernel/lights/cache.h.
   float occlusion_distance;
   float noise;       // At which a pixel stops; 0 is never.
   float dark_level;  // Below which its error is not relative any more.
