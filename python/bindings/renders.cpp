@@ -1,3 +1,6 @@
+#include <chrono>
+#include <thread>
+
 #include "bindings.h"
 #include "render/checkpoint.h"
 #include "render/finish.h"
@@ -16,10 +19,42 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// How a render that runs on one thread is watched and stopped from another.
-struct Control {
-  std::atomic<bool> stop = false;
-  std::atomic<double> fraction = 0;
+// Lets Python see its signals and the progress, now and then, on the thread that it called from.
+class Watch {
+ public:
+  explicit Watch(nb::handle progress) : progress_(progress) {}
+
+  RenderControl control() {
+    return {.on_progress = [this](double fraction) { report(fraction); }, .stop = &stop_};
+  }
+
+  // Throws the exception that stopped the render, if one did.
+  void check() const {
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr std::chrono::milliseconds kInterval{100};
+
+  void report(double fraction) {
+    if (std::this_thread::get_id() != caller_ || stop_ || Clock::now() < due_) return;
+    const nb::gil_scoped_acquire held;
+    try {
+      if (PyErr_CheckSignals() != 0) throw nb::python_error();
+      if (!progress_.is_none()) progress_(fraction);
+    } catch (const nb::python_error&) {
+      failure_ = std::current_exception();
+      stop_ = true;
+    }
+    due_ = Clock::now() + kInterval;
+  }
+
+  nb::handle progress_;
+  std::thread::id caller_ = std::this_thread::get_id();
+  Clock::time_point due_ = Clock::now() + kInterval;
+  std::atomic<bool> stop_ = false;
+  std::exception_ptr failure_;
 };
 
 struct Result : RenderResult {
@@ -30,7 +65,8 @@ struct Result : RenderResult {
 // Keeps what one render built for the next.
 class Engine {
  public:
-  Result render(Scene scene, const fs::path& checkpoint_file, Control& control, Warnings& warnings) {
+  Result render(Scene scene, const fs::path& checkpoint_file, nb::handle progress, Warnings& warnings) {
+    Watch watch(progress);
     validate(scene);
     stage(scene);
     const double frame = scene.settings.animation.frame;
@@ -43,17 +79,16 @@ class Engine {
     } else {
       renderer_.emplace(scene, warnings);
     }
-    RenderControl watch;
-    watch.on_progress = [&](double fraction) { control.fraction = fraction; };
-    watch.stop = &control.stop;
+    RenderControl control = watch.control();
     std::optional<Checkpoint> checkpoint;
     std::string note;
     if (!checkpoint_file.empty())
-      watch.checkpoint =
+      control.checkpoint =
           &checkpoint.emplace(checkpoint_file, scene, Part{}, [&](const std::string& text) { note = text; });
-    static_cast<RenderResult&>(result) = renderer_->render(watch);
+    static_cast<RenderResult&>(result) = renderer_->render(control);
     if (checkpoint && !checkpoint->is_current()) warnings.add({}, "{}", note);
-    if (!control.stop) finish(result, finishing);
+    watch.check();
+    finish(result, finishing);
     return result;
   }
 
@@ -140,11 +175,6 @@ NumPy<float> cast_rays(const RayCaster& caster, const Vectors& origins, const Ve
 }  // namespace
 
 void bind_renders(nb::module_& module) {
-  nb::class_<Control>(module, "Control")
-      .def(nb::init<>())
-      .def("stop", [](Control& control) { control.stop = true; })
-      .def("fraction", [](const Control& control) { return control.fraction.load(); });
-
   nb::class_<Result>(module, "Result")
       .def_static("read", read_result, WithoutGil())
       .def_static("read_parts", read_parts, WithoutGil())
@@ -170,7 +200,9 @@ void bind_renders(nb::module_& module) {
       .def("display", display, nb::arg("layer").none())
       .def("relit", relit, WithoutGil());
 
-  nb::class_<Engine>(module, "Engine").def(nb::init<>()).def("render", &Engine::render, WithoutGil());
+  nb::class_<Engine>(module, "Engine")
+      .def(nb::init<>())
+      .def("render", &Engine::render, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), WithoutGil());
 
   nb::class_<RayCaster>(module, "RayCaster")
       .def(nb::init<const Scene&>(), WithoutGil())

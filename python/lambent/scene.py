@@ -6,7 +6,6 @@ import threading
 import tomllib
 import warnings as python_warnings
 from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,8 +17,6 @@ from . import _core, _foreign
 from ._values import FilePath, Floats, SceneWarning, caller, plain, setting_text, setting_texts, warning
 from .parts import Part, Parts, Settings
 from .result import Result
-
-_SECONDS_BETWEEN_REPORTS = 0.1
 
 
 @dataclass(frozen=True)
@@ -138,8 +135,8 @@ class Scene:
         *,
         passes: Iterable[str] | Mapping[str, str] = (),
         dialect: str = "",
-        env: FilePath = "",
-        checkpoint: FilePath = "",
+        env: FilePath | None = None,
+        checkpoint: FilePath | None = None,
         progress: Callable[[float], object] | None = None,
         **settings: object,
     ) -> Result:
@@ -156,23 +153,16 @@ class Scene:
             passes = [f"{name}={expression}" for name, expression in passes.items()]
         state = self._state.with_options(
             setting_texts(settings, "render", "film", "animation"),
-            env,
+            env or "",
             [passes] if isinstance(passes, str) else list(passes),
             dialect,
         )
-        control = _core.Control()
-        # Only the main thread sees signals, so it must stay in Python.
-        with self._rendering, warning() as warnings, ThreadPoolExecutor(1) as thread:
+        with self._rendering, warning() as warnings:
             try:
                 self._reporting_thread = threading.get_ident()
-                work = thread.submit(self._engine.render, state, checkpoint, control, warnings)
-                while not wait([work], _SECONDS_BETWEEN_REPORTS).done:
-                    if progress:
-                        progress(control.fraction())
+                result = Result(self._engine.render(state, checkpoint or "", progress, warnings))
             finally:
                 self._reporting_thread = None
-                control.stop()
-        result = Result(work.result())
         if progress:
             progress(1.0)
         return result
@@ -222,7 +212,10 @@ class Scene:
 
 
 def load(
-    file: FilePath, *overlays: FilePath, env: FilePath = "", assume: Mapping[str, object] | None = None
+    file: FilePath,
+    *overlays: FilePath,
+    env: FilePath | None = None,
+    assume: Mapping[str, object] | None = None,
 ) -> Scene:
     """A scene or a mesh in any format, with further files laid over it, as `lambent render` takes them."""
     assumptions = [f"{key}={setting_text(value)}" for key, value in (assume or {}).items()]
@@ -236,5 +229,5 @@ def load(
     else:
         with warning() as warnings:
             scene._state = _core.Scene.open([file, *overlays], assumptions, warnings)
-    scene._state = scene._state.with_options([], env, [], "")
+    scene._state = scene._state.with_options([], env or "", [], "")
     return scene

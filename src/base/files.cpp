@@ -41,8 +41,7 @@ std::string read_file(const fs::path& file, const Location& cited_at) {
   const auto size = fs::file_size(file, failure);
   if (failure) throw Error(cited_at, "cannot read '{}': {}", file.string(), failure.message());
   std::string bytes;
-  reserve_large(bytes, size);
-  bytes.resize(size);
+  grow_large(bytes, size);
   std::ifstream stream(file, std::ios::binary);
   if (!stream.read(bytes.data(), static_cast<std::streamsize>(size))) {
     throw Error(cited_at, "cannot read '{}': {}", file.string(), last_system_error());

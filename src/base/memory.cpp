@@ -1,33 +1,50 @@
 #include "base/memory.h"
 
 #include <sys/mman.h>
+#include <tbb/parallel_for.h>
 
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cstdint>
 #include <memory>
 
 namespace lambent {
-
 namespace {
 
-void advise(const void* start, size_t bytes, size_t page, int advice) {
+constexpr size_t kSmallPage = 4096, kHugePage = size_t{2} << 20;
+
+// Linux's numbers. Older C libraries lack the names of the last two, which came with 5.14 and 6.1.
+enum Advice : uint8_t { kUseHugePages = 14, kUseSmallPages = 15, kPopulateWrite = 23, kCollapse = 25 };
+
+void advise(const void* start, size_t bytes, size_t page, Advice advice) {
   void* first = const_cast<void*>(start);
   if (std::align(page, page, first, bytes) != nullptr) madvise(first, bytes / page * page, advice);
 }
 
 }  // namespace
 
-void prefer_huge_pages(const void* start, size_t bytes) {
-  constexpr int kCollapse = 25;  // MADV_COLLAPSE, of Linux 6.1; older C libraries lack the name.
-  advise(start, bytes, size_t{2} << 20, kCollapse);
-}
+void prefer_huge_pages(const void* start, size_t bytes) { advise(start, bytes, kHugePage, kCollapse); }
 
-void expect_huge_pages(const void* start, size_t bytes) {
-  constexpr int kHugePage = 14;  // MADV_HUGEPAGE.
-  advise(start, bytes, size_t{2} << 20, kHugePage);
-}
+void expect_huge_pages(const void* start, size_t bytes) { advise(start, bytes, kHugePage, kUseHugePages); }
 
 void provide_pages(const void* start, size_t bytes) {
-  constexpr int kPopulateWrite = 23;  // MADV_POPULATE_WRITE, of Linux 5.14.
-  advise(start, bytes, 4096, kPopulateWrite);
+  // A huge page takes 0.1 ms, and as many small ones 0.6 ms. But a virtual machine may have given its free
+  // huge pages back to the host, and then waits 4 ms for each.
+  constexpr std::chrono::microseconds kSlow(1500);
+  if (bytes < kHugePage) return;
+  expect_huge_pages(start, bytes);
+  const size_t skipped = reinterpret_cast<uintptr_t>(start) % kHugePage;
+  std::atomic<bool> was_slow = false;
+  tbb::parallel_for(size_t{0}, (skipped + bytes + kHugePage - 1) / kHugePage, [&](size_t page) {
+    const size_t first = std::max(page * kHugePage, skipped) - skipped;
+    const size_t end = std::min((page + 1) * kHugePage - skipped, bytes);
+    const auto began = std::chrono::steady_clock::now();
+    advise(static_cast<const char*>(start) + first, end - first, kSmallPage, kPopulateWrite);
+    if (std::chrono::steady_clock::now() - began > kSlow && !was_slow.exchange(true))
+      advise(start, bytes, kHugePage, kUseSmallPages);
+  });
+  if (was_slow) expect_huge_pages(start, bytes);  // Or prefer_huge_pages would be refused.
 }
 
 }  // namespace lambent

@@ -12,14 +12,24 @@ void prefer_huge_pages(const void* start, size_t bytes);
 // The same for memory that is not yet written, which then costs no copy and far fewer faults.
 void expect_huge_pages(const void* start, size_t bytes);
 
-// Maps memory that is about to be written in one call, in place of a fault for each page.
+// Maps memory that is about to be written, on all threads and in whichever pages are the quicker to come by.
+// That takes the system longer than filling them takes us.
 void provide_pages(const void* start, size_t bytes);
 
-// Reserves rows that are about to be written.
+// Reserves rows that may be written.
 template <class Table>
 void reserve_large(Table& table, size_t count) {
   table.reserve(count);
   expect_huge_pages(table.data(), count * sizeof table[0]);
+}
+
+// Grows a table to at least `count` rows.
+template <class Table>
+void grow_large(Table& table, size_t count, const typename Table::value_type& fill = {}) {
+  if (count <= table.size()) return;
+  table.reserve(count);
+  provide_pages(table.data() + table.size(), (count - table.size()) * sizeof fill);
+  table.resize(count, fill);
 }
 
 template <class Row>

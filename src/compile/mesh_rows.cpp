@@ -131,8 +131,8 @@ void store_meshes(const std::vector<StoredMesh>& meshes, kernel::FlatScene& flat
     vertex_end = std::max(vertex_end, room->vertices[i] + all.vertices[missing[i]] + 1);
     triangle_end = std::max(triangle_end, room->triangles[i] + all.triangles[missing[i]] + 1);
   }
-  flat.vertices.resize(std::max(flat.vertices.size(), vertex_end));
-  flat.triangles.resize(std::max(flat.triangles.size(), triangle_end));
+  grow_large(flat.vertices, vertex_end);
+  grow_large(flat.triangles, triangle_end);
   tbb::parallel_for(size_t{0}, missing.size(),
                     [&](size_t i) { write_rows(meshes[missing[i]], flat.meshes[missing[i]], flat); });
 }

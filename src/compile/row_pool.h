@@ -75,10 +75,11 @@ void place_runs(std::span<Rows* const> runs, std::vector<Row>& table, std::vecto
 template <class Row>
 void write_run(std::vector<Row>& table, size_t first, std::span<const Row> rows) {
   if (first == table.size()) {
+    provide_pages(table.data() + first, rows.size_bytes());
     table.insert(table.end(), rows.begin(), rows.end());
     return;
   }
-  table.resize(std::max(table.size(), first + rows.size()));
+  grow_large(table, first + rows.size());
   std::ranges::copy(rows, table.data() + first);
 }
 

@@ -231,9 +231,9 @@ void TextureTable::read_in_place(TexelTables& tables, std::vector<size_t> source
   const auto rows_of = [&](size_t i) {
     return std::span(texels.data() + tables[i].rows.first, tables[i].rows.count);
   };
-  read_each(sources, [&](size_t i) { provide_pages(rows_of(i).data(), rows_of(i).size_bytes()); });
-  for (const size_t i : sources)
-    texels.resize(std::max(texels.size(), tables[i].rows.first + tables[i].rows.count));
+  size_t end = 0;
+  for (const size_t i : sources) end = std::max(end, tables[i].rows.first + tables[i].rows.count);
+  grow_large(texels, end);
   read_each(sources, [&](size_t i) {
     std::get<PackedImage>(*std::exchange(sources_[i].decoded, nullptr)).read_later(rows_of(i));
   });

@@ -13,6 +13,10 @@ namespace {
 // Returns whether all the values are finite.
 template <class T, size_t kChannels>
 bool pack(ImageFile& file, T opaque, PackedImage& image) {
+  if constexpr (std::is_integral_v<T> && sizeof(T) * kChannels == sizeof(uint32_t)) {
+    image.words = file.read_straight<T, uint32_t>(opaque);
+    return true;
+  }
   const auto pixels = file.read_straight<T, std::array<T, kChannels>>(opaque);
   if constexpr (!std::is_integral_v<T>) {
     for (const auto& pixel : pixels) {
@@ -20,7 +24,7 @@ bool pack(ImageFile& file, T opaque, PackedImage& image) {
     }
   }
   const size_t size = pixels.size() * sizeof pixels[0];
-  image.words.resize((size + 3) / 4);
+  grow_large(image.words, (size + 3) / 4);
   std::memcpy(image.words.data(), pixels.data(), size);
   return true;
 }

@@ -103,6 +103,8 @@ bool take_samples(const CompiledScene& scene, transport::Launcher& launcher, tra
     watchers.before_short_iteration = [&] { keeper->before_short_iteration(); };
     watchers.wants_pause = [&] { return keeper->wants_pause(); };
     watchers.on_pause = [&] { keeper->on_pause(); };
+  } else {
+    state.final_samples = limits.samples;
   }
   watchers.after_iteration = [&] {
     if (keeper) keeper->after_iteration();

@@ -22,14 +22,14 @@ bool learns(const kernel::Constants& scene, const RenderState& state) {
   // Its tables cost as much as so many samples, which a small, quick picture would never win back.
   constexpr size_t kSamplesBefore = 1 << 16;
   constexpr uint32_t kMostSamples = 256;  // Of a pixel. Later ones would add little.
-  return scene.guide.cell_count > 0 &&
+  return scene.guide.cell_count > 0 && iteration_end(state.samples) < state.final_samples &&
          state.samples >= std::bit_floor(kSamplesBefore / state.pixels.size()) &&
          state.samples - state.guide.first_sample < kMostSamples;
 }
 
 Lessons lessons_at(const kernel::Constants& scene, const RenderState& state, uint32_t end) {
   if (iteration_end(end - 1) != end) return {};
-  const bool measures = scene.allocates_samples && std::has_single_bit(end);
+  const bool measures = scene.allocates_samples && std::has_single_bit(end) && end < state.final_samples;
   return {learns(scene, state), measures, measures && end >= kernel::kFirstSharing};
 }
 

@@ -139,3 +139,15 @@ def test_bytes_are_srgb_and_other_integers_are_refused(furnace):
     assert lambent.tonemap(np.full((1, 1), 128, np.uint8)).tolist() == [[[128] * 3]]
     with pytest.raises(TypeError, match="no known white"):
         furnace.lights["sky"].pixels = np.ones((2, 4), np.uint16)
+
+
+def test_none_stands_for_no_file(furnace):
+    assert np.array_equal(furnace.render(env=None, checkpoint=None).image, furnace.render().image)
+
+
+@pytest.mark.parametrize("spp", [3, 4, 12, 16])
+def test_the_lessons_that_a_last_iteration_skips_change_no_pixel(furnace, tmp_path, spp):
+    furnace.objects.add("floor", shape="rectangle", scale=3, position=(0, 0, -1))
+    options = {"resolution": (128, 128), "spp": spp}
+    kept = furnace.render(checkpoint=tmp_path / "work.lcp", **options)
+    assert np.array_equal(furnace.render(**options).image, kept.image)

@@ -21,8 +21,7 @@ T load(const char* bytes) {
 // read(index, row) sets a row, and says whether it is sound. Leaves `rows` empty unless all are.
 template <class Row, class Read>
 bool fill(std::vector<Row>& rows, size_t count, const Read& read) {
-  reserve_large(rows, count);
-  rows.resize(count);
+  grow_large(rows, count);
   std::atomic<bool> sound = true;
   tbb::parallel_for(tbb::blocked_range<size_t>(0, count, 1 << 14),
                     [&](const tbb::blocked_range<size_t>& range) {
