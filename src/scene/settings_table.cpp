@@ -419,11 +419,12 @@ std::vector<Setting> declare_all() {
 }
 
 const Setting& find_setting(std::string_view key, const Location& where) {
+  const std::span<const Setting> table = settings_table();
+  if (const auto found = std::ranges::find(table, key, &Setting::key); found != table.end()) return *found;
   const auto last_word = [](std::string_view dotted) { return dotted.substr(dotted.rfind('.') + 1); };
   std::vector<std::string> keys;
   std::string misplaced;
-  for (const Setting& setting : settings_table()) {
-    if (setting.key == key) return setting;
+  for (const Setting& setting : table) {
     if (last_word(setting.key) == last_word(key)) misplaced = setting.key;
     keys.push_back(setting.key);
   }

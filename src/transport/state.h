@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "base/memory.h"
 #include "kernel/allocation.h"
 
 namespace lambent::transport {
@@ -29,12 +30,12 @@ struct RenderState {
   // for_each(count, make) calls make(i) for each layer, and may do so in parallel: fresh memory can cost a
   // millisecond a megabyte.
   template <class ForEach>
-  RenderState(const kernel::FlatScene& scene, const ForEach& for_each)
-      : pixels(size_t{scene.window.width} * scene.window.height),
-        stopped(pixels.size()),
-        layers(scene.layer_channels.size()) {
-    for_each(layers.size(), [&](size_t i) { layers[i].resize(pixels.size() * scene.layer_channels[i]); });
-    if (scene.allocates_samples) allotments.resize(pixels.size());
+  RenderState(const kernel::FlatScene& scene, const ForEach& for_each) : layers(scene.layer_channels.size()) {
+    const size_t count = size_t{scene.window.width} * scene.window.height;
+    grow_large(pixels, count);
+    grow_large(stopped, count);
+    if (scene.allocates_samples) grow_large(allotments, count);
+    for_each(layers.size(), [&](size_t i) { grow_large(layers[i], count * scene.layer_channels[i]); });
   }
 
   std::vector<kernel::PixelSum> pixels;
@@ -44,6 +45,7 @@ struct RenderState {
   std::vector<kernel::Allotment> allotments;  // Empty if all pixels get the same.
   uint32_t samples =
       0;  // Per pixel, but for allotments and stopping. An interrupted render leaves some ahead.
+  uint32_t final_samples = ~0u;  // Nothing will go on from so many, so nothing is learned for later.
   bool all_stopped = false;
   uint64_t rays = 0;
 };

@@ -58,10 +58,8 @@ uint32_t tile_side(const kernel::Window& window, uint32_t sample_count) {
 class CpuLauncher final : public transport::Launcher {
  public:
   CpuLauncher(const kernel::FlatScene& scene, Module module, const CpuLauncher* earlier)
-      : scene_(scene.view([](const auto& table) {
-          prefer_huge_pages(table);
-          return table.data();
-        })),
+      : tables_(scene),
+        scene_(scene.view([](const auto& table) { return table.data(); })),
         sweeps_(scene.sweeps),
         hierarchy_(build_hierarchy(scene, module.stages->lanes,
                                    earlier != nullptr && earlier->scene_.vertices == scene_.vertices
@@ -70,7 +68,7 @@ class CpuLauncher final : public transport::Launcher {
         module_(std::move(module)) {}
 
   bool advance(transport::RenderState& state, uint32_t end, const transport::Heartbeat& heartbeat) override {
-    shapes_ = view_after(state.samples, scene_, hierarchy_);
+    prepare_for(state.samples);
     const kernel::Window& window = scene_.window;
     if (transport::learns(scene_, state)) state.guide.make_room(scene_.guide);
     const uint32_t side = tile_side(window, end - state.samples);
@@ -113,11 +111,23 @@ class CpuLauncher final : public transport::Launcher {
     caustics_ = round != nullptr ? std::optional(round->view()) : std::nullopt;
   }
 
-  void expect(uint32_t samples) override { view_after(samples - 1, scene_, hierarchy_); }
+  void expect(uint32_t samples) override { prepare_for(samples - 1); }
 
   std::string name() const override { return module_.isa; }
 
-  void expect_tiles(uint32_t samples) { shapes_ = view_after(samples, scene_, hierarchy_); }
+  // For work that comes after so many samples a pixel.
+  void prepare_for(uint32_t samples) {
+    // Huge pages save a tenth of a microsecond a sample, and a byte may take 2 ns to move to one.
+    constexpr uint64_t kBytesPerSample = 64;
+    shapes_ = view_after(samples, scene_, hierarchy_);
+    const uint64_t worth = kBytesPerSample * samples * scene_.window.width * scene_.window.height;
+    tables_.view([&](const auto& table) {
+      const size_t bytes = table.size() * sizeof table[0];
+      if (bytes > largest_moved_ && bytes <= worth) prefer_huge_pages(table);
+      return table.data();
+    });
+    largest_moved_ = std::max(largest_moved_, worth);
+  }
 
   void trace_tile(const kernel::SceneView& scene, const Tile& tile, const kernel::SampleSums& film) {
     [[maybe_unused]] const FlushDenormals flush;
@@ -148,8 +158,9 @@ class CpuLauncher final : public transport::Launcher {
     const StageTable& stages = *module_.stages;
     work.jobs.clear();
     const uint32_t run = transport::run_length(scene_, state, end, caustics_.has_value());
-    // Whitted's packets keep their pixels from the camera on, so they are squares.
-    const uint32_t band = scene_.is_whitted ? 4 : 1;
+    // The pixels of a packet make about a square.
+    const uint32_t each = end - state.samples;
+    const uint32_t band = scene_.is_whitted || each < 4 ? 4 : each < 16 ? 2 : 1;
     for (uint32_t top = area.y; top < area.y + area.height; top += band) {
       for (uint32_t x = area.x; x < area.x + area.width; ++x) {
         for (uint32_t y = top; y < std::min(top + band, area.y + area.height); ++y) {
@@ -233,6 +244,8 @@ class CpuLauncher final : public transport::Launcher {
     state.all_stopped = std::ranges::find(state.stopped, 0) == state.stopped.end();
   }
 
+  const kernel::FlatScene& tables_;
+  uint64_t largest_moved_ = 0;  // Tables of up to so many bytes lie in huge pages.
   kernel::SceneView scene_;
   std::span<const kernel::Constants> sweeps_;
   mutable rays::Hierarchy hierarchy_;  // It builds its broad tree when asked.
@@ -261,7 +274,7 @@ std::unique_ptr<transport::Launcher> make_launcher(const kernel::FlatScene& scen
 }
 
 void expect_tiles(transport::Launcher& launcher, uint32_t samples) {
-  dynamic_cast<CpuLauncher&>(launcher).expect_tiles(samples);
+  dynamic_cast<CpuLauncher&>(launcher).prepare_for(samples);
 }
 
 void trace_tile(transport::Launcher& launcher, const kernel::SceneView& scene, const Tile& tile,
