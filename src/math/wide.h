@@ -84,6 +84,7 @@ LM_INLINE WideMask operator!(WideMask a) { return !a.batch; }
 LM_INLINE WideFloat operator-(WideFloat a) { return -a.batch; }
 LM_INLINE WideUint operator<<(WideUint a, int bits) { return a.batch << bits; }
 LM_INLINE WideUint operator>>(WideUint a, int bits) { return a.batch >> bits; }
+LM_INLINE WideUint operator>>(WideUint a, WideUint bits) { return a.batch >> bits.batch; }
 
 LM_KERNEL WideFloat acos(WideFloat x) { return xsimd::acos(x.batch); }
 LM_KERNEL WideFloat atan2(WideFloat y, WideFloat x) { return xsimd::atan2(y.batch, x.batch); }
@@ -106,11 +107,44 @@ LM_INLINE WideFloat max(WideFloat a, WideFloat b) {
 }
 LM_INLINE WideUint min(WideUint a, WideUint b) { return xsimd::min(a.batch, b.batch); }
 LM_INLINE WideUint max(WideUint a, WideUint b) { return xsimd::max(a.batch, b.batch); }
-LM_INLINE float least(WideFloat x) { return xsimd::reduce_min(x.batch); }
-// Writes the lanes of `mask` side by side, and anything to the rest of a vector's length.
-LM_INLINE void store_packed(float* to, WideFloat x, WideMask mask) {
-  xsimd::compress(x.batch, mask.batch).store_unaligned(to);
+
+#ifdef __AVX512F__
+// The least lane's value in every lane.
+LM_INLINE WideUint least(WideUint x) {
+  const auto fold = [&]<int... I>(std::integer_sequence<int, I...> /*lanes*/, auto distance) {
+    const auto words = std::bit_cast<__v16su>(x);
+    x = min(x, std::bit_cast<WideUint>(__builtin_shufflevector(words, words, (I ^ distance)...)));
+  };
+  constexpr auto kLanes = std::make_integer_sequence<int, 16>();
+  fold(kLanes, std::integral_constant<int, 8>());
+  fold(kLanes, std::integral_constant<int, 4>());
+  fold(kLanes, std::integral_constant<int, 2>());
+  fold(kLanes, std::integral_constant<int, 1>());
+  return x;
 }
+// Lane i gets the least lane of row(i).
+template <class Row>
+LM_INLINE WideUint least_of_each(Row&& row) {
+  const auto two = [&](int i) __attribute__((always_inline)) {
+    const __m512i a = row(i).batch, b = row(i + 1).batch;
+    return _mm512_min_epu32(_mm512_unpacklo_epi32(a, b), _mm512_unpackhi_epi32(a, b));
+  };
+  const auto four = [&](int i) __attribute__((always_inline)) {
+    const __m512i a = two(i), b = two(i + 2);
+    return _mm512_min_epu32(_mm512_unpacklo_epi64(a, b), _mm512_unpackhi_epi64(a, b));
+  };
+  const auto join = [](__m512i a, __m512i b) {
+    return _mm512_min_epu32(_mm512_shuffle_i32x4(a, b, 0x88), _mm512_shuffle_i32x4(a, b, 0xdd));
+  };
+  return xsimd::batch<uint32_t>(join(join(four(0), four(4)), join(four(8), four(12))));
+}
+// Writes the lanes of `mask` side by side, and anything to the rest of a vector's length. On Zen 5, xsimd's
+// form, which zeroes the rest, waits for the last value of its register.
+LM_INLINE void store_packed(uint32_t* to, WideUint x, WideMask mask) {
+  _mm512_storeu_si512(to, _mm512_mask_compress_epi32(x.batch, mask.batch.data, x.batch));
+}
+#endif
+
 LM_INLINE bool any(WideMask mask) { return xsimd::any(mask.batch); }
 LM_INLINE bool all(WideMask mask) { return xsimd::all(mask.batch); }
 LM_INLINE uint32_t lane_bits(WideMask mask) { return static_cast<uint32_t>(mask.batch.mask()); }
@@ -169,6 +203,7 @@ struct Lanes<WideFloat> {
     static_assert(sizeof(Record<WideFloat>) == kWidth * sizeof(Record<float>));
     std::array<uint32_t, kWidth> rows;
     index.batch.store_unaligned(rows.data());
+    asm("" : "+m"(rows));  // Else each is extracted from the vector, which takes the shuffle units.
     Record<WideFloat> record;
     Transpose<kWidth, sizeof(Record<float>) / 4>::load(table, rows.data(), &record);
     return record;
@@ -189,10 +224,12 @@ struct Lanes<WideFloat> {
   LM_INLINE static WideUint load(const uint32_t* words) {
     return xsimd::batch<uint32_t>::load_unaligned(words);
   }
+  LM_INLINE static WideMask mask_from_bits(uint32_t bits) {
+    return xsimd::batch_bool<float>::from_mask(bits & ((1u << kWidth) - 1));
+  }
   LM_INLINE static void add_where(float* sums, uint32_t bits, float value) {
-    const WideMask chosen = xsimd::batch_bool<float>::from_mask(bits & ((1u << kWidth) - 1));
     const WideFloat before = load_floats(sums);
-    select(chosen, before + value, before).batch.store_unaligned(sums);
+    select(mask_from_bits(bits), before + value, before).batch.store_unaligned(sums);
   }
   LM_INLINE static WideUint lane_numbers() {
     constexpr std::array<uint32_t, 16> kNumbers{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};

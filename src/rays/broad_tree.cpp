@@ -4,7 +4,6 @@
 #include <memory>
 
 #include "base/diagnostics.h"
-#include "base/memory.h"
 #include "rays/splitting.h"
 
 namespace lambent::rays {
@@ -16,7 +15,7 @@ struct Draft {
   uint32_t count = 0;
   bool is_leaf = false;
   std::array<Draft*, kBreadth> children{};
-  std::array<uint32_t, kBreadth> triangles{};
+  std::array<uint32_t, kBreadth> items{};
 };
 
 Draft* new_draft(RTCThreadLocalAllocator allocator) {
@@ -24,11 +23,6 @@ Draft* new_draft(RTCThreadLocalAllocator allocator) {
 }
 
 void set_callbacks(RTCBuildArguments& arguments) {
-  arguments.splitPrimitive = [](const RTCBuildPrimitive* piece, unsigned dimension, float position,
-                                RTCBounds* below, RTCBounds* above, void* triangles) {
-    split_piece(*piece, &static_cast<const SourceTriangle*>(triangles)[piece->primID].corners, dimension,
-                position, *below, *above);
-  };
   arguments.createNode = [](RTCThreadLocalAllocator allocator, unsigned, void*) -> void* {
     return new_draft(allocator);
   };
@@ -46,80 +40,109 @@ void set_callbacks(RTCBuildArguments& arguments) {
     leaf->is_leaf = true;
     for (const RTCBuildPrimitive& piece : std::span(pieces, count)) {
       leaf->bounds.grow(from_embree(piece));
-      leaf->triangles[leaf->count++] = piece.primID;
+      leaf->items[leaf->count++] = piece.primID;
     }
     return leaf;
   };
 }
 
-uint32_t add_leaf(Draft& draft, std::span<const SourceTriangle> triangles, BroadTree& tree) {
-  std::ranges::sort(std::span(draft.triangles).first(draft.count));
+uint32_t add_leaf(std::span<const uint32_t> items, std::span<const SourceTriangle> triangles,
+                  BroadTree& tree) {
   BroadLeaf& leaf = tree.leaves.emplace_back();
-  for (uint32_t i = 0; i < draft.count; ++i) {
-    const SourceTriangle& triangle = triangles[draft.triangles[i]];
-    leaf.tags[i] = draft.triangles[i] << kBroadIndexShift | packed_visibility(triangle.visibility);
+  for (uint32_t i = 0; i < items.size(); ++i) {
+    const SourceTriangle& triangle = triangles[items[i]];
+    leaf.tags[i] = triangle.tag;
     for (int k = 0; k < 9; ++k) leaf.corners[k / 3][k % 3][i] = triangle.corners[k % 3][k / 3];
   }
   return kBroadLeafBit | static_cast<uint32_t>(tree.leaves.size() - 1);
 }
 
-uint32_t add_node(Draft& draft, std::span<const SourceTriangle> triangles, BroadTree& tree) {
+uint32_t add_leaf(std::span<const uint32_t> items, std::span<const SourceBox> boxes, BroadTree& tree) {
+  std::array<SourceBox, kBreadth> own;
+  std::ranges::transform(items, own.begin(), [&](uint32_t item) { return boxes[item]; });
+  return items.size() == 1 ? own[0].child : add_broad_node(std::span(own).first(items.size()), tree);
+}
+
+template <class Source>
+uint32_t add_draft(Draft& draft, std::span<const Source> sources, BroadTree& tree) {
+  if (draft.is_leaf) {
+    const std::span items = std::span(draft.items).first(draft.count);
+    std::ranges::sort(items);
+    return add_leaf(items, sources, tree);
+  }
   // A shadow ray goes to the last child first, and a large leaf is the likeliest to stop it.
   std::ranges::stable_sort(std::span(draft.children).first(draft.count), {}, [](const Draft* child) {
     const Vec3f size = child->bounds.size();
     return std::pair(child->is_leaf, size.x * size.y + size.y * size.z + size.z * size.x);
   });
-  const size_t index = tree.nodes.size();
-  tree.nodes.emplace_back();
-  for (uint32_t i = 0; i < kBreadth; ++i) {
-    Draft* child = draft.children[i];
-    const Bounds box = child != nullptr ? child->bounds : Bounds{};
-    for (int plane = 0; plane < 6; ++plane)
-      tree.nodes[index].planes[plane][i] = (plane % 2 == 0 ? box.lower : box.upper)[plane / 2];
-    if (child == nullptr) continue;
-    const uint32_t added =
-        child->is_leaf ? add_leaf(*child, triangles, tree) : add_node(*child, triangles, tree);
-    tree.nodes[index].children[i] = added;
+  const uint32_t index = add_broad_node({}, tree);
+  for (uint32_t i = 0; i < draft.count; ++i) {
+    const uint32_t child = add_draft(*draft.children[i], sources, tree);
+    tree.nodes[index].set(i, draft.children[i]->bounds, child);
   }
-  return static_cast<uint32_t>(index);
+  return index;
 }
 
-}  // namespace
+Bounds bounds_of(const SourceBox& box) { return box.bounds; }
 
-BroadTree build_broad_tree(RTCDevice device, std::span<const SourceTriangle> triangles) {
-  BroadTree tree;
-  if (triangles.empty()) return tree;
-  std::vector<RTCBuildPrimitive> pieces(triangles.size() + triangles.size() / 2);
-  tree.triangles.reserve(triangles.size());
-  for (uint32_t i = 0; i < triangles.size(); ++i) {
-    Bounds box;
-    for (const Vec3f& corner : triangles[i].corners) box.grow(corner);
+Bounds bounds_of(const SourceTriangle& triangle) {
+  Bounds box;
+  for (const Vec3f& corner : triangle.corners) box.grow(corner);
+  return box;
+}
+
+template <class Source>
+uint32_t build(RTCDevice device, std::span<const Source> sources, BroadTree& tree) {
+  if (sources.empty()) return kEmptyBroadNode;
+  constexpr bool kSplits = std::is_same_v<Source, SourceTriangle>;
+  std::vector<RTCBuildPrimitive> pieces(sources.size() + (kSplits ? sources.size() / 2 : 0));
+  for (uint32_t i = 0; i < sources.size(); ++i) {
+    const Bounds box = bounds_of(sources[i]);
     pieces[i] = {box.lower.x, box.lower.y, box.lower.z, 0, box.upper.x, box.upper.y, box.upper.z, i};
-    tree.triangles.push_back({triangles[i].object, triangles[i].index});
   }
   const std::unique_ptr<RTCBVHTy, void (*)(RTCBVH)> memory(rtcNewBVH(device), rtcReleaseBVH);
   RTCBuildArguments arguments = rtcDefaultBuildArguments();
-  arguments.buildQuality = RTC_BUILD_QUALITY_HIGH;
   arguments.maxBranchingFactor = arguments.sahBlockSize = arguments.minLeafSize = arguments.maxLeafSize =
       kBreadth;
   arguments.maxDepth = 64;
   arguments.bvh = memory.get();
   arguments.primitives = pieces.data();
-  arguments.primitiveCount = triangles.size();
+  arguments.primitiveCount = sources.size();
   arguments.primitiveArrayCapacity = pieces.size();
-  arguments.userPtr = const_cast<SourceTriangle*>(triangles.data());
+  arguments.userPtr = const_cast<Source*>(sources.data());
   set_callbacks(arguments);
+  if constexpr (kSplits) {
+    arguments.buildQuality = RTC_BUILD_QUALITY_HIGH;
+    arguments.splitPrimitive = [](const RTCBuildPrimitive* piece, unsigned dimension, float position,
+                                  RTCBounds* below, RTCBounds* above, void* triangles) {
+      split_piece(*piece, &static_cast<const SourceTriangle*>(triangles)[piece->primID].corners, dimension,
+                  position, *below, *above);
+    };
+  }
   auto* root = static_cast<Draft*>(rtcBuildBVH(&arguments));
   if (root == nullptr)
     throw Error("cannot build the ray-tracing hierarchy: {}", rtcGetErrorString(rtcGetDeviceError(device)));
+  const uint32_t top = add_draft(*root, sources, tree);
+  return top < kBroadInstanceBit ? top : add_broad_node(std::array{SourceBox{root->bounds, top}}, tree);
+}
 
-  Draft holder;
-  add_node(holder, triangles, tree);  // kEmptyBroadNode.
-  holder.children[0] = root;
-  add_node(root->is_leaf ? holder : *root, triangles, tree);
-  prefer_huge_pages(tree.nodes);
-  prefer_huge_pages(tree.leaves);
-  return tree;
+}  // namespace
+
+uint32_t add_broad_node(std::span<const SourceBox> boxes, BroadTree& tree) {
+  BroadNode& node = tree.nodes.emplace_back();
+  for (uint32_t i = 0; i < kBreadth; ++i) {
+    const SourceBox box = i < boxes.size() ? boxes[i] : SourceBox{{}, kEmptyBroadNode};
+    node.set(i, box.bounds, box.child);
+  }
+  return static_cast<uint32_t>(tree.nodes.size() - 1);
+}
+
+uint32_t add_broad_tree(RTCDevice device, std::span<const SourceTriangle> triangles, BroadTree& tree) {
+  return build(device, triangles, tree);
+}
+
+uint32_t add_broad_tree(RTCDevice device, std::span<const SourceBox> boxes, BroadTree& tree) {
+  return build(device, boxes, tree);
 }
 
 }  // namespace lambent::rays

@@ -1,57 +1,112 @@
 #pragma once
 
 // A hierarchy with sixteen children to a node and sixteen triangles to a leaf, for rays that have nothing in
-// common; see rays/stream.h. Unlike Embree's watertight one, it has spatial splits.
+// common; see rays/broad_walk.h. Unlike Embree's watertight one, it has spatial splits.
 
 #include <embree4/rtcore.h>
 
 #include <span>
 #include <vector>
 
-#include "math/vector.h"
+#include "math/transform.h"
 
 namespace lambent::rays {
 
 inline constexpr uint32_t kBreadth = 16;
-inline constexpr uint32_t kBroadLeafBit = 0x80000000u;
-inline constexpr uint32_t kEmptyBroadNode = 0, kBroadRoot = 1;
-// A triangle's tag holds its index above its visibility, of which 12 bits are in use.
-inline constexpr int kBroadIndexShift = 12;
-inline constexpr size_t kMostBroadTriangles = size_t{1} << (32 - kBroadIndexShift);
-
-template <class U>
-LM_INLINE U packed_visibility(U bits) {
-  return (bits & 63u) | ((bits >> 2) & (63u << 6));
-}
+// A child is the index of a node, or this with that of a leaf, or that with an instance's.
+inline constexpr uint32_t kBroadLeafBit = 0x80000000u, kBroadInstanceBit = 0x40000000u;
+inline constexpr uint32_t kEmptyBroadNode = 0;
+// A triangle's tag holds its index above its class.
+inline constexpr int kBroadIndexShift = 5;
+inline constexpr uint32_t kMostBroadClasses = 1 << kBroadIndexShift;
 
 using BroadRow = std::array<float, kBreadth>;
 
 struct alignas(64) BroadNode {
   std::array<BroadRow, 6> planes;  // The lower and the upper along x, then y, then z.
   std::array<uint32_t, kBreadth> children;
+
+  Bounds box(uint32_t i) const {
+    return {{planes[0][i], planes[2][i], planes[4][i]}, {planes[1][i], planes[3][i], planes[5][i]}};
+  }
+  void set(uint32_t i, const Bounds& bounds, uint32_t child) {
+    for (int plane = 0; plane < 6; ++plane)
+      planes[plane][i] = (plane % 2 == 0 ? bounds.lower : bounds.upper)[plane / 2];
+    children[i] = child;
+  }
 };
 
+// Spare lanes are all zero.
 struct alignas(64) BroadLeaf {
   std::array<std::array<BroadRow, 3>, 3> corners;  // By axis, then by corner.
-  std::array<uint32_t, kBreadth> tags;             // Ascending; 0 in a spare lane.
+  std::array<uint32_t, kBreadth> tags;             // Ascending.
 };
 
 struct BroadTriangle {
-  uint32_t object, index;
+  uint32_t object, index;  // In an instance, `object` counts from its first.
+};
+
+// What the objects of a class have in common; see ObjectGeometry.
+struct BroadClass {
+  uint32_t visibility;
+  float culled_side;
+
+  bool operator==(const BroadClass&) const = default;
+};
+
+// Objects that follow each other and have one pose, such as the trunk and the leaves of a tree. It is a
+// record.
+template <class F>
+struct alignas(kRecordAlignment<F>) BroadInstance {
+  Affine<F> to_local;  // Its `origin` is in world space, and is subtracted first to keep precision.
+  Uint<F> root, first_object;
+  Vec2<F> unused;
 };
 
 struct SourceTriangle {
   std::array<Vec3f, 3> corners;
   uint32_t object, index, visibility;
+  uint32_t tag = 0;  // They ascend.
 };
 
+struct SourceBox {
+  Bounds bounds;
+  uint32_t child;
+};
+
+struct BroadView {
+  const BroadNode* nodes;  // Null if there is no tree.
+  const BroadLeaf* leaves;
+  const BroadTriangle* triangles;
+  const BroadInstance<float>* instances;  // Null if there are none.
+  const BroadClass* classes;
+  uint32_t class_count, root;
+};
+
+// The world's triangles, those of each instanced mesh, and the instances each have a tree in these tables.
 struct BroadTree {
   std::vector<BroadNode> nodes;
   std::vector<BroadLeaf> leaves;
   std::vector<BroadTriangle> triangles;
+  std::vector<BroadInstance<float>> instances;
+  std::vector<BroadClass> classes;
+  uint32_t root = kEmptyBroadNode;
+
+  BroadView view() const {
+    return {nodes.data(),
+            leaves.data(),
+            triangles.data(),
+            instances.empty() ? nullptr : instances.data(),
+            classes.data(),
+            static_cast<uint32_t>(classes.size()),
+            root};
+  }
 };
 
-// Empty if there are no triangles. Throws Error.
-BroadTree build_broad_tree(RTCDevice device, std::span<const SourceTriangle> triangles);
+// Each adds nodes and leaves, and returns the node at their root. A node holds up to kBreadth boxes.
+uint32_t add_broad_node(std::span<const SourceBox> boxes, BroadTree& tree);
+// These throw Error.
+uint32_t add_broad_tree(RTCDevice device, std::span<const SourceTriangle> triangles, BroadTree& tree);
+uint32_t add_broad_tree(RTCDevice device, std::span<const SourceBox> boxes, BroadTree& tree);
 
 }  // namespace lambent::rays

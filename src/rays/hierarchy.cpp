@@ -8,52 +8,21 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "rays/broad_scene.h"
 #include "rays/layer.h"
 
 namespace lambent::rays {
 namespace {
 
-// Each is tested against every ray of the broad tree.
-constexpr size_t kMostBroadQuadrics = 16;
 // A scene of this weight is built anew in about the time that a second layer would cost a small image.
 constexpr size_t kMostRebuiltWhole = 2048;
-
-template <class Row>
-Row row_at(const void* rows, size_t stride, size_t index) {
-  Row row;
-  std::memcpy(&row, static_cast<const char*>(rows) + stride * index, sizeof row);
-  return row;
-}
-
-Vec3f position_of(const MeshBuffers& mesh, size_t vertex) {
-  return row_at<Vec3f>(mesh.positions, mesh.position_stride, vertex);
-}
-
-// Without those that have no area.
-std::vector<SourceTriangle> triangles_of(const Shapes& shapes, size_t most) {
-  const auto& [meshes, objects, quadrics] = shapes;
-  std::vector<SourceTriangle> all;
-  all.reserve(most);
-  for (uint32_t id = 0; id < objects.size(); ++id) {
-    if (objects[id].mesh == kNone) continue;
-    const MeshBuffers& mesh = meshes[objects[id].mesh];
-    for (uint32_t i = 0; i < mesh.triangle_count; ++i) {
-      const auto [a, b, c] = row_at<std::array<uint32_t, 3>>(mesh.triangles, mesh.triangle_stride, i);
-      const std::array corners{position_of(mesh, a), position_of(mesh, b), position_of(mesh, c)};
-      const Vec3d area = cross(as<double>(corners[1]) - as<double>(corners[0]),
-                               as<double>(corners[2]) - as<double>(corners[0]));
-      if (is_finite(normalize(area))) all.push_back({corners, id, i, objects[id].visibility});
-    }
-  }
-  return all;
-}
 
 // A list's precision falls with the distance from its centre, which must therefore be near every mesh.
 std::optional<Vec3f> find_centre(std::span<const MeshBuffers> meshes) {
   if (meshes.empty()) return Vec3f{};
   std::vector<Bounds> boxes(meshes.size());
   for (size_t m = 0; m < meshes.size(); ++m) {
-    for (size_t i = 0; i < meshes[m].position_count; ++i) boxes[m].grow(position_of(meshes[m], i));
+    for (size_t i = 0; i < meshes[m].position_count; ++i) boxes[m].grow(meshes[m].position(i));
   }
   const auto size = [](const Bounds& box) { return length(box.size()); };
   const Vec3f centre = std::ranges::min(boxes, {}, size).centre();
@@ -81,22 +50,20 @@ Hierarchy::Hierarchy(Shapes shapes, size_t longest_list, bool wants_broad_tree, 
     : shapes_(std::move(shapes)),
       culls_(
           std::ranges::any_of(shapes_.objects, [](const auto& object) { return object.culled_side != 0; })),
+      has_instances_(
+          std::ranges::any_of(shapes_.objects, [](const auto& object) { return object.poses != nullptr; })),
       device_(earlier != nullptr ? earlier->device_ : nullptr) {
   for (const Quadric& quadric : shapes_.quadrics)
     quadric_visibilities_.push_back(shapes_.objects[quadric.object].visibility);
   size_t triangles = 0;
   for (const MeshBuffers& mesh : shapes_.meshes) triangles += mesh.triangle_count;
-  const bool instanced =
-      std::ranges::any_of(shapes_.objects, [](const auto& object) { return object.poses != nullptr; });
-  if (!instanced && triangles <= kTrianglesOfBox * longest_list &&
-      make_list(triangles_of(shapes_, triangles), longest_list))
+  if (!has_instances_ && triangles <= kTrianglesOfBox * longest_list &&
+      make_list(triangles_of(shapes_), longest_list))
     return;
   build(earlier);
-  if (wants_broad_tree && !instanced && !culls_ && shapes_.quadrics.size() <= kMostBroadQuadrics &&
-      triangles <= kMostBroadTriangles) {
-    broad_triangle_count_ = triangles;
-    if (earlier != nullptr && earlier->broad_ && have_same_meshes(*earlier)) broad_ = earlier->broad_;
-  }
+  if (!wants_broad_tree) return;
+  broad_triangle_count_ = broad_weight(shapes_);
+  if (earlier != nullptr && earlier->broad_ && have_same_meshes(*earlier)) broad_ = earlier->broad_;
 }
 
 // The broad tree holds no quadrics, so those may move.
@@ -104,7 +71,9 @@ bool Hierarchy::have_same_meshes(const Hierarchy& other) const {
   if (fingerprints_.size() != other.fingerprints_.size()) return false;
   for (size_t i = 0; i < fingerprints_.size(); ++i) {
     const bool has_mesh = shapes_.objects[i].mesh != kNone || other.shapes_.objects[i].mesh != kNone;
-    if (has_mesh && fingerprints_[i] != other.fingerprints_[i]) return false;
+    if (has_mesh && (fingerprints_[i] != other.fingerprints_[i] ||
+                     shapes_.objects[i].culled_side != other.shapes_.objects[i].culled_side))
+      return false;
   }
   return true;
 }
@@ -131,12 +100,8 @@ HierarchyView Hierarchy::view() const {
 HierarchyView Hierarchy::broad_view() {
   HierarchyView whole = view();
   if (broad_triangle_count_ == 0) return whole;
-  if (!broad_)
-    broad_ = std::make_shared<const BroadTree>(
-        build_broad_tree(device_.get(), triangles_of(shapes_, broad_triangle_count_)));
-  whole.broad_nodes = broad_->nodes.empty() ? nullptr : broad_->nodes.data();
-  whole.broad_leaves = broad_->leaves.data();
-  whole.broad_triangles = broad_->triangles.data();
+  if (!broad_) broad_ = std::make_shared<const BroadTree>(build_broad_tree(device_.get(), shapes_));
+  whole.broad = broad_->view();
   return whole;
 }
 

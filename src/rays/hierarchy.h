@@ -27,9 +27,7 @@ struct HierarchyView {
   ShortList list;
   const ObjectGeometry* objects;
   bool culls;
-  const BroadNode* broad_nodes;  // Null if there is no broad tree.
-  const BroadLeaf* broad_leaves;
-  const BroadTriangle* broad_triangles;
+  BroadView broad;
 };
 
 // Embree's bounding volume hierarchy over a set of objects. Hits name an object by its index.
@@ -45,8 +43,9 @@ class Hierarchy {
 
   HierarchyView view() const;
 
-  // How many triangles the broad tree has or would have; 0 if there can be none.
+  // How many triangles and instances the broad tree has or would have; 0 if there can be none.
   size_t broad_triangle_count() const { return broad_triangle_count_; }
+  bool has_instances() const { return has_instances_; }
   // With the broad tree, which the first call builds. Its hits round in their own way. Throws Error.
   HierarchyView broad_view();
 
@@ -73,7 +72,7 @@ class Hierarchy {
   Shapes shapes_;
   std::vector<uint64_t> fingerprints_;  // By object: of all that its place in a layer depends on.
   std::vector<uint32_t> quadric_visibilities_;
-  bool culls_;
+  bool culls_, has_instances_;
   std::shared_ptr<RTCDeviceTy> device_;
   std::vector<Part> parts_;
   Listing listing_;

@@ -16,6 +16,19 @@ struct MeshBuffers {
   size_t triangle_stride, triangle_count;
   uint32_t position_spans = 0;  // An instance's positions may come so many times again; see math/poses.h.
   uint64_t serial = 0;          // The same in a later hierarchy only if the rows are, and lie where they did.
+
+  Vec3f position(size_t index) const { return row<Vec3f>(positions, position_stride * index); }
+  std::array<uint32_t, 3> triangle(size_t index) const {
+    return row<std::array<uint32_t, 3>>(triangles, triangle_stride * index);
+  }
+
+ private:
+  template <class Row>
+  static Row row(const void* rows, size_t offset) {
+    Row read;
+    std::memcpy(&read, static_cast<const char*>(rows) + offset, sizeof read);
+    return read;
+  }
 };
 
 struct ObjectGeometry {

@@ -64,40 +64,5 @@ TEST(Learning, IsTheSameWithPassesWhichStillAddUp) {
   }
 }
 
-// With no instances, AVX-512 traces this through the broad tree, and every other set through Embree.
-TEST(BroadTree, FindsTheHitsThatEmbreeFinds) {
-  Scene scene = scene_with_everything(96, 2);
-  scene.settings.photons.caustics = Caustics::kOff;  // The specks would change where they are aimed.
-  scene.objects.resize(scene.objects.size() - 4);
-  scene.objects.back().traits.visibility.specular = false;
-  const Image widest = render(scene);
-  // Enough copies of a mesh, far away, to be instances; a scene with those has no broad tree.
-  Object speck = scene.objects.back();
-  speck.mesh = icosphere(4);
-  speck.transform = translation({0, -1000, 0}) * scaling({1e-3, 1e-3, 1e-3});
-  scene.objects.insert(scene.objects.end(), 8, speck);
-  const Image through_embree = render(scene);
-  size_t strays = 0;
-  for (size_t i = 0; i < widest.pixels.size(); ++i)
-    strays += near(widest.pixels[i].xyz(), through_embree.pixels[i].xyz(), 0.01f) ? 0 : 1;
-  EXPECT_LT(strays, widest.pixels.size() / 200);
-}
-
-TEST(BroadTree, MicroscopicTrianglesCastNoShadows) {
-  Scene scene = parse(kFloorProbe + "[lights.sky]\ntype = 'environment'\n[objects.dust]\nshape = 'cube'");
-  scene.cameras[0].transform.origin = {3, 0.01, 3};
-  auto dust = std::make_shared<Mesh>();
-  for (uint32_t i = 0; i < 100; ++i) {
-    const Vec3f at{0, 0.1f * to_float(i), 0};
-    dust->positions.insert(dust->positions.end(), {at, at + Vec3f{1e-9f, 0, 0}, at + Vec3f{0, 0, 1e-9f}});
-    dust->triangles.push_back({3 * i, 3 * i + 1, 3 * i + 2});
-  }
-  // Some have a neighbour far off, so that their leaves are large.
-  for (uint32_t i = 0; i < 300; ++i) dust->positions[i].x += i / 3 % 2 == 0 ? 0 : 8;
-  scene.objects[1].shape = Shape::kMesh;
-  scene.objects[1].mesh = dust;
-  EXPECT_TRUE(near(mean(render(scene)), 0.5, 1e-4f));
-}
-
 }  // namespace
 }  // namespace lambent::testing

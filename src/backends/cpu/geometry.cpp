@@ -32,7 +32,9 @@ rays::Hierarchy build_hierarchy(const kernel::FlatScene& scene, uint32_t lanes,
 rays::HierarchyView view_after(uint32_t samples, const kernel::Constants& scene, rays::Hierarchy& hierarchy) {
   // Staircase's broad tree pays for itself after 5.4 samples a triangle. A small scene's rays gain less.
   constexpr float kSamplesPerTriangle = 6, kFewestSamples = 1 << 17;
+  // A forest's rays gain eight times as much.
   const float worth =
+      (hierarchy.has_instances() ? 0.125f : 1.f) *
       (kFewestSamples + kSamplesPerTriangle * static_cast<float>(hierarchy.broad_triangle_count())) *
       scene.pixel_size.x * scene.pixel_size.y;
   return samples >= std::bit_floor(to_uint(max(worth, 1.f))) ? hierarchy.broad_view() : hierarchy.view();

@@ -25,6 +25,8 @@ class Queues {
     if (paths_.size() < rows_ + kWidth) {
       paths_.resize(rows_ + kWidth);
       hits_.resize(rows_ + kWidth);
+      unsorted_.resize(rows_ + kWidth);
+      sorted_.resize(rows_ + 2 * kWidth);
     }
     put(&paths_[rows_], path);
     put(&hits_[rows_], hit);
@@ -75,9 +77,9 @@ class Queues {
   std::vector<Record<float>> paths_;
   std::vector<Hit<float>> hits_;
   uint32_t rows_ = 0;
-  std::array<Waiting, kPaths> unsorted_{};
+  std::vector<Waiting> unsorted_;
   uint32_t waiting_ = 0;
-  std::array<uint32_t, kPaths + kWidth> sorted_{};
+  std::vector<uint32_t> sorted_;
   std::vector<uint32_t> queue_ends_;
 };
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "backends/cpu/module/queues.h"
+#include "backends/cpu/module/sheer_shadows.h"
 #include "backends/cpu/module/start_tile.h"
 #include "backends/cpu/module/tracer.h"
 #include "kernel/stages/escape.h"
@@ -101,23 +102,16 @@ class Wavefront {
 
   void trace_shadows() {
     const uint32_t blockers = kernel::blocker_visibility(*scene_);
-    stream_.unblocked(
+    const uint32_t seen = blockers | (scene_->has_sheer_objects ? kernel::sheer_visibility(*scene_) : 0);
+    stream_.any_hits(
         hierarchy_, batches(), blockers,
-        [&](const Batch& batch) { return rays::Query<F>{batch.shadow.ray, blockers, batch.shaded.lit}; },
-        [&](Batch& batch, const Mask<F>& open) { deliver(batch, open); });
-  }
-
-  void deliver(Batch& batch, Mask<F> open) {
-    kernel::ShadowRay<F>& shadow = batch.shadow;
-    count_rays(batch.shaded.lit);
-    if (scene_->has_sheer_objects) {
-      open = kernel::pass_sheer_objects(*scene_, shadow, open,
-                                        [&](const Ray<F>& ray, uint32_t visibility, const Mask<F>& lanes) {
-                                          count_rays(lanes);
-                                          return rays::closest_hit(hierarchy_, ray, visibility, lanes);
-                                        });
-    }
-    kernel::deliver(*scene_, film_, shadow, open);
+        [&](const Batch& batch) { return rays::Query<F>{batch.shadow.ray, seen, batch.shaded.lit}; },
+        [&](Batch& batch, const Mask<F>& clear, const Mask<F>& doubtful) {
+          count_rays(batch.shaded.lit);
+          kernel::deliver(*scene_, film_, batch.shadow, clear);
+          sheer_shadows_.add(batch.shadow, doubtful);
+        });
+    rays_ += sheer_shadows_.finish(*scene_, film_, hierarchy_, stream_);
   }
 
   void record_bounces(const Batch& batch, BounceLog& log) const {
@@ -133,6 +127,7 @@ class Wavefront {
   const kernel::SceneView* scene_ = nullptr;
   rays::HierarchyView hierarchy_{};
   rays::Stream<F> stream_;
+  SheerShadows<F> sheer_shadows_;
   kernel::SampleSums film_{};
   uint64_t rays_ = 0;
 

@@ -1,0 +1,187 @@
+#include "rays/broad_scene.h"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <bit>
+#include <unordered_map>
+
+#include "base/memory.h"
+
+namespace lambent::rays {
+namespace {
+
+// Each is tested against every ray.
+constexpr size_t kMostQuadrics = 16;
+// A triangle takes about 80 bytes, and twice as many more during the build.
+constexpr size_t kMostWeight = size_t{1} << 23;
+
+bool is_instance(const ObjectGeometry& object) { return object.mesh != kNone && object.poses != nullptr; }
+
+void add_triangles(const Shapes& shapes, uint32_t object, std::vector<SourceTriangle>& all) {
+  const MeshBuffers& mesh = shapes.meshes[shapes.objects[object].mesh];
+  for (uint32_t i = 0; i < mesh.triangle_count; ++i) {
+    const auto [a, b, c] = mesh.triangle(i);
+    const std::array corners{mesh.position(a), mesh.position(b), mesh.position(c)};
+    const Vec3d area = cross(as<double>(corners[1]) - as<double>(corners[0]),
+                             as<double>(corners[2]) - as<double>(corners[0]));
+    if (is_finite(normalize(area))) all.push_back({corners, object, i, shapes.objects[object].visibility});
+  }
+}
+
+// Adds the object's class if it is new.
+uint32_t class_of(const ObjectGeometry& object, std::vector<BroadClass>& classes) {
+  const BroadClass own{object.visibility, object.culled_side};
+  const auto index = static_cast<uint32_t>(std::ranges::find(classes, own) - classes.begin());
+  if (index == classes.size()) classes.push_back(own);
+  return index;
+}
+
+// By mesh, a bit for the class of each object that has it.
+std::vector<uint32_t> classes_by_mesh(const Shapes& shapes, std::vector<BroadClass>& classes) {
+  std::vector<uint32_t> bits(shapes.meshes.size());
+  for (const ObjectGeometry& object : shapes.objects) {
+    if (object.mesh != kNone && classes.size() <= kMostBroadClasses)
+      bits[object.mesh] |= 1u << class_of(object, classes) % kMostBroadClasses;
+  }
+  return bits;
+}
+
+// By mesh: whether each of its instances comes right after one of a certain other mesh and has its pose, and
+// that one never comes without it. Such meshes share a tree, which rays enter once.
+std::vector<bool> find_followers(const Shapes& shapes, std::span<const uint32_t> classes) {
+  std::vector<uint32_t> uses(shapes.meshes.size()), follows(uses.size()), leaders(uses.size(), kNone);
+  for (size_t id = 0; id < shapes.objects.size(); ++id) {
+    const ObjectGeometry& object = shapes.objects[id];
+    if (!is_instance(object)) continue;
+    ++uses[object.mesh];
+    if (id == 0 || !is_instance(shapes.objects[id - 1]) || !(*shapes.objects[id - 1].poses == *object.poses))
+      continue;
+    if (leaders[object.mesh] == kNone) leaders[object.mesh] = shapes.objects[id - 1].mesh;
+    follows[object.mesh] += leaders[object.mesh] == shapes.objects[id - 1].mesh ? 1 : 0;
+  }
+  std::vector<bool> followers(uses.size());
+  for (size_t mesh = 0; mesh < uses.size(); ++mesh) {
+    followers[mesh] = leaders[mesh] != kNone && follows[mesh] == uses[mesh] &&
+                      uses[leaders[mesh]] == uses[mesh] && std::has_single_bit(classes[mesh]) &&
+                      std::has_single_bit(classes[leaders[mesh]]);
+  }
+  return followers;
+}
+
+// Tighter than the box around the mesh's box, and wide enough for the rounding of a ray that enters.
+Bounds bounds_of(const BroadNode& root, const Transform& pose) {
+  Bounds box;
+  for (uint32_t i = 0; i < kBreadth; ++i) box.grow(transformed(root.box(i), pose));
+  if (box.empty()) return box;
+  const Vec3f reach = max(abs(box.lower), abs(box.upper)) + abs(as<float>(pose.origin));
+  const Vec3f rounding = all_three(max_component(reach) * 8 * kEpsilon);
+  return {box.lower - rounding, box.upper + rounding};
+}
+
+class Assembly {
+ public:
+  Assembly(RTCDevice device, const Shapes& shapes, BroadTree& tree)
+      : device_(device), shapes_(shapes), tree_(tree) {}
+
+  uint32_t add(std::vector<SourceTriangle> triangles, uint32_t first_object) {
+    for (SourceTriangle& triangle : triangles) {
+      triangle.tag = static_cast<uint32_t>(tree_.triangles.size()) << kBroadIndexShift |
+                     class_of(shapes_.objects[triangle.object], tree_.classes);
+      tree_.triangles.push_back({triangle.object - first_object, triangle.index});
+    }
+    return add_broad_tree(device_, triangles, tree_);
+  }
+
+  uint32_t add_instances() {
+    const std::vector<bool> followers = find_followers(shapes_, classes_by_mesh(shapes_, tree_.classes));
+    const auto follows = [&](size_t id) {
+      return id < shapes_.objects.size() && is_instance(shapes_.objects[id]) &&
+             followers[shapes_.objects[id].mesh];
+    };
+    std::unordered_map<uint64_t, uint32_t> roots;  // By the first mesh and its class.
+    std::vector<SourceBox> boxes;
+    for (uint32_t id = 0; id < shapes_.objects.size(); ++id) {
+      const ObjectGeometry& object = shapes_.objects[id];
+      if (!is_instance(object) || follows(id)) continue;
+      const auto [root, is_new] =
+          roots.try_emplace(uint64_t{object.mesh} << kBroadIndexShift | class_of(object, tree_.classes));
+      if (is_new) {
+        std::vector<SourceTriangle> triangles;
+        for (uint32_t part = id; part == id || follows(part); ++part) add_triangles(shapes_, part, triangles);
+        root->second = add(std::move(triangles), id);
+      }
+      if (root->second == kEmptyBroadNode) continue;
+      boxes.push_back({{}, kBroadInstanceBit | static_cast<uint32_t>(boxes.size())});
+      tree_.instances.push_back({{}, root->second, id, {}});
+    }
+    tbb::parallel_for(size_t{0}, boxes.size(), [&](size_t i) {
+      BroadInstance<float>& instance = tree_.instances[i];
+      const Affine<float>& pose = *shapes_.objects[instance.first_object].poses;
+      instance.to_local = as<float>(inverse(as<double>(pose)));
+      instance.to_local.origin = pose.origin;
+      boxes[i].bounds = bounds_of(tree_.nodes[instance.root], as<double>(pose));
+    });
+    return add_broad_tree(device_, boxes, tree_);
+  }
+
+  uint32_t join(uint32_t first, uint32_t second) {
+    if (first == kEmptyBroadNode || second == kEmptyBroadNode) return first | second;
+    const auto boxed = [&](uint32_t root) {
+      return SourceBox{bounds_of(tree_.nodes[root], kIdentity), root};
+    };
+    return add_broad_node(std::array{boxed(first), boxed(second)}, tree_);
+  }
+
+ private:
+  RTCDevice device_;
+  const Shapes& shapes_;
+  BroadTree& tree_;
+};
+
+}  // namespace
+
+std::vector<SourceTriangle> triangles_of(const Shapes& shapes) {
+  const auto is_plain = [](const ObjectGeometry& object) {
+    return object.mesh != kNone && object.poses == nullptr;
+  };
+  size_t count = 0;
+  for (const ObjectGeometry& object : shapes.objects)
+    count += is_plain(object) ? shapes.meshes[object.mesh].triangle_count : 0;
+  std::vector<SourceTriangle> all;
+  reserve_large(all, count);
+  for (uint32_t id = 0; id < shapes.objects.size(); ++id) {
+    if (is_plain(shapes.objects[id])) add_triangles(shapes, id, all);
+  }
+  return all;
+}
+
+size_t broad_weight(const Shapes& shapes) {
+  if (shapes.quadrics.size() > kMostQuadrics) return 0;
+  std::vector<BroadClass> classes;
+  const std::vector<uint32_t> mesh_classes = classes_by_mesh(shapes, classes);
+  if (classes.size() > kMostBroadClasses) return 0;
+  size_t weight = 0;
+  for (size_t i = 0; i < shapes.meshes.size(); ++i) {
+    if (shapes.meshes[i].position_spans > 0) return 0;
+    weight += shapes.meshes[i].triangle_count * std::popcount(mesh_classes[i]);
+  }
+  for (const ObjectGeometry& object : shapes.objects) {
+    if (object.poses != nullptr && (object.mesh == kNone || object.pose_spans > 0)) return 0;
+    weight += is_instance(object) ? 1 : 0;
+  }
+  return weight <= kMostWeight ? weight : 0;
+}
+
+BroadTree build_broad_tree(RTCDevice device, const Shapes& shapes) {
+  BroadTree tree;
+  add_broad_node({}, tree);  // kEmptyBroadNode.
+  Assembly assembly(device, shapes, tree);
+  const uint32_t world = assembly.add(triangles_of(shapes), 0);
+  tree.root = assembly.join(assembly.add_instances(), world);
+  prefer_huge_pages(tree.nodes);
+  prefer_huge_pages(tree.leaves);
+  return tree;
+}
+
+}  // namespace lambent::rays
