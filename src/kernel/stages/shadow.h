@@ -14,6 +14,10 @@ LM_INLINE uint32_t blocker_visibility(const SceneView& scene) {
   return kBlocksShadows << (scene.sweep.is_bare ? kWhenBareShift : 0);
 }
 
+LM_INLINE uint32_t sheer_visibility(const SceneView& scene) {
+  return kDimsShadows << (scene.sweep.is_bare ? kWhenBareShift : 0);
+}
+
 namespace shadow_detail {
 
 // Going straight through is an event of the light's path.
@@ -67,7 +71,7 @@ LM_KERNEL Mask<F> dim_shadow(const SceneView& scene, Hit<F> hit, const Mask<F>& 
 template <class F, class NextHit>
 LM_KERNEL Mask<F> pass_sheer_objects(const SceneView& scene, ShadowRay<F>& shadow, Mask<F> active,
                                      NextHit&& next_hit) {
-  const uint32_t visibility = kDimsShadows << (scene.sweep.is_bare ? kWhenBareShift : 0);
+  const uint32_t visibility = sheer_visibility(scene);
   Mask<F> arrived = false;
   for (uint32_t crossing = 0; crossing <= kMaxCrossings && any(active); ++crossing) {
     const Hit<F> hit = next_hit(shadow.ray, visibility, active);

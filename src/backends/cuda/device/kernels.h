@@ -201,18 +201,13 @@ LM_KERNEL void shade_plain_paths(const Work& work, const Thread& thread) {
   shade_queues(work, scene, thread, kernel::NoTracer{});
 }
 
-// That of sheer objects is moved by a sweep just as that of blockers is.
-LM_INLINE uint32_t sheer_visibility(const kernel::SceneView& scene) {
-  return kernel::blocker_visibility(scene) / kBlocksShadows * kDimsShadows;
-}
-
 // One walk finds both whether a ray is stopped and whether it has sheer objects to pass.
 LM_KERNEL void trace_shadows(const Work& work, const Thread& /*thread*/) {
   trace_queue<false>(
       work.scene, work.bvh, work.counters->shadow_cursor, work.counters->shadows,
       [&](uint32_t row, Traversal<false>& walk) {
         const uint32_t blockers = kernel::blocker_visibility(work.scene);
-        walk.begin(work.shadows[row].ray, blockers | sheer_visibility(work.scene), blockers);
+        walk.begin(work.shadows[row].ray, blockers | kernel::sheer_visibility(work.scene), blockers);
       },
       [&](uint32_t row, const Traversal<false>& walk) { work.obstacles[row] = walk.met(); });
 }
@@ -223,7 +218,7 @@ LM_KERNEL void deliver_shadows(const Work& work, const Thread& thread) {
   for_each_item(thread, counters.shadows, [&](uint32_t row, bool exists) {
     const uint32_t met = exists ? work.obstacles[row] : uint32_t{kNone};
     if (met == 0) kernel::deliver(work.scene, work.film, work.shadows[row], true);
-    append_if(met == sheer_visibility(work.scene), row, work.dimmed, counters.dimmed);
+    append_if(met == kernel::sheer_visibility(work.scene), row, work.dimmed, counters.dimmed);
   });
 }
 
