@@ -12,6 +12,7 @@ dependencies:
   - tbb-devel>=2022
   - libopenimageio>=3.1,<4
   - libopencolorio>=2.5,<3
+  - openexr>=3.3
   - openimagedenoise>=2.3,<3
   # The LGPL builds keep the GPL codecs x264 and x265 out of what OpenImageIO loads.
   - ffmpeg=*=lgpl*
@@ -26,6 +27,7 @@ dependencies:
   - nlohmann_json>=3.11
   - fast_float>=8
   - fmt>=12
+  - icu
   - zlib
   - xxhash>=0.8
   - cli11>=2.5

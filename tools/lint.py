@@ -28,7 +28,7 @@ def check(tool: str, *arguments: str | Path, about: str = "") -> bool:
     return passed
 
 
-def tidy_commands(files: list[Path]) -> dict[Path, dict[str, str]]:
+def clang_commands(files: list[Path]) -> dict[Path, dict[str, str]]:
     """The build's command for each of the files, made fit for Clang.
 
     A file that is compiled once per instruction set is checked once.
@@ -54,7 +54,7 @@ def tidy_commands(files: list[Path]) -> dict[Path, dict[str, str]]:
 
 
 def clang_tidy(files: list[Path]) -> bool:
-    commands = tidy_commands(files)
+    commands = clang_commands(files)
     unbuilt = [file for file in files if file not in commands]
     for file in unbuilt:
         print(f"FAILED  {file.relative_to(ROOT)} is in no CMake target")

@@ -34,6 +34,7 @@ requirements:
     - fast_float >=8
     - ffmpeg * lgpl*
     - fmt >=12
+    - icu
     - libheif * lgpl*
     - libopencolorio >=2.5,<3
     - libopenimageio >=3.1,<4
@@ -41,6 +42,7 @@ requirements:
     - meshoptimizer >=1.0
     - nanobind >=2.4
     - nlohmann_json >=3.11
+    - openexr >=3.3
     - openimagedenoise >=2.3,<3
     - openvdb >=12
     - pugixml >=1.14

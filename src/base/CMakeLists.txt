@@ -1,5 +1,7 @@
+find_library(ICU_LIBRARY icuuc REQUIRED)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-lambent_layer(base PUBLIC fmt::fmt PRIVATE TBB::tbb SOURCES ${sources})
+lambent_layer(base PUBLIC fmt::fmt PRIVATE ${ICU_LIBRARY} TBB::tbb SOURCES ${sources})
 
 # A shared library knows where it lies, whichever program or interpreter has loaded it.
 add_library(lambent_home SHARED module/library_folder.cpp)

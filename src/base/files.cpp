@@ -1,5 +1,7 @@
 #include "base/files.h"
 
+#include <unicode/bytestream.h>
+#include <unicode/normalizer2.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -17,14 +19,25 @@ namespace fs = std::filesystem;
 
 std::string last_system_error() { return std::generic_category().message(errno); }
 
+// The same for names that Windows or macOS takes for one: in any letter case, and with an accent as a part of
+// its letter or after it.
+std::string folded(const fs::path& name) {
+  std::string result;
+  icu::StringByteSink<std::string> sink(&result);
+  UErrorCode status = U_ZERO_ERROR;
+  if (const icu::Normalizer2* folder = icu::Normalizer2::getNFKCCasefoldInstance(status))
+    folder->normalizeUTF8(0, name.string(), sink, nullptr, status);
+  return status > U_ZERO_ERROR ? name.string() : result;
+}
+
 // The one entry of `folder` that is called `name` in any letter case, else `folder / name`.
 fs::path entry_in_any_case(const fs::path& folder, const fs::path& name) {
   std::error_code failure;
   if (fs::exists(folder / name, failure)) return folder / name;
-  const std::string wanted = lower_case(name.string());
+  const std::string wanted = folded(name);
   std::vector<fs::path> matches;
   for (const auto& entry : fs::directory_iterator(folder.empty() ? "." : folder, failure)) {
-    if (lower_case(entry.path().filename().string()) == wanted) matches.push_back(entry.path().filename());
+    if (folded(entry.path().filename()) == wanted) matches.push_back(entry.path().filename());
   }
   return folder / (matches.size() == 1 ? matches.front() : name);
 }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "cli/foreign.h"
+#include "cli/printable.h"
 #include "cli/saved_work.h"
 #include "cli/verbs.h"
 #include "compile/pass_list.h"
@@ -22,7 +23,7 @@ namespace fs = std::filesystem;
 
 template <class... Args>
 void row(std::string_view label, fmt::format_string<Args...> text, Args&&... args) {
-  fmt::print("  {:<15} {}\n", fmt::format("{}:", label), fmt::format(text, std::forward<Args>(args)...));
+  print_safely("  {:<15} {}\n", fmt::format("{}:", label), fmt::format(text, std::forward<Args>(args)...));
 }
 
 template <class T>
@@ -32,7 +33,7 @@ std::string text_of(const Vec3<T>& v) {
 
 void print_unsupported(const Warnings& warnings) {
   if (warnings.messages().empty()) return;
-  fmt::print("  not supported, or approximated:\n    {}\n", fmt::join(warnings.messages(), "\n    "));
+  print_safely("  not supported, or approximated:\n    {}\n", fmt::join(warnings.messages(), "\n    "));
 }
 
 void print_values(const Image& image) {
@@ -53,7 +54,7 @@ void print_values(const Image& image) {
 }
 
 void print_pass(const std::string& name, const std::string& what) {
-  fmt::print("    {:<24} {}\n", name, what);
+  print_safely("    {:<24} {}\n", name, what);
 }
 
 void print_sets(const std::vector<std::vector<std::string>>& sets) {
@@ -83,7 +84,7 @@ void print_passes(const PassList& passes) {
 void describe_image(const fs::path& file) {
   Warnings warnings;
   const ImageInfo image = read_image_info(file, warnings);
-  fmt::print("{}\n", file.string());
+  print_safely("{}\n", file.string());
   row("image", "{}x{}, {}, {}", image.width, image.height, image.format, image.pixel_type);
   if (image.data_window != std::array{0, 0, int(image.width), int(image.height)}) {
     row("data window", "{}", fmt::join(image.data_window, ","));
@@ -94,11 +95,11 @@ void describe_image(const fs::path& file) {
   if (image.format == "openexr") {
     print_layers(read_render(file, [](const std::string&) { return false; }).result);
   }
-  if (!image.attributes.empty()) fmt::print("  header:\n");
+  if (!image.attributes.empty()) print_safely("  header:\n");
   for (const auto& [name, value] : image.attributes) {
     constexpr size_t kLongest = 300;  // A manifest can take megabytes.
     if (name.starts_with("lambent:pass/") && !name.ends_with("/manifest")) continue;
-    fmt::print("    {}: {}{}\n", name, value.substr(0, kLongest), value.size() > kLongest ? "..." : "");
+    print_safely("    {}: {}{}\n", name, value.substr(0, kLongest), value.size() > kLongest ? "..." : "");
   }
   print_unsupported(warnings);
 }
@@ -142,7 +143,7 @@ void describe_scene(const Paths& files) {
   const Scene scene = open_converted({files, {}, {}, {}, {}, {}}, warnings, [&](const SceneOptions& native) {
     return load_scene(native.files, warnings);
   });
-  fmt::print("{}\n", files.front().string());
+  print_safely("{}\n", files.front().string());
   print_parts("cameras", scene.cameras);
   print_parts("lights", scene.lights);
   print_parts("objects", scene.objects);
@@ -174,7 +175,7 @@ void describe_scene(const Paths& files) {
 }  // namespace
 
 void list_devices() {
-  for (const std::string& device : describe_devices()) fmt::print("{}\n", device);
+  for (const std::string& device : describe_devices()) print_safely("{}\n", device);
 }
 
 int info(const Paths& files) {
@@ -182,7 +183,7 @@ int info(const Paths& files) {
   for (const fs::path& file : files) {
     if (const std::optional<Facts> facts =
             gathering::is_cache(file) ? gathering::describe_cache(file) : describe_saved_work(file)) {
-      fmt::print("{}\n", file.string());
+      print_safely("{}\n", file.string());
       for (const auto& [label, text] : *facts) row(label, "{}", text);
     } else if (file == files.front() && !is_image_file(file)) {
       describe_scene(files);

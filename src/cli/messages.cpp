@@ -3,19 +3,23 @@
 #include <cmath>
 #include <iostream>
 
+#include "cli/printable.h"
+
 namespace lambent::cli {
 
-void say_line(std::string_view line) noexcept { std::cerr << line << '\n'; }
+void say_line(std::string_view line) noexcept { std::cerr << printable(line) << '\n'; }
 
 void report(const std::exception& failure) noexcept {
   const bool no_memory = dynamic_cast<const std::bad_alloc*>(&failure) != nullptr;
   std::cerr << "error: "
-            << (no_memory ? "out of memory; try a lower resolution or a smaller scene" : failure.what())
+            << (no_memory ? "out of memory; try a lower resolution or a smaller scene"
+                          : printable(failure.what()))
             << '\n';
 }
 
 void ShownWarnings::show() noexcept {
-  for (; shown_ < messages().size(); ++shown_) std::cerr << "warning: " << messages()[shown_] << '\n';
+  for (; shown_ < messages().size(); ++shown_)
+    std::cerr << "warning: " << printable(messages()[shown_]) << '\n';
 }
 
 std::string duration_text(double seconds) {

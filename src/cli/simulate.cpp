@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "cli/frames.h"
 #include "cli/messages.h"
+#include "cli/printable.h"
 #include "cli/progress.h"
 #include "cli/scene_options.h"
 #include "render/outputs.h"
@@ -37,14 +38,14 @@ void write_frames(const std::filesystem::path& file, const std::vector<Simulated
 
 void print_masses(const std::vector<SimulatedFrame>& frames) {
   const SimulatedFrame &first = frames.front(), &last = frames.back();
-  fmt::print("{:<20}{:>14}{:>14}{:>14}\n", "soil, kg", fmt::format("frame {}", first.frame), "most",
-             fmt::format("frame {}", last.frame));
+  print_safely("{:<20}{:>14}{:>14}{:>14}\n", "soil, kg", fmt::format("frame {}", first.frame), "most",
+               fmt::format("frame {}", last.frame));
   for (size_t i = 0; i < first.mass.size(); ++i) {
     const auto held = [&](const SimulatedFrame& frame) { return frame.mass[i].second; };
-    fmt::print("{:<20}{:>14.3f}{:>14.3f}{:>14.3f}\n", first.mass[i].first, held(first),
-               held(*std::ranges::max_element(frames, {}, held)), held(last));
+    print_safely("{:<20}{:>14.3f}{:>14.3f}{:>14.3f}\n", first.mass[i].first, held(first),
+                 held(*std::ranges::max_element(frames, {}, held)), held(last));
   }
-  fmt::print("{:<20}{:>14.3f}{:>14}{:>14.3f}\n", "total", total_of(first), "", total_of(last));
+  print_safely("{:<20}{:>14.3f}{:>14}{:>14.3f}\n", "total", total_of(first), "", total_of(last));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "render/trace.h"
 
 #include "cli/messages.h"
+#include "cli/printable.h"
 #include "cli/scene_options.h"
 #include "cli/verbs.h"
 #include "scene/names.h"
@@ -25,9 +26,9 @@ std::string text_of(const TracedLight& light) {
 void print(const TracedRay& ray, size_t number) {
   constexpr std::array kKinds{"camera", "reflected", "refracted", "straight"};
   const std::string indent(4 * size_t{ray.level}, ' ');
-  const auto detail = [&](const std::string& text) { fmt::print("{}  {}\n", indent, text); };
-  fmt::print("{}ray {}, {}: from {} along {}\n", indent, number, kKinds.at(static_cast<size_t>(ray.kind)),
-             text_of(ray.origin), text_of(ray.direction));
+  const auto detail = [&](const std::string& text) { print_safely("{}  {}\n", indent, text); };
+  print_safely("{}ray {}, {}: from {} along {}\n", indent, number, kKinds.at(static_cast<size_t>(ray.kind)),
+               text_of(ray.origin), text_of(ray.direction));
   if (ray.parent) detail(fmt::format("Fresnel {}, weight {}", text_of(ray.fresnel), text_of(ray.weight)));
   if (!ray.parent && ray.time != 0) detail(fmt::format("time {:.5g}", ray.time));
   if (!ray.hit) {
@@ -63,7 +64,7 @@ int trace(const SceneOptions& options, const std::string& pixel, uint32_t sample
   const RayTree tree = trace_pixel(scene, *x, *y, sample, warnings);
   warnings.show();
   for (size_t i = 0; i < tree.rays.size(); ++i) print(tree.rays[i], i + 1);
-  fmt::print("pixel {},{}, sample {}: {}\n", *x, *y, sample, text_of(tree.value));
+  print_safely("pixel {},{}, sample {}: {}\n", *x, *y, sample, text_of(tree.value));
   return kDone;
 }
 

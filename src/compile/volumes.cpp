@@ -11,6 +11,9 @@ static_assert(VoxelGrid::kBrickSide == 1 << kernel::kBrickBits);
 
 constexpr double kMostCellsAcross = 64;
 constexpr int kLongestLeap = 12;
+// Free paths across a cell. Where a ray meets such a majorant but not its voxel, tracking crawls and gives
+// up.
+constexpr double kDeepestCell = 1e6;
 
 Vec3d size_of(const VoxelIndex& size) { return {double(size[0]), double(size[1]), double(size[2])}; }
 
@@ -73,8 +76,17 @@ uint32_t VolumeTable::add(const Medium& medium, const Transform& to_world, const
   volume.density = add_field(medium.density, to_world, where);
   volume.albedo = add_field(medium.albedo, to_world, where);
   volume.glow = add_field(medium.glow_field, to_world, where);
+  const size_t known_cells = flat_.majorants.size();
   if (!cells_.contains(&medium)) cells_.emplace(&medium, add_cells(medium, to_world));
   const Cells& cells = cells_.at(&medium);
+  const double cell_length = std::cbrt(std::abs(to_world.determinant() / cells.from_medium.determinant()));
+  const auto is_too_deep = [&](float majorant) { return majorant * cell_length > kDeepestCell; };
+  if (std::ranges::any_of(std::span(flat_.majorants).subspan(known_cells), is_too_deep)) {
+    throw Error(where,
+                "the medium is past the limit of {} free paths across a few voxels; lower its density, "
+                "absorption or scattering",
+                kDeepestCell);
+  }
   volume.to_cells = as<float>(cells.from_medium * inverse(to_world));
   volume.cells = cells.counts;
   volume.first_cell = cells.first;

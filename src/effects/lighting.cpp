@@ -180,7 +180,7 @@ void Lighting::light(std::span<Sprite> sprites, const Vec3f& eye, const Obstacle
       side += towards * average(given);
     }
     sprite.color *= radiance;
-    sprite.towards_light = side * ratio_or_zero(sprite.solid ? 1.f : 0.6f, average(radiance));
+    sprite.towards_light = side * ((sprite.solid ? 1.f : 0.6f) / max(average(radiance), kTiny));
   });
 }
 

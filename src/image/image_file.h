@@ -15,6 +15,7 @@
 
 #include "base/memory.h"
 #include "image/color.h"
+#include "image/exr_check.h"
 #include "image/read.h"
 
 namespace lambent {
@@ -207,7 +208,8 @@ class ImageFile : public std::enable_shared_from_this<ImageFile> {
   static std::string first_line(const std::string& text) { return text.substr(0, text.find('\n')); }
 
   // OpenImageIO has two EXR readers, and a setting of the process chooses. The older prints to the terminal
-  // when a file is damaged, so it gets only the luminance-chroma files, which the newer refuses.
+  // when a file is damaged, so it gets only the luminance-chroma files, which the newer refuses, and only
+  // once they are known to be sound.
   static std::unique_ptr<OIIO::ImageInput> open(const std::string& name, const OIIO::ImageSpec& hints,
                                                 OIIO::Filesystem::IOProxy* proxy) {
     static std::shared_mutex setting;
@@ -217,6 +219,7 @@ class ImageFile : public std::enable_shared_from_this<ImageFile> {
       if (!OIIO::Strutil::icontains(OIIO::geterror(false), "subsampled")) return nullptr;
     }
     OIIO::geterror();
+    if (proxy == nullptr) check_exr_chunks(name);
     const std::scoped_lock lock(setting);
     OIIO::attribute("openexr:core", 0);
     auto input = OIIO::ImageInput::open(name, &hints, proxy);

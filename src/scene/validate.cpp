@@ -154,13 +154,17 @@ void check_image_files(const Scene& scene, const std::vector<Light>& lights) {
     if (std::filesystem::is_regular_file(part.file, failure)) return;
     missing.push_back(part.location.prefix(fmt::format("cannot find the image '{}'", part.file.string())));
   };
-  for (const Material& material : scene.materials) {
-    for_each_input(material, [&](const char* /*key*/, const auto& input) {
-      if (!input.texture) return;
-      const Texture& texture = scene.textures[*input.texture];
-      if (texture.kind == TextureKind::kImage && !texture.embedded && find_tiles(texture.file).empty())
-        look_for(texture);
-    });
+  const auto look_for_texture = [&](std::optional<uint32_t> index) {
+    if (!index) return;
+    const Texture& texture = scene.textures[*index];
+    if (texture.kind == TextureKind::kImage && !texture.embedded && find_tiles(texture.file).empty())
+      look_for(texture);
+  };
+  for (const Material& material : scene.materials)
+    for_each_input(material,
+                   [&](const char* /*key*/, const auto& input) { look_for_texture(input.texture); });
+  for (const Object& object : scene.objects) {
+    if (!object.hidden) look_for_texture(object.refinement.displacement);
   }
   for (const Light& light : lights) {
     if (light.hidden) continue;

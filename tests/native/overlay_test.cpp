@@ -43,6 +43,16 @@ TEST_F(Overlay, ChangesOnlyWhatItNames) {
   EXPECT_FALSE(scene.materials[1].roughness_v);
 }
 
+TEST_F(Overlay, AChangeSeesTheNamesThatEarlierOnesLeft) {
+  const Scene scene = read(over_room(R"(
+    change.objects.LeftWall.name = "RightWall"
+    change.objects.RightWall.hidden = true
+    change.cameras.side.hidden = true
+    change.cameras.wide.fov = 30)"));
+  EXPECT_TRUE(scene.objects[0].hidden && scene.objects[1].hidden);
+  EXPECT_EQ(scene.cameras.at(0).fov, 30);
+}
+
 TEST_F(Overlay, AWildcardSharesWhatItMakesAndSkipsWhatAKeyDoesNotFit) {
   const Scene scene = read(over_room(R"(
     objects.all = { shape = "group", position = [0, 9, 0] }

@@ -59,9 +59,19 @@ void change_parts(const Value& change, const Indices& indices, Scene& scene, Par
 template <class Part>
 void change_section(const Value* section, Scene& scene, PartReader& reader) {
   if (section == nullptr) return;
+  const std::vector<Part>& parts = scene.*kSection<Part>.parts;
+  // One pass finds all the exact names; a search for each would take quadratic time.
+  std::unordered_map<std::string_view, Indices> called;
+  for (const Value& change : section->as_table()) called.try_emplace(change.key);
+  const size_t count = parts.size();
+  for (uint32_t i = 0; i < count; ++i) {
+    if (const auto found = called.find(parts[i].name); found != called.end()) found->second.push_back(i);
+  }
   for (const Value& change : section->as_table()) {
-    change_parts<Part>(change, parts_matching(scene.*kSection<Part>.parts, change.key, change.location()),
+    const Indices& known = called[change.key];
+    change_parts<Part>(change, known.empty() ? parts_matching(parts, change.key, change.location()) : known,
                        scene, reader);
+    if (parts.size() != count || change.find("name") != nullptr) called.clear();
   }
 }
 

@@ -14,11 +14,15 @@ namespace lambent::native {
 namespace {
 
 // For a file that a render writes: a scene may come from a stranger.
-void check_stays_within(const Value& value) {
+void check_stays_within(const Value& value, const std::filesystem::path& folder) {
   std::string text = value.as_text();
   std::ranges::replace(text, '\\', '/');
   const std::filesystem::path path(text);
-  if (!path.has_root_path() && std::ranges::find(path, "..") == path.end()) return;
+  const auto climbs = [](const std::filesystem::path& way) { return std::ranges::count(way, "..") > 0; };
+  // A link that came with the scene may lead anywhere.
+  std::error_code failure;
+  const auto real_way = relative(find_file(folder / ".", value.text).parent_path(), folder / ".", failure);
+  if (!path.has_root_path() && !climbs(path) && !climbs(real_way)) return;
   throw Error(value.location(),
               "a scene file may put its cache only in or below its own folder; for another place, use --set "
               "gi.cache=FILE");
@@ -44,7 +48,7 @@ std::filesystem::path read_path(const Value& value, const std::filesystem::path&
 std::string read_setting(const Value& value, std::string_view key, const std::filesystem::path& folder) {
   const auto setting = std::ranges::find(settings_table(), key, &Setting::key);
   const bool is_path = setting != settings_table().end() && setting->is_path;
-  if (key == "gi.cache") check_stays_within(value);
+  if (key == "gi.cache") check_stays_within(value, folder);
   return is_path ? read_path(value, folder).string() : value.excerpt();
 }
 

@@ -209,7 +209,8 @@ class Writer {
   }
 
   void write_settings() {
-    std::string section;
+    // TOML opens a table once, and the settings of a section need not be neighbours.
+    std::vector<std::pair<std::string, std::string>> sections;
     for (const Setting& setting : settings_table()) {
       const std::string value = relocated(setting, setting.print(scene_.settings));
       // Beside another limit, a missing sample count would not mean the default.
@@ -217,12 +218,15 @@ class Writer {
                           (scene_.settings.render.time > 0 || scene_.settings.render.noise > 0);
       if (!needed && value == setting.print(Settings{})) continue;
       const size_t dot = setting.key.find('.');
-      if (section != setting.key.substr(0, dot)) {
-        section = setting.key.substr(0, dot);
-        const bool is_item = section == "effects" && !scene_.effects.empty();
-        text_ += is_item ? "\n[[effects]]\n" : fmt::format("\n[{}]\n", section);
-      }
-      line(setting.key.substr(dot + 1), setting.is_text ? toml_string(value) : value);
+      const std::string name = setting.key.substr(0, dot);
+      auto section = std::ranges::find_if(sections, [&](const auto& one) { return one.first == name; });
+      if (section == sections.end()) section = sections.emplace(section, name, "");
+      section->second +=
+          fmt::format("{} = {}\n", setting.key.substr(dot + 1), setting.is_text ? toml_string(value) : value);
+    }
+    for (const auto& [name, lines] : sections) {
+      const bool is_item = name == "effects" && !scene_.effects.empty();
+      text_ += (is_item ? "\n[[effects]]\n" : fmt::format("\n[{}]\n", name)) + lines;
     }
   }
 

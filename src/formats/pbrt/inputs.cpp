@@ -55,7 +55,12 @@ ColorInput Inputs::convert(const Pattern& pattern, bool is_height) {
     if (is_line || lead.texture.kind != TextureKind::kImage) return fold(lead, at_zero, at_one, is_height);
   }
   for (const Source* source : sources) {
-    if (!source->texture.file.empty()) context_.scene.sources.push_back(source->texture.file);
+    const std::filesystem::path& file = source->texture.file;
+    if (file.empty()) continue;
+    // It is reported later, with all the others.
+    if (std::error_code failure; !exists(file, failure))
+      return fold(*source, {0, 0, 0}, {1, 1, 1}, is_height);
+    context_.scene.sources.push_back(file);
   }
   Texture baked = PatternSampler(pattern).baked(is_height);
   baked.name = lead.texture.name;

@@ -108,11 +108,15 @@ void read_shaped(const Statement& statement, Light& light, Context& context) {
 
 void read_environment(const Statement& statement, Light& light, Context& context) {
   double illuminance = kPi;
+  const bool is_square = !statement.text("filename", "").empty();
+  std::error_code failure;
   if (!statement.text("mapname", "").empty()) {
     light.file = context.file_of(statement, "mapname");
     light.mapping = ibl::Mapping::kLatLong;
     light.color_space = srgb_unless_float(light.file);
-  } else if (!statement.text("filename", "").empty()) {
+  } else if (is_square && !exists(context.file_of(statement, "filename"), failure)) {
+    light.file = context.file_of(statement, "filename");  // It is reported later, with all the others.
+  } else if (is_square) {
     Image map = read_for(statement, "filename", context, [&](const std::filesystem::path& file) {
       const ImageInfo info = read_image_info(file, context.warnings);
       if (info.width != info.height) {

@@ -55,26 +55,29 @@ void adapt(aiMaterial& material, Conversion& result) {
 class Complaints final : public Assimp::LogStream {
  public:
   explicit Complaints(Conversion& result) : result_(result) {
-    Assimp::DefaultLogger::create(nullptr, Assimp::Logger::NORMAL, 0)
-        ->attachStream(this, Assimp::Logger::Err);
+    Assimp::DefaultLogger::create(nullptr, Assimp::Logger::NORMAL, 0)->attachStream(this, kSeverities);
   }
   ~Complaints() override {
-    Assimp::DefaultLogger::get()->detachStream(this, Assimp::Logger::Err);
+    Assimp::DefaultLogger::get()->detachStream(this, kSeverities);
     Assimp::DefaultLogger::kill();
   }
   Complaints(const Complaints&) = delete;
   Complaints& operator=(const Complaints&) = delete;
 
-  // A line is "Error, T0: text".
+  // A line is "Error, T0: text", or starts with "Warn". Warnings are chatter, but for the one by which it
+  // passes over the missing end of an ASCII STL file.
   void write(const char* message) override {
     constexpr size_t kMost = 8;
     std::string text = message;
+    if (text.find("unexpected EOF") != std::string::npos) result_.failure = "it is cut short";
+    if (text.starts_with("Warn")) return;
     text = text.substr(text.find(": ") + 2);
     std::erase(text, '\n');
     if (seen_.size() < kMost && seen_.insert(text).second) result_.warnings.push_back(text);
   }
 
  private:
+  static constexpr unsigned kSeverities = Assimp::Logger::Err | Assimp::Logger::Warn;
   static inline std::mutex one_at_a_time;
   std::scoped_lock<std::mutex> turn_{one_at_a_time};
   Conversion& result_;
@@ -90,6 +93,7 @@ void convert(const char* file, Conversion& result) {
     result.failure = importer.GetErrorString();
     return;
   }
+  if (!result.failure.empty()) return;
   const std::unique_ptr<aiScene> scene(importer.GetOrphanedScene());
   if (scene->mNumMeshes == 0) {
     result.failure = "it has no mesh";

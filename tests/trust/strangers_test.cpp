@@ -1,0 +1,194 @@
+// Scenes that are wrong, or that mean harm, through the real program.
+
+#include <set>
+
+#include "base/files.h"
+#include "cli/program.h"
+
+namespace lambent::testing {
+namespace {
+
+namespace fs = std::filesystem;
+using ::testing::AllOf;
+using ::testing::ElementsAre;
+
+class Stranger : public Program {
+ protected:
+  std::string refusal_of(const std::string& name, const std::string& text) const {
+    folder.write(name, text);
+    return expect(1, {"render", name, "--resolution", "4x4", "--spp", "1", "-o", "out.exr"});
+  }
+
+  void expect_refusal(const std::string& name, const std::string& text, const char* cause) const {
+    EXPECT_THAT(refusal_of(name, text), AllOf(HasSubstr(name), HasSubstr(cause)));
+  }
+
+  // The files that a render leaves, which is started in out/ with no -o.
+  std::vector<std::string> written_by(const std::string& name, const std::string& text) const {
+    folder.write(name, text);
+    fs::remove_all(folder / "out");
+    fs::create_directory(folder / "out");
+    const std::vector<std::string> before = files();
+    const Outcome outcome = Process(folder / "out", {"render", "../" + name, "--spp", "1"}).finish();
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_EQ(files(), before);
+    std::set<std::string> names;
+    for (const auto& entry : fs::directory_iterator(folder / "out")) names.insert(entry.path().filename());
+    return {names.begin(), names.end()};
+  }
+};
+
+std::string times(size_t count, const std::string& text) {
+  std::string all;
+  for (size_t i = 0; i < count; ++i) all += text;
+  return all;
+}
+
+TEST_F(Stranger, AllMissingImagesAreListedAtOnce) {
+  const auto all = AllOf(HasSubstr("one.png"), HasSubstr("two.png"), HasSubstr("three.exr"));
+  EXPECT_THAT(refusal_of("a.toml", R"(lights.sky = { type = "environment", file = "three.exr" }
+    objects.a = { shape = "cube", displacement = { file = "one.png" } }
+    objects.b = { shape = "cube", material = { type = "diffuse", color = { file = "two.png" } } })"),
+              all);
+  // The inverted texture and the map are read while the scene is.
+  EXPECT_THAT(refusal_of("a.pbrt", R"(WorldBegin
+    LightSource "infinite" "string filename" "three.exr"
+    Texture "a" "spectrum" "imagemap" "string filename" "one.png" "bool invert" true
+    Texture "b" "float" "imagemap" "string filename" "two.png"
+    Material "diffuse" "texture reflectance" "a" "texture displacement" "b"
+    Shape "sphere")"),
+              all);
+  folder.write("a.mtl", "newmtl a\nmap_Kd one.png\nbump two.png\nmap_d three.exr\n");
+  EXPECT_THAT(refusal_of("a.obj", "mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"), all);
+}
+
+TEST_F(Stranger, CyclesAreRefused) {
+  expect_refusal("a.toml", "include = 'a.toml'", "itself");
+  expect_refusal("b.toml", "objects.a.instance = 'b'\nobjects.b.instance = 'a'", "itself");
+  expect_refusal("a.pbrt", R"(Include "a.pbrt")", "itself");
+  expect_refusal("a.xml", R"(<scene version="3.0.0"><include filename="a.xml"/></scene>)", "itself");
+  expect_refusal("a.gltf", R"({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}],
+                               "nodes": [{"children": [1]}, {"children": [0]}]})",
+                 "cycle");
+  fs::copy(source_folder() / "tests/samples", folder.path(), fs::copy_options::recursive);
+  std::string course = read_file(folder / "course.xml");
+  const std::string base = R"(baseMeshId="2")";
+  expect_refusal("b.xml", course.replace(course.find(base), base.size(), R"(baseMeshId="3")"),
+                 "its own base");
+}
+
+TEST_F(Stranger, DeepNestingOverflowsNoStack) {
+  constexpr size_t kDepth = 200'000;
+  const std::string list = times(kDepth, "[") + times(kDepth, "]");
+  expect_refusal("a.toml", "passes = " + list, "depth");
+  expect_refusal("a.gltf", R"({"asset": {"version": "2.0"}, "nodes": )" + list + "}", "must be an object");
+  expect_refusal("a.json", times(kDepth, R"({"Scene": )") + "1" + times(kDepth, "}"), "limit");
+  expect_refusal("a.xml", times(kDepth, "<Scene>") + times(kDepth, "</Scene>"), "limit");
+  expect_refusal("b.xml",
+                 R"(<scene version="3.0.0">)" + times(kDepth, R"(<bsdf type="twosided">)") +
+                     times(kDepth, "</bsdf>") + "</scene>",
+                 "limit");
+  expect_refusal("b.toml", "passes.a = 'C" + times(5000, "(") + "D" + times(5000, ")") + "L'", "64");
+  folder.write("lights.json", R"({"lights": )" + list + "}");
+  EXPECT_THAT(expect(1, {"render", "sky.toml", "--env", "lights.json"}), HasSubstr("lights.json"));
+}
+
+TEST_F(Stranger, WhatIsPastALimitIsRefused) {
+  expect_refusal("a.toml", "film.resolution = [65536, 65536]", "268435456");
+  expect_refusal("b.toml", "objects.a = { shape = 'cube', subdivisions = 11 }", "10");
+  EXPECT_THAT(refusal_of("c.toml", "passes.a = 'L.{30}D.*E'"), HasSubstr("too large an automaton"));
+  folder.write("vast.ppm", "P6 60000 60000 255\n");
+  EXPECT_THAT(expect(1, {"render", "sky.toml", "--env", "vast.ppm"}), HasSubstr("vast.ppm"));
+  expect_refusal("a.ply",
+                 "ply\nformat binary_little_endian 1.0\nelement vertex 2000000000\nproperty float x\n"
+                 "property float y\nproperty float z\nelement face 1\n"
+                 "property list uchar int vertex_indices\nend_header\n",
+                 "2000000000");
+  expect_refusal("a.pbrt", R"(WorldBegin
+    MakeNamedMedium "fog" "string type" "uniformgrid" "integer nx" 2 "float density" [ 1e11 0.5 ]
+    MediumInterface "fog" ""
+    Shape "sphere")",
+                 "free paths");
+}
+
+TEST_F(Stranger, AnStlFileThatEndsEarlyIsRefused) {
+  const std::string facet =
+      "facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\n";
+  expect_refusal("a.stl", "solid a\n" + facet, "cut short");
+  folder.write("a.stl", "solid a\n" + facet + "endsolid a\n");
+  EXPECT_THAT(expect(0, {"render", "sky.toml", "a.stl"}), Not(HasSubstr("warning")));
+}
+
+TEST_F(Stranger, ALightTooFaintToDivideByLeavesSpritesFinite) {
+  folder.write("faint.toml", R"(change.lights.sky.hidden = true
+    lights.sun = { type = "directional", direction = [1, -2, -1], intensity = 1e-39 }
+    effects = [{ type = "smoke", burst = 20, size = 1, opacity = 1 }]
+    animation.frame = 6)");
+  expect(0, {"render", "sky.toml", "faint.toml", "-o", "out.exr"});
+  EXPECT_THAT(run({"info", "out.exr"}).out, AllOf(HasSubstr("mean"), Not(HasSubstr("NaN"))));
+}
+
+TEST_F(Stranger, ImagesStayInTheOutputFolder) {
+  const std::string absolute = folder / "b.png";
+  EXPECT_THAT(written_by("a.toml", fmt::format(R"(include = "sky.toml"
+    change.camera.outputs = ["../a.png", "{}", '..\c.png'])",
+                                               absolute)),
+              ElementsAre("a.png", "b.png", "c.png"));
+  EXPECT_THAT(written_by("b.toml", R"(include = "sky.toml"
+    change.camera.outputs = ["a.png"]
+    film.separate_passes = true
+    passes."/../../x" = "depth")"),
+              ElementsAre(::testing::MatchesRegex("a\\.[a-z_]+\\.png"), "a.png"));
+  EXPECT_THAT(written_by("a.pbrt", R"(
+    Film "rgb" "integer xresolution" 4 "integer yresolution" 4 "string filename" "../a.exr"
+    WorldBegin
+    Shape "sphere")"),
+              ElementsAre("a.exr"));
+}
+
+TEST_F(Stranger, AnImageNameReplacesNoInputEvenByALink) {
+  const std::string image = "P3 1 1 255 9 9 9\n";
+  folder.write("a.ppm", image);
+  fs::create_symlink("sky.toml", folder / "b.ppm");
+  fs::create_symlink(folder.write("private/notes", "mine"), folder / "c.ppm");
+  const std::string scene = read_file(folder / "sky.toml");
+  folder.write("a.toml", R"(include = "sky.toml"
+    change.lights.sky = { file = "a.ppm", mapping = "latlong" }
+    change.camera.outputs = ["a.ppm", "b.ppm", "c.ppm"])");
+  expect(0, {"render", "a.toml"});
+  EXPECT_EQ(read_file(folder / "a.ppm"), image);
+  EXPECT_EQ(read_file(folder / "b.ppm"), scene);
+  EXPECT_EQ(read_file(folder / "private/notes"), "mine");
+}
+
+TEST_F(Stranger, ACacheDoesNotLeaveItsFolderByALink) {
+  fs::create_directories(folder / "private");
+  fs::create_directories(folder / "scene/caches");
+  fs::create_directory_symlink("../private", folder / "scene/link");
+  const std::string start = "include = '../sky.toml'\nrender.integrator = 'gather'\n";
+  for (const char* key : {"gi.cache", "change.camera.settings.gi.cache"}) {
+    for (const char* name : {"link/a.gi", "LINK/a.gi", "caches/../../a.gi"}) {
+      folder.write("scene/a.toml", fmt::format("{}{} = '{}'", start, key, name));
+      run({"render", "scene/a.toml"});
+      EXPECT_TRUE(fs::is_empty(folder / "private") && !exists(folder / "a.gi")) << key << ' ' << name;
+    }
+  }
+  folder.write("scene/a.toml", start + "gi.cache = 'caches/a.gi'");
+  expect(0, {"render", "scene/a.toml"});
+  EXPECT_TRUE(exists(folder / "scene/caches/a.gi"));
+}
+
+TEST_F(Stranger, NamesReachTheTerminalAsText) {
+  folder.write("a.obj",
+               "o \x1b[2J\xc2\x9b\xe9t\xc3\xa9\nusemtl \x1b[2J\nv -9 -9 0\nv 9 -9 0\nv 0 9 0\nf 1 2 3\n");
+  folder.write("a.toml", "include = 'a.obj'\nchange.objects.none.hidden = true");
+  for (const Arguments& command :
+       {Arguments{"info", "a.obj"}, {"trace", "sky.toml", "a.obj", "--pixel", "8,4"}, {"render", "a.toml"}}) {
+    const Outcome outcome = run(command);
+    EXPECT_THAT(outcome.out + outcome.err,
+                AllOf(HasSubstr("\\x1b[2J\\xc2\\x9b\\xe9t\xc3\xa9"), Not(HasSubstr("\x1b"))));
+  }
+}
+
+}  // namespace
+}  // namespace lambent::testing
