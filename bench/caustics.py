@@ -1,19 +1,18 @@
 """Caustics beside LuxCore's modes and our own path tracing. docs/caustics.md explains the measure."""
 
 import hashlib
-import json
-import subprocess
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from luxcore_scene import depth_limits
 from metrics import Pixels, block_means, relative_mse
 from numpy.typing import NDArray
+from peers import LuxCore, Session
 from renderers import Lambent
-from scenes import ROOT, WORK, Scene
+from scenes import WORK, Scene
 
-PEERS_PYTHON = ROOT / ".deps" / "peers" / "bin" / "python"
 WIDTH, HEIGHT = 480, 320
 DEPTH = 12
 EYE, TARGET, FIELD_OF_VIEW = (0, 2.6, 3.6), (0, 0.1, 0), 45
@@ -143,18 +142,13 @@ def _write(name: str) -> tuple[Scene, str]:
 
 
 def _luxcore(description: str, mode: dict[str, object], seconds: float, seed: int) -> tuple[Pixels, float]:
-    settings: dict[str, object] = {"film.width": WIDTH, "film.height": HEIGHT, "film.filter.type": "NONE"}
-    settings |= {"sampler.type": "SOBOL", "sampler.sobol.adaptive.strength": 0, "renderengine.seed": seed}
-    depths = ("maxdepth", *(f"pathdepth.{kind}" for kind in ("total", "diffuse", "glossy", "specular")))
-    settings |= {f"path.{key}": DEPTH + 1 for key in depths} | {"light.maxdepth": DEPTH + 1} | mode
-    result = WORK / "luxcore.npz"
-    job = {"scene": description, "settings": _lines(settings), "seconds": seconds, "result": str(result)}
-    command = [str(PEERS_PYTHON), str(Path(__file__).with_name("luxcore_worker.py")), json.dumps(job)]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        raise SystemExit(f"LuxCore failed:\n{done.stderr}")
-    with np.load(result) as saved:
-        return saved["image"], float(saved["seconds"])
+    file = WORK / "caustics.scn"
+    file.write_text(description + _lines(depth_limits(DEPTH + 1)))
+    with Session(LuxCore(), file) as session:
+        run = session.render(
+            Scene("caustics", file, WIDTH, HEIGHT), {**LuxCore.sobol, **mode}, seed, 0, seconds
+        )
+    return run.image, run.seconds
 
 
 def _ours(lambent: Lambent, scene: Scene, seconds: float, seed: int, *options: str) -> tuple[Pixels, float]:

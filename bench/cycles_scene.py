@@ -1,13 +1,9 @@
-"""Builds a Blender scene from a glTF file, or from the part of Mitsuba's XML that the benchmarks use.
-
-Shapes, lights, diffuse colours and media are the same. Other materials are Blender's nearest.
-"""
+"""Makes a .blend file from a glTF file, or from what translation.py wrote. Its argument is a job in JSON."""
 
 import importlib
+import json
 import math
-import struct
 import sys
-import xml.etree.ElementTree as ET
 from pathlib import Path
 from typing import Any
 
@@ -15,39 +11,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix, Vector
 
-
-def _value(element: ET.Element, name: str, default: str = "") -> str:
-    found = element.find(f".//*[@name='{name}']")
-    return default if found is None else found.get("value", default)
-
-
-def _triple(text: str) -> list[float]:
-    numbers = [float(word) for word in text.replace(",", " ").split()]
-    return numbers * 3 if len(numbers) == 1 else numbers
-
-
-def _step(step: ET.Element) -> Any:
-    rest = "1" if step.tag == "scale" else "0"
-    vector = _triple(step.get("value", " ".join(step.get(axis, rest) for axis in "xyz")))
-    if step.tag == "matrix":
-        return Matrix(np.reshape(vector, (4, 4)).tolist())
-    if step.tag == "translate":
-        return Matrix.Translation(vector)
-    if step.tag == "scale":
-        return Matrix.Diagonal([*vector, 1])
-    if step.tag == "rotate":
-        return Matrix.Rotation(math.radians(float(step.attrib["angle"])), 4, vector)
-    origin, target, up = (Vector(_triple(step.attrib[key])) for key in ("origin", "target", "up"))
-    ahead = (target - origin).normalized()
-    left = up.cross(ahead).normalized()
-    return Matrix.Translation(origin) @ Matrix([left, ahead.cross(left), ahead]).transposed().to_4x4()
-
-
-def _transform(element: ET.Element) -> Any:
-    matrix = Matrix.Identity(4)
-    for step in element.findall("transform/*"):
-        matrix = _step(step) @ matrix
-    return matrix
+Description = dict[str, Any]
 
 
 def _add(data: Any, matrix: Any) -> Any:
@@ -75,89 +39,132 @@ def _new_material() -> Any:
     return material
 
 
-def _surface(bsdf: ET.Element) -> Any:
+def _color(tree: Any, color: list[float] | str) -> Any:
+    if not isinstance(color, str):
+        return [*color, 1]
+    texture = _node(tree, "TexImage")
+    texture.image = bpy.data.images.load(f"{color}.png", check_existing=True)
+    return texture.outputs[0]
+
+
+def _bsdf(tree: Any, material: Description) -> Any:
+    """Microfacets scatter once, as Mitsuba's do."""
+    color = _color(tree, material.get("color", [1, 1, 1]))
+    roughness = material.get("roughness", math.sqrt(material.get("alpha", 0)))
+    match material["kind"]:
+        case "matte":
+            return _node(tree, "BsdfDiffuse", Color=color).outputs[0]
+        case "hair":
+            node = _node(tree, "BsdfHairPrincipled", IOR=material["ior"], _4=material["absorption"])
+            node.model, node.parametrization = "CHIANG", "ABSORPTION"
+            return node.outputs[0]
+        case "glass":
+            node = _node(tree, "BsdfGlass", Color=color, Roughness=0, IOR=material["ior"])
+        case "metal" if material["eta"]:
+            node = _node(tree, "BsdfMetallic", Roughness=roughness, _2=material["eta"], _3=material["k"])
+            node.fresnel_type = "PHYSICAL_CONDUCTOR"
+        case "metal":
+            node = _node(tree, "BsdfAnisotropic", Color=color, Roughness=roughness)
+        case _:
+            metallic, ior = material.get("metallic", 0), material.get("ior", 1.5)
+            node = _node(tree, "BsdfPrincipled", _0=color, Metallic=metallic, Roughness=roughness, IOR=ior)
+    node.distribution = (material.get("distribution") or "ggx").upper()
+    return _node(tree, "MixShader", _0=material.get("tint", 1), _2=node.outputs[0]).outputs[0]
+
+
+def _surface(part: Description) -> Any:
     material = _new_material()
     tree = material.node_tree
-    inner = [*bsdf.iter("bsdf")][-1]
-    kind = inner.attrib["type"]
-    rgb = next((rgb for rgb in inner.findall("rgb") if rgb.attrib["name"].endswith("reflectance")), None)
-    texture = inner.find("texture")
-    color = [*_triple("0.5" if rgb is None else rgb.attrib["value"]), 1]
-    if texture is not None:
-        image = _node(tree, "TexImage")
-        image.image = bpy.data.images.load(
-            str(Path(_value(texture, "filename")).resolve()), check_existing=True
-        )
-        color = image.outputs[0]
-    roughness = math.sqrt(float(_value(inner, "alpha", "0")))
-    if kind == "diffuse":
-        shader = _node(tree, "BsdfDiffuse", Color=color)
-    elif kind == "dielectric":
-        shader = _node(tree, "BsdfGlass")
-    else:
-        metallic = float("conductor" in kind)
-        shader = _node(tree, "BsdfPrincipled", _0=color, Metallic=metallic, Roughness=roughness)
-    _node(tree, "OutputMaterial", Surface=shader.outputs[0])
+    shader = _bsdf(tree, part["material"])
+    if opacity := part["material"].get("opacity"):
+        clear = _node(tree, "BsdfTransparent").outputs[0]
+        shader = _node(tree, "MixShader", _0=_color(tree, opacity), _1=clear, _2=shader).outputs[0]
+    if "radiance" in part:
+        front = _node(tree, "Math", _0=1, _1=_node(tree, "NewGeometry").outputs["Backfacing"])
+        front.operation = "SUBTRACT"
+        glow = _node(tree, "Emission", Color=[*part["radiance"], 1], Strength=front.outputs[0])
+        shader = _node(tree, "AddShader", _0=shader, _1=glow.outputs[0]).outputs[0]
+        material.cycles.emission_sampling = "FRONT"
+    _node(tree, "OutputMaterial", Surface=shader)
     return material
 
 
-def _lamp(emitter: ET.Element) -> Any:
-    material = _new_material()
-    tree = material.node_tree
-    front = _node(tree, "Math", _0=1, _1=_node(tree, "NewGeometry").outputs["Backfacing"])
-    front.operation = "SUBTRACT"
-    color = [*_triple(_value(emitter, "radiance")), 1]
-    _node(
-        tree,
-        "OutputMaterial",
-        Surface=_node(tree, "Emission", Color=color, Strength=front.outputs[0]).outputs[0],
-    )
-    return material
-
-
-def _add_grid_medium(medium: ET.Element, grid_file: Path) -> None:
+def _add_cloud(cloud: Description) -> None:
     # Blender's own copy, which its wheel leaves off the path.
     sys.path += map(str, Path(bpy.utils.resource_path("LOCAL")).glob("python/lib/*/site-packages"))
     openvdb = importlib.import_module("openvdb")
 
-    data = Path(_value(medium, "filename")).read_bytes()
-    size = struct.unpack_from("<3i", data, 8)
-    grid = openvdb.FloatGrid()
+    densities, grid = np.load(cloud["file"]).transpose().copy(), openvdb.FloatGrid()
     grid.name = "density"
-    grid.copyFromArray(np.frombuffer(data, "<f4", offset=48).reshape(size[::-1]).transpose().copy())
-    openvdb.write(str(grid_file), grids=[grid])
+    grid.copyFromArray(densities)
     volume = bpy.data.volumes.new("medium")
-    volume.filepath = str(grid_file)
+    volume.filepath = str(Path(cloud["file"]).with_suffix(".vdb"))
+    openvdb.write(volume.filepath, grids=[grid])
     volume.render.space, volume.render.precision, volume.render.clipping = "WORLD", "FULL", 0
-    to_unit = Matrix.Diagonal([*(1 / side for side in size), 1]) @ Matrix.Translation([0.5] * 3)
-    _add(volume, _transform(next(medium.iter("volume"))) @ to_unit)
+    to_unit = Matrix.Diagonal([*(1 / side for side in densities.shape), 1]) @ Matrix.Translation([0.5] * 3)
+    _add(volume, Matrix(cloud["matrix"]) @ to_unit)
 
     material = _new_material()
-    tree = material.node_tree
-    color = [*_triple(_value(medium, "albedo")), 1]
-    scale, g = float(_value(medium, "scale")), float(_value(medium, "g"))
-    shader = _node(tree, "VolumePrincipled", Color=color, Density=scale, Anisotropy=g)
+    tree, color = material.node_tree, [*[cloud["albedo"]] * 3, 1]
+    shader = _node(tree, "VolumePrincipled", Color=color, Density=cloud["scale"], Anisotropy=cloud["g"])
     _node(tree, "OutputMaterial", Volume=shader.outputs[0])
     volume.materials.append(material)
 
 
-def _new_shape(shape: ET.Element) -> Any:
-    kind, axes = shape.attrib["type"], {"forward_axis": "Y", "up_axis": "Z"}
-    if kind == "obj":
-        bpy.ops.wm.obj_import(filepath=_value(shape, "filename"), **axes)
-    elif kind == "ply":
-        bpy.ops.wm.ply_import(filepath=_value(shape, "filename"), **axes)
-    elif kind == "disk":
-        bpy.ops.mesh.primitive_circle_add(vertices=256, fill_type="TRIFAN")
-    elif kind == "rectangle":
-        bpy.ops.mesh.primitive_plane_add()
+def _add_strands(file: Path) -> Any:
+    strands = [
+        np.array(text.split(), dtype=np.float32).reshape(-1, 4) for text in file.read_text().split("\n\n")
+    ]
+    curves, points = bpy.data.hair_curves.new("strands"), np.vstack(strands)
+    curves.add_curves([len(strand) for strand in strands])
+    curves.points.foreach_set("position", points[:, :3].ravel())
+    curves.attributes.new("radius", "FLOAT", "POINT").data.foreach_set("value", points[:, 3].copy())
+    return _add(curves, Matrix.Identity(4))
+
+
+def _add_part(part: Description) -> Any:
+    if sphere := part.get("sphere"):  # Cycles samples a lamp of its own better than a mesh.
+        lamp, peak = bpy.data.lights.new("lamp", "POINT"), max(part["radiance"])
+        lamp.shadow_soft_size, lamp.use_soft_falloff = sphere["radius"], False
+        lamp.energy = peak * 4 * (math.pi * sphere["radius"]) ** 2
+        lamp.color = [channel / peak for channel in part["radiance"]]
+        thing = _add(lamp, Matrix.Translation(sphere["center"]))
+        thing.visible_camera = True
+        return thing
+    if part["file"].endswith(".ply"):
+        bpy.ops.wm.ply_import(filepath=part["file"], forward_axis="Y", up_axis="Z")
+        thing = bpy.context.selected_objects[0]
     else:
-        raise SystemExit(f"the shape '{kind}' cannot be given to Cycles")
-    thing = bpy.context.selected_objects[0]
-    thing.data.transform(_transform(shape))
-    if _value(shape, "face_normals") == "true":
-        thing.data.shade_flat()
+        thing = _add_strands(Path(part["file"]))
+    thing.data.materials.append(_surface(part))
     return thing
+
+
+def _add_instances(model: Description) -> None:
+    """One on each face of a hidden mesh, which Blender handles far sooner than as many objects."""
+    square = np.array([(-0.5, -0.5, 0, 1), (0.5, -0.5, 0, 1), (0.5, 0.5, 0, 1), (-0.5, 0.5, 0, 1)])
+    corners = (square @ np.transpose(model["places"], (0, 2, 1)))[..., :3].reshape(-1, 3)
+    faces = bpy.data.meshes.new("places")
+    faces.from_pydata(corners.tolist(), [], np.arange(len(corners)).reshape(-1, 4).tolist())
+    parent = _add(faces, Matrix.Identity(4))
+    parent.instance_type, parent.use_instance_faces_scale, parent.show_instancer_for_render = (
+        "FACES",
+        True,
+        False,
+    )
+    for part in model["parts"]:
+        _add_part(part).parent = parent
+
+
+def _set_map(light: Description) -> None:
+    _set_sky([1, 1, 1])
+    tree = bpy.context.scene.world.node_tree
+    to_blenders_map = Matrix([(0, 0, 1), (1, 0, 0), (0, 1, 0)]) @ Matrix(light["matrix"]).to_3x3().inverted()
+    direction = _node(tree, "TexCoord").outputs["Generated"]
+    turned = _node(tree, "Mapping", Vector=direction, Rotation=to_blenders_map.to_euler())
+    texture = _node(tree, "TexEnvironment", Vector=turned.outputs[0])
+    texture.image = bpy.data.images.load(light["file"])
+    tree.links.new(texture.outputs[0], tree.nodes["Background"].inputs["Color"])
 
 
 def _set_sky(color: list[float]) -> None:
@@ -178,38 +185,29 @@ def _add_camera(matrix: Any, fov: float) -> None:
     bpy.context.scene.camera = _add(camera, matrix)
 
 
-def from_mitsuba(file: Path, grid_file: Path, copies: str | None) -> None:
-    """Paths are taken from the current folder. `copies` is a .npy of places for the last shape."""
-    root = ET.parse(file).getroot()
-    sensor = next(root.iter("sensor"))
-    _add_camera(_transform(sensor) @ Matrix.Diagonal([-1, 1, -1, 1]), float(_value(sensor, "fov")))
-    materials = {bsdf.get("id"): _surface(bsdf) for bsdf in root.findall(".//bsdf[@id]")}
-    for medium in root.findall("medium"):
-        _add_grid_medium(medium, grid_file)
-    for light in root.findall("emitter"):
-        if light.get("type") == "constant":
-            _set_sky(_triple(_value(light, "radiance")))
+def from_description(description: Description, copies: str | None) -> None:
+    """`copies` is a .npy of places for the last part."""
+    camera = description["camera"]
+    _add_camera(Matrix(camera["matrix"]) @ Matrix.Diagonal([-1, 1, -1, 1]), camera["fov"])
+    for light in description["lights"]:
+        if light["kind"] == "envmap":
+            _set_map(light)
+        elif light["kind"] == "constant":
+            _set_sky(light["radiance"])
         else:
-            _add_sun(_triple(_value(light, "direction")), _triple(_value(light, "irradiance")))
-    for shape in root.findall("shape"):
-        emitter, reference = shape.find("emitter"), shape.find("ref")
-        if shape.find("bsdf[@type='null']") is not None:
-            continue
-        thing = _new_shape(shape)
-        thing.data.materials.clear()
-        if emitter is not None:
-            thing.data.materials.append(_lamp(emitter))
-        else:
-            thing.data.materials.append(
-                _surface(shape) if reference is None else materials[reference.get("id")]
-            )
+            _add_sun(light["direction"], light["irradiance"])
+    for cloud in description["clouds"]:
+        _add_cloud(cloud)
+    things = [_add_part(part) for part in description["parts"]]
+    for model in description["models"]:
+        _add_instances(model)
     if copies:
         places = np.load(copies)
         points = bpy.data.meshes.new("places")
         points.vertices.add(len(places))
         points.vertices.foreach_set("co", places.ravel())
-        thing.parent = _add(points, Matrix.Identity(4))
-        thing.parent.instance_type = "VERTS"
+        things[-1].parent = _add(points, Matrix.Identity(4))
+        things[-1].parent.instance_type = "VERTS"
 
 
 def from_gltf(file: Path, eye: list[float], fov: float, sky: float, sun: list[float]) -> None:
@@ -221,3 +219,24 @@ def from_gltf(file: Path, eye: list[float], fov: float, sky: float, sun: list[fl
     _add_camera(to_blender @ Matrix.Translation(eye), fov)
     _set_sky([sky] * 3)
     _add_sun(to_blender @ Vector(sun), [Vector(sun).length] * 3)
+
+
+def main() -> None:
+    job = json.loads(sys.argv[1])
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    bounces = 63
+    if "stage" in job:
+        from_gltf(Path(job["source"]), **job["stage"])
+    else:
+        description = json.loads(Path(job["source"]).read_text())
+        from_description(description, job.get("copies"))
+        bounces = description["max_depth"] - 2
+    cycles = bpy.context.scene.cycles
+    for kind in ("max", "diffuse", "glossy", "transmission", "volume"):
+        setattr(cycles, f"{kind}_bounces", bounces)
+    cycles.transparent_max_bounces = 1024
+    bpy.ops.wm.save_as_mainfile(filepath=job["blend"], compress=False)
+
+
+if __name__ == "__main__":
+    main()

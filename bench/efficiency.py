@@ -1,132 +1,131 @@
-"""Efficiency, 1 / (relative MSE x seconds), beside Mitsuba 3 at its best and, in a cloud, Cycles."""
+"""The peer table: efficiency, 1 / (relative MSE x seconds), beside each peer at its best."""
 
-import json
-import math
 import sys
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
-from importlib.metadata import version
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean
 
-from cycles_peer import Cycles
-from metrics import Pixels, agreement, relative_mse
-from renderers import Lambent, Mitsuba, Renderer, Run
-from scenes import CLOUD, WORK, Scene
+import contest
+import plots
+from contest import Entry
+from peers import CORES, PEERS
+from renderers import Lambent
+from scenes import HELD_OUT, WORK, Scene
 
-RUNS = 5
-TRUTH_SEED = 100
-SAMPLERS = ["independent", "stratified", "multijitter", "orthogonal", "ldsampler"]
-ROULETTE_DEPTHS = [2, 3, 5, 8]
+Results = Mapping[Scene, Sequence[Entry]]
+"""Lambent's entry comes first."""
 
-
-def _truth(lambent: Lambent, scene: Scene, spp: int) -> Pixels:
-    """What errors are relative to. It has its own seed, or a run's fireflies would excuse themselves."""
-    return lambent.render(scene, spp, [TRUTH_SEED])[0].image
+BEST = "Over the best peer"
+COLUMNS = (BEST, *(peer.name for peer in PEERS))
 
 
-def _efficiency(first: Run, second: Run, truth: Pixels) -> float:
-    return 1 / (relative_mse(first.image, second.image, truth) * first.seconds)
+def _is_held_out(scene: Scene) -> bool:
+    return any(scene.name == other.name for other in HELD_OUT)
 
 
-def _spp_for(renderer: Renderer, scene: Scene, seconds: float) -> int:
-    """The power of four, which suits every sampler, that takes nearest to that time."""
-    (trial,) = renderer.render(scene, 16, [0])
-    return int(4 ** max(round(math.log(16 * seconds / trial.seconds, 4)), 1))
+def _ratios(entries: Sequence[Entry]) -> dict[str, float]:
+    """By column: over each peer that shows the same picture, and over the best of them."""
+    ours, *theirs = entries
+    ratios = {entry.name: ours.efficiency() / entry.efficiency() for entry in theirs if entry.is_same()}
+    return ratios | {BEST: min(ratios.values())} if ratios else ratios
 
 
-def _best_mitsuba(scene: Scene, lambent: Lambent, seconds: float) -> Mitsuba:
-    """Tries each variant, then each sampler, then each roulette depth. The answer is kept on disk."""
-    kept = WORK / f"mitsuba-{version('mitsuba')}-{scene.name}-{seconds:g}s.json"
-    if kept.exists():
-        return Mitsuba(**json.loads(kept.read_text()))
-    variants = [Mitsuba("scalar_rgb"), Mitsuba("llvm_ad_rgb")]
-    best = min(variants, key=lambda peer: peer.render(scene, 4, [0])[0].seconds)
-
-    # As many samples per pixel as the timed runs will have, on fewer pixels.
-    spp, small = _spp_for(best, scene, seconds), scene.reduced(2)
-    truth = _truth(lambent, small, 256)
-    scores: dict[Mitsuba, float] = {}
-
-    def score(peer: Mitsuba) -> float:
-        if peer not in scores:
-            first, second = peer.render(small, spp, [1, 2])
-            scores[peer] = max(_efficiency(first, second, truth), _efficiency(second, first, truth))
-            print(f"  {scene.name}: Mitsuba {peer}: {scores[peer]:.4g}", file=sys.stderr)
-        return scores[peer]
-
-    best = max((replace(best, sampler=sampler) for sampler in SAMPLERS), key=score)
-    best = max((replace(best, rr_depth=depth) for depth in ROULETTE_DEPTHS), key=score)
-    kept.write_text(json.dumps(asdict(best)))
-    return best
+def _print_row(cells: Iterable[str]) -> None:
+    print(f"| {' | '.join(cells)} |")
 
 
-@dataclass(frozen=True)
-class Side:
-    """One renderer's runs of one scene: RUNS that are timed, and one more to pair the last with."""
-
-    spp: int
-    runs: list[Run]
-
-    def efficiency(self, truth: Pixels) -> float:
-        return median(_efficiency(self.runs[i], self.runs[i + 1], truth) for i in range(RUNS))
-
-    def megasamples_per_second(self) -> float:
-        height, width, _ = self.runs[0].image.shape
-        return float(width * height * self.spp / median(run.seconds for run in self.runs) / 1e6)
-
-    def start_seconds(self) -> float:
-        return median(run.start_seconds for run in self.runs)
-
-    def megabytes(self) -> float:
-        return max(run.peak_memory for run in self.runs) / 1e6
+def _print_head(*titles: str) -> None:
+    print(f"\n| {' | '.join(titles)} |\n{'|---' * len(titles)}|")
 
 
-def _cpu() -> str:
-    lines = Path("/proc/cpuinfo").read_text().splitlines()
-    names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
-    isa = json.loads((WORK / "lambent.json").read_text())["isa"]
-    return f"{len(names)} cores of {names[0]}, {isa}" if names else isa
+def _cells(ratios: Mapping[str, float]) -> dict[str, str]:
+    cells = {column: f"{ratios[column]:.1f}x" if column in ratios else "none" for column in COLUMNS}
+    return cells | {BEST: f"**{cells[BEST]}**"}
 
 
-def _contests(
-    scenes: Sequence[Scene], lambent: Lambent, seconds: float
-) -> Iterator[tuple[Scene, Mitsuba | Cycles]]:
-    for scene in scenes:
-        small = scene.reduced(4)
-        yield small, _best_mitsuba(small, lambent, seconds)
-        if scene == CLOUD:  # Elsewhere its materials are not the same.
-            yield small, Cycles()
+def _means(results: Results) -> dict[str, float]:
+    rows = [_ratios(entries) for entries in results.values()]
+    known = {column: [ratios[column] for ratios in rows if column in ratios] for column in COLUMNS}
+    return {column: geometric_mean(values) for column, values in known.items() if values}
 
 
-def report(scenes: Sequence[Scene], lambent: Lambent, seconds: float) -> bool:
-    """Prints the table. Returns whether the two renderers' images agree, as the measure assumes."""
-    rows, agreed = [], True
-    ratios: dict[str, float] = {}  # To the better peer.
-    for scene, peer in _contests(scenes, lambent, seconds):
-        ours, theirs = Side(_spp_for(lambent, scene, seconds), []), Side(_spp_for(peer, scene, seconds), [])
-        for seed, run in enumerate(peer.runs(scene, theirs.spp, range(RUNS + 1))):
-            print(f"  {scene.name}: run {seed + 1} of {RUNS + 1}", file=sys.stderr)
-            theirs.runs.append(run)
-            ours.runs.extend(lambent.render(scene, ours.spp, [seed]))
-        truth = _truth(lambent, scene, 4 * ours.spp)
-        match = agreement([run.image for run in ours.runs], [run.image for run in theirs.runs])
-        agreed &= abs(match.mean_ratio - 1) < 0.01
-        ratio = ours.efficiency(truth) / theirs.efficiency(truth)
-        ratios[scene.name] = min(ratio, ratios.get(scene.name, ratio))
-        rows.append(
-            f"| {scene.name} | **{ratio:.1f}x** "
-            f"| {ours.efficiency(truth):.4g} / {theirs.efficiency(truth):.4g} "
-            f"| {ours.megasamples_per_second():.2f} / {theirs.megasamples_per_second():.2f} "
-            f"| {ours.spp} / {theirs.spp} | {ours.start_seconds():.2f} / {theirs.start_seconds():.2f} "
-            f"| {ours.megabytes():.0f} / {theirs.megabytes():.0f} | {match.mean_ratio:.3f} | {peer} |"
-        )
-        print(f"  {rows[-1]}", file=sys.stderr)  # In case a later scene fails.
-    print(f"\nLambent / Mitsuba {version('mitsuba')} on {_cpu()}\n")
-    print(
-        "| Scene | Ratio | Efficiency | Million samples/s | Samples per pixel | Start-up, s "
-        "| Peak memory, MB | Ratio of image means | Peer, or Mitsuba's best options |"
+def _print_ratios(title: str, results: Results) -> None:
+    _print_head(title, *COLUMNS)
+    for scene, (ours, *theirs) in results.items():
+        cells = _cells(_ratios([ours, *theirs]))
+        for entry in (entry for entry in theirs if not entry.is_same()):
+            cells[entry.name] = f"({ours.efficiency() / entry.efficiency():.1f}x)"
+        _print_row([scene.name, *cells.values()])
+    _print_row(["Geometric mean", *_cells(_means(results)).values()])
+
+
+def _print_summary(results: Results) -> None:
+    means = _means(results)
+    if BEST in means:
+        least = min(ratios[BEST] for ratios in map(_ratios, results.values()) if ratios)
+        each = ", ".join(f"{means[peer.name]:.1f}x over {peer.name}" for peer in PEERS if peer.name in means)
+        print(f"\nOver the best peer of each scene, the geometric mean is **{means[BEST]:.1f}x** ", end="")
+        print(f"and the least is {least:.1f}x.\nIt is {each}.\n")
+    for scene, entries in results.items():
+        for entry in (entry for entry in entries if not entry.is_same()):
+            print(f"- `{scene.name}`: {entry.name}'s block means differ by {entry.difference:.1%}, ", end="")
+            print("so it is not comparable.")
+        for peer in (peer for peer in PEERS if peer.lacks(scene)):
+            print(f"- `{scene.name}`: {peer.name} {peer.lacks(scene)}.")
+
+
+def _print_details(results: Results) -> None:
+    costs = ("Relative MSE", "Seconds", "Samples per pixel", "Million samples/s", "Peak memory, MB")
+    _print_head("Scene", "Renderer", "Options", *costs, "Mean over the reference's", "Block difference")
+    for scene, entries in results.items():
+        for i, entry in enumerate(entries):
+            seconds, error = entry.curve[-1]
+            speed = scene.width * scene.height * entry.spp / seconds / 1e6
+            cells = [scene.name * (i == 0), entry.name, entry.label]
+            cells.append(f"{error:.3g}" + f" ({entry.bias / error:.0%} bias)" * (entry.bias > 0.05 * error))
+            cells += [f"{seconds:.1f}", f"{entry.spp:.0f}", f"{speed:.2f}", f"{entry.peak_memory / 1e6:.0f}"]
+            _print_row([*cells, f"{entry.brightness:.3f}", f"{entry.difference:.1%}"])
+
+
+def _processor() -> str:
+    facts = Path("/proc/cpuinfo").read_text()
+    names = [line.partition(":")[2].strip() for line in facts.splitlines() if line.startswith("model name")]
+    return f"{CORES} cores of {names[0] if names else 'an unnamed CPU'}" + " with AVX-512" * (
+        "avx512f" in facts
     )
-    print("|---" * 9 + "|", *rows, sep="\n")
-    print(f"\nGeometric mean: **{geometric_mean(ratios.values()):.1f}x**")
-    return agreed
+
+
+def _print_tables(results: Results) -> None:
+    versions = ", ".join(f"{peer.name} {peer.version()}" for peer in PEERS)
+    print(f"Lambent's efficiency over that of {versions}, on {_processor()}.")
+    for title, held_out in (("Scene", False), ("Held out of tuning", True)):
+        if some := {scene: entries for scene, entries in results.items() if _is_held_out(scene) == held_out}:
+            _print_ratios(title, some)
+    _print_summary(results)
+    _print_details(results)
+
+
+def report(
+    scenes: Sequence[Scene], lambent: Lambent, seconds: float, runs: int, resume: bool, plot: Path
+) -> bool:
+    """Returns whether Lambent's pictures agree with their references, and with some peer's."""
+    WORK.mkdir(parents=True, exist_ok=True)
+    files = {scene: WORK / f"efficiency-{scene.name}-{runs}x{seconds:g}s.json" for scene in scenes}
+    if not resume:  # Or resuming this run would take up what an earlier one left.
+        for file in files.values():
+            file.unlink(missing_ok=True)
+    results: dict[Scene, list[Entry]] = {}
+    for scene, file in files.items():
+        if not file.exists():
+            contest.save(contest.hold(scene, lambent, seconds, runs), file)
+        results[scene] = contest.load(file)
+        ratios = ", ".join(f"{name} {ratio:.1f}x" for name, ratio in _ratios(results[scene]).items())
+        print(f"  {scene.name}: {ratios}", file=sys.stderr)
+    _print_tables(results)
+    panels = {
+        scene.name + " (held out)" * _is_held_out(scene): {e.name: e.curve for e in entries if e.is_same()}
+        for scene, entries in results.items()
+    }
+    plot.write_text(plots.error_against_time(panels, [contest.OURS, *(peer.name for peer in PEERS)]))
+    print(f"Wrote {plot}", file=sys.stderr)
+    return all(entries[0].is_same() and _ratios(entries) for entries in results.values())

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from cycles_peer import Cycles
 from metrics import block_means
+from peers import Cycles
 from renderers import Lambent
 from scenes import CORPUS, WORK, Scene
 
@@ -58,7 +58,7 @@ lights.sun = {{ type = "directional", direction = {SUN}, intensity = {math.hypot
 """)
         renderers = (
             replace(lambent, overlays=(str(dark), str(stage))),
-            Cycles({"stage": {"eye": eye, "fov": FOV, "sky": SKY, "sun": SUN}}),
+            Cycles(extras={"stage": {"eye": eye, "fov": FOV, "sky": SKY, "sun": SUN}}),
         )
         ours, theirs = (block_means([each.render(scene, spp, [1])[0].image], BLOCK)[0] for each in renderers)
         # The empty sky would flatter the figures.

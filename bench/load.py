@@ -9,10 +9,10 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
-from cycles_peer import Cycles
 from media import SKY, SUN
 from numpy.typing import NDArray
-from renderers import Lambent, Mitsuba, Renderer, Run
+from peers import Cycles, Mitsuba
+from renderers import Lambent, Renderer, Run
 from scenes import STAIRCASE, WORK, Scene
 
 TRIANGLES, INSTANCES = 10_000_000, 1_000_000
@@ -185,8 +185,11 @@ def report(names: Sequence[str], lambent: Lambent, share: float) -> None:
         sides: list[tuple[Renderer, Scene]] = [
             (replace(lambent, overlays=overlay), case.ours),
             # The scalar variant has nothing to compile, so it is the sooner.
-            (Mitsuba("scalar_rgb", rewrites=name == "staircase"), case.mitsuba),
-            (Cycles({"copies": str(case.copies)} if case.copies else {}), case.cycles),
+            (
+                Mitsuba({"variant": "scalar_rgb", "sampler": "independent" if name == "staircase" else None}),
+                case.mitsuba,
+            ),
+            (Cycles(extras={"copies": str(case.copies)} if case.copies else {}), case.cycles),
         ]
         runs = _typical(sides)
         runs[0] = replace(runs[0], idle_memory=idle_memory)

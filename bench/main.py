@@ -17,6 +17,7 @@ import gather
 import generate
 import gltf_parity
 import ibl
+import learning
 import load
 import parity
 import passes
@@ -24,6 +25,8 @@ import pbrt_parity
 import previous
 import scenes
 import stereo
+import threads
+import tuning
 from renderers import Lambent
 
 
@@ -53,8 +56,13 @@ def _plain(ours: Lambent) -> Lambent:
 # Each returns False if a check of its own fails.
 BENCHMARKS: dict[str, Callable[[argparse.Namespace, Lambent], bool | None]] = {
     "efficiency": lambda args, ours: efficiency.report(
-        _mitsuba_scenes(args, scenes.TIMED), _plain(ours), args.seconds or 6
+        _timed_scenes(args, scenes.TIMED), ours, args.seconds or 3, args.runs, args.resume, args.plot
     ),
+    "tuning": lambda args, ours: tuning.report(_timed_scenes(args, scenes.TIMED), ours),
+    "learning": lambda args, ours: learning.report(
+        _timed_scenes(args, scenes.TIMED), ours, [time for time in (args.seconds or 2, args.long) if time]
+    ),
+    "threads": lambda args, ours: threads.report(_timed_scenes(args, scenes.TUNED), ours, args.seconds or 2),
     "previous": _previous,
     "parity": lambda args, ours: parity.report(
         _mitsuba_scenes(args, scenes.ALL), _plain(ours), args.spp or 32
@@ -92,16 +100,28 @@ def main() -> int:
     parser.add_argument(
         "--against", type=Path, help="previous: the build to compare with, which gets no --set"
     )
+    parser.add_argument("--runs", type=int, default=3, help="efficiency: of Lambent and of the best peer")
+    parser.add_argument("--resume", action="store_true", help="efficiency: keep the scenes that are done")
+    parser.add_argument(
+        "--plot", type=Path, default=scenes.WORK / "efficiency.svg", help="efficiency: its file"
+    )
+    parser.add_argument(
+        "--long", type=float, default=60, help="learning: seconds of the long runs; 0 is none"
+    )
     parser.add_argument("--share", type=float, default=1, help="load: of the generated scenes' full size")
     parser.add_argument("--program", type=Path, default=Lambent.program, help="another build of lambent")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="passed to lambent")
     args = parser.parse_args()
+    if args.runs < 2:
+        parser.error("--runs must be at least 2, since an error is measured between two seeds")
+    if not args.plot.parent.is_dir() and args.plot.parent != scenes.WORK:
+        parser.error(f"there is no folder {args.plot.parent} for --plot")
     if not scenes.CORPUS.is_dir():
         parser.exit(1, f"the benchmark needs Benedikt Bitterli's scenes in {scenes.CORPUS}\n")
 
     lambent = Lambent(args.program, tuple(f"--set={setting}" for setting in args.set))
     if BENCHMARKS[args.what](args, lambent) is False:
-        print("The results disagree with their references.", file=sys.stderr)
+        print("A result fails its check.", file=sys.stderr)
         return 1
     return 0
 

@@ -33,6 +33,20 @@ def squared_bias(images: Sequence[Pixels], references: Sequence[Pixels]) -> floa
     return max(float(np.mean(means)), 0)
 
 
+def block_difference(images: Sequence[Pixels], references: Sequence[Pixels]) -> float:
+    """The mean relative difference of blocks, eight along the longer side, less what noise explains.
+
+    Each side has two or more independent images, whose scatter tells its noise.
+    """
+    ours, theirs = (
+        block_means(each, max(images[0].shape) // 8).sum(axis=-1) for each in (images, references)
+    )
+    scale = theirs.mean(axis=0) + 0.01
+    difference = np.mean(np.abs(ours.mean(axis=0) - theirs.mean(axis=0)) / scale)
+    noises = (np.mean(np.abs(each[0] - each[1]) / scale) / np.sqrt(2 * len(each)) for each in (ours, theirs))
+    return float(np.sqrt(max(difference**2 - sum(noise**2 for noise in noises), 0)))
+
+
 def block_means(images: Sequence[Pixels], side: int = BLOCK) -> NDArray[np.float64]:
     height, width, _ = images[0].shape
     rows, columns = height // side, width // side

@@ -5,17 +5,18 @@ from importlib.metadata import version
 
 import numpy as np
 from metrics import BLOCK, STANDARD_ERRORS, TOLERANCE, Pixels, agreement
-from renderers import Lambent, Mitsuba
+from peers import Mitsuba
+from renderers import Lambent
 from scenes import MEDIA, WORK, Scene
 
 SEEDS = range(1, 17)
 
 
 def _references(scene: Scene, spp: int) -> list[Pixels]:
-    kept = WORK / f"reference-{version('mitsuba')}-{scene.name}-{spp}.npy"
+    kept = scene.cache() / f"parity-{version('mitsuba')}-{spp}.npy"
     if not kept.exists():
         has_media = any(scene.name == other.name for other in MEDIA)
-        peer = Mitsuba("scalar_rgb" if has_media else Mitsuba.variant, timed=False)
+        peer = Mitsuba({"variant": "scalar_rgb" if has_media else "llvm_ad_rgb", "sampler": "independent"})
         np.save(kept, [run.image for run in peer.render(scene, spp, SEEDS)])
     return list(np.load(kept))
 

@@ -23,9 +23,10 @@ class Side:
     @staticmethod
     def of(runs: Sequence[Run], seconds: float, reference: Reference) -> "Side":
         images = [run.image for run in runs]
-        brightness = mean(float(image.mean() / reference.image.mean()) for image in images)
         spp = mean(run.spp for run in runs)
-        return Side(reference.noise(images), reference.bias(images), seconds, spp, brightness)
+        return Side(
+            reference.noise(images), reference.bias(images), seconds, spp, reference.brightness(images)
+        )
 
     def efficiency(self) -> float:
         return 1 / ((self.noise + self.bias) * self.seconds)

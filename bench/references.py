@@ -1,16 +1,17 @@
 """Lambent's error, measured against two independent long renders that are kept in the cache."""
 
+import copy
 import sys
 from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-from metrics import Pixels, relative_mse, squared_bias
+from metrics import Pixels, block_difference, block_means, relative_mse, squared_bias
 from renderers import Lambent
 from scenes import Scene
 
 SEEDS = (1001, 1002)
-PROCESSOR_SECONDS = 60
+PROCESSOR_SECONDS = 12
 """For each of the two."""
 TRIAL_SPP = (4, 16)
 
@@ -27,6 +28,19 @@ class Reference:
             np.save(file, [run.image for run in sharp.render(scene, round(rate * processor_seconds), SEEDS)])
         self.halves: list[Pixels] = list(np.load(file))
         self.image: Pixels = np.mean(self.halves, axis=0)
+
+    def reduced(self, factor: int) -> "Reference":
+        """Exact, since the filter is a box."""
+        small = copy.copy(self)
+        small.halves = list(block_means(self.halves, factor).astype(np.float32))
+        small.image = np.mean(small.halves, axis=0)
+        return small
+
+    def brightness(self, images: Sequence[Pixels]) -> float:
+        return float(np.mean(images, dtype=np.float64) / self.image.mean(dtype=np.float64))
+
+    def difference(self, images: Sequence[Pixels]) -> float:
+        return block_difference(images, self.halves)
 
     def noise(self, images: Sequence[Pixels]) -> float:
         """The relative MSE that differs from seed to seed, over neighbouring pairs."""

@@ -1,13 +1,11 @@
 """Runs each renderer in a process of its own, on equal terms: box filter, no clamp, no denoiser."""
 
 import json
-import os
 import resource
 import subprocess
-import sys
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
@@ -48,6 +46,8 @@ class Lambent:
     program: Path = ROOT / "build" / "release" / "bin" / "lambent"
     options: tuple[str, ...] = ()
     overlays: tuple[str, ...] = ()
+    wrapper: tuple[str, ...] = ()
+    """A command that runs it, such as a profiler."""
 
     def plus(self, *options: str) -> "Lambent":
         return replace(self, options=(*self.options, *options))
@@ -60,7 +60,7 @@ class Lambent:
 
     def _render(self, scene: Scene, limit: str, seed: int) -> Run:
         image, report = WORK / "lambent.exr", WORK / "lambent.json"
-        command = [str(self.program), "render", str(scene.file), *self.overlays]
+        command = [*self.wrapper, str(self.program), "render", str(scene.file), *self.overlays]
         command += ["-o", str(image), "--stats", str(report)]
         command += ["--resolution", f"{scene.width}x{scene.height}", limit, "--seed", str(seed)]
         command += ["--filter", "box", "--set", "film.half=false", *self.options]
@@ -83,49 +83,6 @@ class Lambent:
 def _children_seconds() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
-
-
-@dataclass(frozen=True)
-class Mitsuba:
-    variant: str = "llvm_ad_rgb"
-    sampler: str = "independent"
-    rr_depth: int = 5
-    timed: bool = True
-    rewrites: bool = True
-    """False leaves a scene's own film, sampler and roulette."""
-
-    def __str__(self) -> str:
-        return f"{self.variant.split('_')[0]}, {self.sampler}, rr_depth {self.rr_depth}"
-
-    def render(self, scene: Scene, spp: int, seeds: Sequence[int]) -> list[Run]:
-        return list(self.runs(scene, spp, seeds))
-
-    def runs(self, scene: Scene, spp: int, seeds: Sequence[int]) -> Iterator[Run]:
-        """From one process, which is idle until the next run is asked for."""
-        WORK.mkdir(parents=True, exist_ok=True)
-        result = WORK / "mitsuba.npz"
-        job = asdict(self) | {"file": str(scene.file), "width": scene.width, "height": scene.height}
-        job |= {"spp": spp, "result": str(result), "began": time.time()}
-        llvm = next((Path(sys.prefix) / "lib").glob("libLLVM.so.19*"))
-        command = [sys.executable, str(Path(__file__).with_name("mitsuba_worker.py")), json.dumps(job)]
-        return worker_runs(command, {"DRJIT_LIBLLVM_PATH": str(llvm)}, result, seeds)
-
-
-def worker_runs(
-    command: Sequence[str], variables: dict[str, str], result: Path, seeds: Sequence[int]
-) -> Iterator[Run]:
-    """A worker reads a seed, saves the fields of a Run in `result`, and says "rendered"."""
-    pipe = subprocess.PIPE
-    with subprocess.Popen(command, env=os.environ | variables, stdin=pipe, stdout=pipe, text=True) as worker:
-        assert worker.stdin
-        assert worker.stdout
-        for seed in seeds:
-            print(seed, file=worker.stdin, flush=True)
-            if not any(line.endswith("rendered\n") for line in worker.stdout):  # Its warnings come too.
-                raise SystemExit(f"{' '.join(command)}\nfailed")
-            with np.load(result) as saved:
-                run = Run(saved["image"], **{name: saved[name].item() for name in saved if name != "image"})
-            yield run
 
 
 def run_command(command: Sequence[str]) -> None:

@@ -1,0 +1,146 @@
+"""Times one scene: Lambent and the peers' short-listed options take turns, in runs of growing length."""
+
+import json
+import sys
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from statistics import median, median_low
+
+import tuning
+from peers import CORES, PEERS, Peer, Session
+from references import Reference
+from renderers import Lambent, Run
+from scenes import Scene
+from tuning import Trial
+
+OURS = "Lambent"
+SHARES = (1 / 16, 1 / 4, 1)
+"""Of a run's time. The shorter runs are for the plots, and tell how many samples the next should have."""
+TOLERANCE = 0.05
+"""Of block means, beyond their noise, for a picture to count as the same."""
+TRIALS_ERROR = 1.4
+"""The factor by which a trial may underrate an option."""
+LEARNERS_ERROR = 3
+"""The same for an option that learns, since a trial gives it few samples to learn from."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One renderer with one set of options."""
+
+    name: str
+    label: str
+    curve: list[tuple[float, float]]
+    """Seconds and errors. The last is that of the full runs."""
+    bias: float
+    """The part of the last error that another seed would not change, where it is charged."""
+    spp: float
+    peak_memory: int
+    brightness: float
+    """Its mean over the reference's."""
+    difference: float
+    """Of its block means from the reference's."""
+
+    def efficiency(self) -> float:
+        seconds, error = self.curve[-1]
+        return 1 / (error * seconds)
+
+    def is_same(self) -> bool:
+        return self.difference <= TOLERANCE
+
+
+def save(entries: Sequence[Entry], file: Path) -> None:
+    file.write_text(json.dumps([asdict(entry) for entry in entries]))
+
+
+def load(file: Path) -> list[Entry]:
+    return [Entry(**fields) for fields in json.loads(file.read_text())]
+
+
+class _Contender:
+    def __init__(self, name: str, label: str, is_biased: bool, reference: Reference) -> None:
+        self.name, self.label, self.is_biased, self.reference = name, label, is_biased, reference
+        self.runs: dict[float, list[Run]] = {}
+        """By the seconds that they were to take."""
+
+    def run(self, scene: Scene, seconds: float, seed: int) -> None:
+        raise NotImplementedError
+
+    def entry(self) -> Entry:
+        curve = []
+        for runs in self.runs.values():
+            images = [run.image for run in runs]
+            bias = self.reference.bias(images) if self.is_biased else 0
+            # Of two times this is the lesser, so that the run in which Mitsuba compiles never counts.
+            curve.append((median_low(run.seconds for run in runs), self.reference.noise(images) + bias))
+        spp, memory = median(run.spp for run in runs), max(run.peak_memory for run in runs)
+        likeness = self.reference.brightness(images), self.reference.difference(images)
+        return Entry(self.name, self.label, curve, bias, spp, memory, *likeness)
+
+    def standing(self) -> tuple[bool, float]:
+        entry = self.entry()
+        return entry.is_same(), entry.efficiency()
+
+
+class _Ours(_Contender):
+    def __init__(self, lambent: Lambent, reference: Reference) -> None:
+        super().__init__(OURS, "", True, reference)
+        self.lambent = lambent
+
+    def run(self, scene: Scene, seconds: float, seed: int) -> None:
+        self.runs.setdefault(seconds, []).append(self.lambent.render_for(scene, seconds, seed))
+
+
+class _Theirs(_Contender):
+    def __init__(self, session: Session, trial: Trial, reference: Reference) -> None:
+        super().__init__(session.peer.name, trial.label, session.peer.is_biased(trial.options), reference)
+        self.session, self.options = session, trial.options
+        self.samples_per_second = CORES * trial.samples_per_second
+        self.counts: dict[float, int] = {}
+
+    def run(self, scene: Scene, seconds: float, seed: int) -> None:
+        pixels = scene.width * scene.height
+        wanted = self.session.peer.count_near(seconds * self.samples_per_second / pixels, self.options)
+        runs = self.runs.setdefault(seconds, [])
+        runs.append(
+            self.session.render(scene, self.options, seed, self.counts.setdefault(seconds, wanted), seconds)
+        )
+        self.samples_per_second = max(run.spp * pixels / run.seconds for run in runs)
+
+
+def short_list(scene: Scene, reference: Reference) -> list[tuple[Peer, Trial]]:
+    """Each peer's best options in the trials, and the likeliest of the rest if it might yet beat them all."""
+
+    def promise(candidate: tuple[Peer, Trial]) -> float:
+        return candidate[1].efficiency * (LEARNERS_ERROR if candidate[1].learns else TRIALS_ERROR)
+
+    tunings = [(peer, tuning.tuned(peer, scene, reference)) for peer in PEERS if not peer.lacks(scene)]
+    chosen = [(peer, each.best()) for peer, each in tunings]
+    rest = [(peer, trial) for peer, each in tunings for trial in each.trials if trial != each.best()]
+    hopeful = max(rest, key=promise)
+    return [*chosen, hopeful] if promise(hopeful) > max(trial.efficiency for _, trial in chosen) else chosen
+
+
+def hold(scene: Scene, lambent: Lambent, seconds: float, runs: int) -> list[Entry]:
+    """Lambent's entry, and then each peer's best. After two full runs only the best peer goes on."""
+    reference = Reference(scene, lambent)
+    candidates = short_list(scene, reference)
+    print(f"  {scene.name}: timing", file=sys.stderr)
+    with ExitStack() as sessions:
+        ours = _Ours(lambent, reference)
+        theirs = [
+            _Theirs(sessions.enter_context(peer.session(scene)), trial, reference)
+            for peer, trial in candidates
+        ]
+        for share in SHARES:
+            for seed in (1, 2):
+                for contender in (ours, *theirs):
+                    contender.run(scene, share * seconds, seed)
+        leader = max(theirs, key=_Contender.standing)
+        for seed in range(3, runs + 1):
+            for contender in (ours, leader):
+                contender.run(scene, seconds, seed)
+    by_peer = ([each for each in theirs if each.name == peer.name] for peer in PEERS)
+    return [ours.entry(), *(max(own, key=_Contender.standing).entry() for own in by_peer if own)]
