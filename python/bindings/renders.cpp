@@ -28,6 +28,18 @@ class Watch {
     return {.on_progress = [this](double fraction) { report(fraction); }, .stop = &stop_};
   }
 
+  // Calls Python, and stops the render if that raises.
+  void call(const std::function<void()>& python) {
+    if (stop_) return;
+    const nb::gil_scoped_acquire held;
+    try {
+      python();
+    } catch (const nb::python_error&) {
+      failure_ = std::current_exception();
+      stop_ = true;
+    }
+  }
+
   // Throws the exception that stopped the render, if one did.
   void check() const {
     if (failure_) std::rethrow_exception(failure_);
@@ -38,15 +50,11 @@ class Watch {
   static constexpr std::chrono::milliseconds kInterval{100};
 
   void report(double fraction) {
-    if (std::this_thread::get_id() != caller_ || stop_ || Clock::now() < due_) return;
-    const nb::gil_scoped_acquire held;
-    try {
+    if (std::this_thread::get_id() != caller_ || Clock::now() < due_) return;
+    call([&] {
       if (PyErr_CheckSignals() != 0) throw nb::python_error();
       if (!progress_.is_none()) progress_(fraction);
-    } catch (const nb::python_error&) {
-      failure_ = std::current_exception();
-      stop_ = true;
-    }
+    });
     due_ = Clock::now() + kInterval;
   }
 
@@ -65,7 +73,8 @@ struct Result : RenderResult {
 // Keeps what one render built for the next.
 class Engine {
  public:
-  Result render(Scene scene, const fs::path& checkpoint_file, nb::handle progress, Warnings& warnings) {
+  Result render(Scene scene, const fs::path& checkpoint_file, nb::handle progress, nb::handle preview,
+                Warnings& warnings) {
     Watch watch(progress);
     validate(scene);
     stage(scene);
@@ -80,6 +89,12 @@ class Engine {
       renderer_.emplace(scene, warnings);
     }
     RenderControl control = watch.control();
+    if (!preview.is_none()) {
+      control.on_iteration = [&](const RenderSoFar& so_far) {
+        Result shown{so_far.develop(false), {}, result.options};
+        watch.call([&] { preview(std::move(shown)); });
+      };
+    }
     std::optional<Checkpoint> checkpoint;
     std::string note;
     if (!checkpoint_file.empty())
@@ -202,7 +217,8 @@ void bind_renders(nb::module_& module) {
 
   nb::class_<Engine>(module, "Engine")
       .def(nb::init<>())
-      .def("render", &Engine::render, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), WithoutGil());
+      .def("render", &Engine::render, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg(),
+           WithoutGil());
 
   nb::class_<RayCaster>(module, "RayCaster")
       .def(nb::init<const Scene&>(), WithoutGil())

@@ -54,6 +54,7 @@ class Engine:
         scene: Scene,
         checkpoint: _Path,
         progress: Callable[[float], object] | None,
+        preview: Callable[[Result], object] | None,
         warnings: Warnings,
         /,
     ) -> Result: ...

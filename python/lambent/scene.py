@@ -112,6 +112,10 @@ class Scene:
         scene._state = self._state
         return scene
 
+    def reset(self, other: Scene) -> None:
+        """Becomes a copy of another scene, but keeps what its own renderer has built."""
+        self._change(lambda _: other._state)
+
     def __copy__(self) -> Scene:
         return self.copy()
 
@@ -138,14 +142,15 @@ class Scene:
         env: FilePath | None = None,
         checkpoint: FilePath | None = None,
         progress: Callable[[float], object] | None = None,
+        preview: Callable[[Result], object] | None = None,
         **settings: object,
     ) -> Result:
         """Renders the scene, and rebuilds only what changed since the last time.
 
         The arguments hold for this render alone, as the command line's options do. `settings` go by their
         last word, as in `spp=64, resolution=(640, 480), denoise=True`, or in full: `color_exposure=1`.
-        `progress` is given the share that is done, on the calling thread. Ctrl-C, or an exception from
-        `progress`, stops the render.
+        `progress` is given the share that is done, on the calling thread, and `preview` the image so far.
+        Ctrl-C, or an exception from either, stops the render.
         """
         if self._reporting_thread == threading.get_ident():
             raise _core.Error("`progress` cannot render the scene that is rendering; render a copy()")
@@ -157,10 +162,11 @@ class Scene:
             [passes] if isinstance(passes, str) else list(passes),
             dialect,
         )
+        show = None if preview is None else lambda so_far: preview(Result(so_far))
         with self._rendering, warning() as warnings:
             try:
                 self._reporting_thread = threading.get_ident()
-                result = Result(self._engine.render(state, checkpoint or "", progress, warnings))
+                result = Result(self._engine.render(state, checkpoint or "", progress, show, warnings))
             finally:
                 self._reporting_thread = None
         if progress:

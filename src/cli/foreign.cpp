@@ -20,7 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // python/lambent/_foreign.py has the reader of each.
-constexpr std::array<std::string_view, 4> kExtensions{".usd", ".usda", ".usdc", ".usdz"};
+constexpr std::array<std::string_view, 5> kExtensions{".blend", ".usd", ".usda", ".usdc", ".usdz"};
 
 void convert_into(const fs::path& folder, const SceneOptions& options) {
   const std::string file = options.files.front();
@@ -29,6 +29,7 @@ void convert_into(const fs::path& folder, const SceneOptions& options) {
   command.insert(command.end(), options.assumptions.begin(), options.assumptions.end());
   for (const Override& change : options.overrides) {
     if (change.key == "animation.frame") command.push_back("frame=" + change.value);
+    if (change.key == "render.camera") command.push_back("camera=" + change.value);
   }
   pid_t python = 0;
   if (const int failure = spawn(python, command, {}); failure != 0) {
@@ -82,7 +83,7 @@ void detach(Scene& scene, const fs::path& folder, const fs::path& original) {
 }  // namespace
 
 Scene open_converted(SceneOptions options, Warnings& warnings,
-                     const std::function<Scene(const SceneOptions&)>& open) {
+                     const std::function<Scene(const SceneOptions&)>& open, Conversion* conversion) {
   if (options.files.empty() || std::ranges::count(kExtensions, lower_extension(options.files.front())) == 0)
     return open(options);
   const TemporaryFolder folder;
@@ -94,6 +95,8 @@ Scene open_converted(SceneOptions options, Warnings& warnings,
   detach(scene, folder.path, original);
   const std::vector<std::string> sources = items_of(folder.path / "sources");
   scene.sources.insert(scene.sources.begin(), sources.begin(), sources.end());
+  if (conversion != nullptr)
+    *conversion = {fs::exists(folder.path / "one_frame"), parse_frames(read_file(folder.path / "frames"))};
   return scene;
 }
 

@@ -99,11 +99,21 @@ void check_outputs(const ImageWriter& writer, const Paths& outputs, const fs::pa
 }
 
 // A movie takes the whole animation unless told otherwise.
-void choose_frames(Shot& shot, const RenderOptions& options) {
+void choose_frames(Shot& shot, const RenderOptions& options, const Conversion& conversion) {
   shot.is_sequence = !options.frames.empty() || std::ranges::any_of(options.outputs, is_movie);
   const auto own = static_cast<uint32_t>(shot.scene.settings.animation.frame);
   const std::optional<FrameRange> typed = parse_frames(options.frames);
-  shot.frames = typed ? *typed : shot.is_sequence ? all_frames(shot.scene) : FrameRange{own, own};
+  shot.frames = typed               ? *typed
+                : !shot.is_sequence ? FrameRange{own, own}
+                : conversion.frames ? *conversion.frames
+                                    : all_frames(shot.scene);
+  shot.is_read_each_frame = shot.is_sequence && conversion.is_one_frame;
+  if (shot.is_read_each_frame && !options.cluster.empty()) {
+    throw UsageError(
+        fmt::format("'{}' is read anew for each frame, which --cluster cannot do; render one frame at a time "
+                    "with --set animation.frame=N",
+                    options.scene.files[0].string()));
+  }
   check_numbering(options, shot.frames);
 }
 
@@ -143,7 +153,7 @@ void check_shot(const Shot& shot, const RenderOptions& options) {
 }
 
 // Unless the user names a file or a camera, every camera that names its own images makes them.
-std::vector<Shot> plan_shots(const Scene& scene, const RenderOptions& options) {
+std::vector<Shot> plan_shots(const Scene& scene, const RenderOptions& options, const Conversion& conversion) {
   std::vector<Shot> shots;
   const bool named = !scene.cameras.empty() && !scene.cameras.front().outputs.empty();
   if (named && options.outputs.empty() && scene.settings.render.camera.empty()) {
@@ -167,7 +177,7 @@ std::vector<Shot> plan_shots(const Scene& scene, const RenderOptions& options) {
     Paths& outputs = shot.outputs;
     stage(view);
     validate(view.settings);
-    choose_frames(shot, options);
+    choose_frames(shot, options, conversion);
     shot.part = parse_part(options.part);
     outputs = options.outputs;
     if (outputs.empty()) {
@@ -190,9 +200,10 @@ int render(const RenderOptions& options) {
   ShownWarnings warnings;
 
   const Stopwatch loading;
-  Scene scene = load(options.scene, warnings);
+  Conversion conversion;
+  Scene scene = load(options.scene, warnings, &conversion);
   warnings.show();
-  std::vector<Shot> shots = plan_shots(scene, options);
+  std::vector<Shot> shots = plan_shots(scene, options, conversion);
   scene = {};
   stats.load_seconds = loading.seconds();
 

@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "api/open.h"
-#include "cli/foreign.h"
 #include "image/read.h"
 
 namespace lambent::cli {
@@ -28,10 +27,11 @@ void accept(const SceneOptions& options) {
   }
 }
 
-Scene load(const SceneOptions& options, Warnings& warnings) {
+Scene load(const SceneOptions& options, Warnings& warnings, Conversion* conversion) {
   accept(options);
-  Scene scene = open_converted(options, warnings,
-                               [&](const SceneOptions& native) { return open_scene(native, warnings); });
+  Scene scene = open_converted(
+      options, warnings, [&](const SceneOptions& native) { return open_scene(native, warnings); },
+      conversion);
   limit_threads(scene.settings.render.threads);
   return scene;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cli/foreign.h"
 #include "cli/verbs.h"
 #include "scene/scene.h"
 
@@ -11,6 +12,6 @@ void accept(const SceneOptions& options);
 
 // The valid scene that the options describe, not yet staged. From then on `render.threads` bounds all
 // that the process does; `--threads` bounds the loading too.
-Scene load(const SceneOptions& options, Warnings& warnings);
+Scene load(const SceneOptions& options, Warnings& warnings, Conversion* conversion = nullptr);
 
 }  // namespace lambent::cli

@@ -11,8 +11,10 @@
 #include "cli/interrupt.h"
 #include "cli/progress.h"
 #include "cli/resumption.h"
+#include "cli/scene_options.h"
 #include "render/part_file.h"
 #include "scene/film_size.h"
+#include "scene/staging.h"
 #include "scene/still.h"
 
 namespace lambent::cli {
@@ -64,6 +66,15 @@ class Shooting {
   bool has_many_frames() const { return shot_.frames.first != shot_.frames.last; }
 
   Scene scene_at(uint32_t frame) {
+    if (shot_.is_read_each_frame && frame != shot_.scene.settings.animation.frame) {
+      SceneOptions options = options_.scene;
+      options.overrides.push_back({"--frames", "animation.frame", std::to_string(frame)});
+      Scene scene = load(options, warnings_);
+      // A default camera and its studio must not follow the model.
+      if (scene.cameras.empty()) scene.cameras = shot_.scene.cameras;
+      stage(scene);
+      return still_at(std::move(scene), frame, warnings_);
+    }
     const double exact = shot_.is_sequence ? frame : shot_.scene.settings.animation.frame;
     return still_at(frame == shot_.frames.last ? std::move(shot_.scene) : shot_.scene, exact, warnings_);
   }

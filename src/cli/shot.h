@@ -13,6 +13,7 @@ struct Shot {
   FrameRange frames{};
   std::optional<Part> part{};  // If set, the outputs are files for `merge`.
   bool is_sequence = false;  // Otherwise it is the one frame of `animation.frame`, which may lie between two.
+  bool is_read_each_frame = false;  // `scene` then holds only one.
 };
 
 // Renders its frames and writes them, which uses up its scene. Returns the exit status. Throws Error.

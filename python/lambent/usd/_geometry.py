@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from pxr import Usd, UsdGeom, UsdLux, UsdShade
 
+from .._meshes import Array, Polygons, Table, curve_weights, tubes, weld
 from . import _shapes
 from ._materials import Look, Materials, attribute_name
-from ._reading import Array, Reading, Table
-from ._shapes import Polygons
+from ._reading import Reading
 
 _GREY = 0.5
 # A mesh gets a level of subdivision for each of these counts of corners that it does not pass.
@@ -139,7 +139,7 @@ class _Geometry:
         if self.primvar("normals"):
             self.warn("ribbons become tubes")
         widths = self.primvar("widths") or Primvar(np.ones((1, 1)), "constant")
-        weights = {n: _shapes.curve_weights(n, basis, self.get("wrap")) for n in np.unique(counts).tolist()}
+        weights = {n: curve_weights(n, basis, self.get("wrap")) for n in np.unique(counts).tolist()}
         spans = np.zeros_like(counts)
         for count, pair in weights.items():
             spans[counts == count] = pair[1].shape[1] if pair else 0
@@ -162,7 +162,7 @@ class _Geometry:
                 self.warn("curves with too few points are left out")
                 continue
             chosen = np.flatnonzero(counts == count)
-            shape = _shapes.tubes(sampled(points, chosen, pair), sampled(widths, chosen, pair))
+            shape = tubes(sampled(points, chosen, pair), sampled(widths, chosen, pair))
             around = len(shape.points) // (len(chosen) * len(pair[0]))
             spread = {
                 name: np.repeat(sampled(one, chosen, pair), around, 1).reshape(len(shape.points), -1)
@@ -223,7 +223,7 @@ class _Geometry:
                     at_corners[name] = primvar.values[lookup]
                 else:
                     self.warn("a primvar of the wrong length is left out")
-        sources, faces, vertex_of_point = _weld(corners, len(mesh.points), list(at_corners.values()))
+        sources, faces, vertex_of_point = weld(corners, len(mesh.points), list(at_corners.values()))
         values = {name: rows[sources] for name, rows in at_corners.items()}
         normals, uvs = values.pop("N", None), values.pop("UV", None)
         part = Polygons(mesh.points[corners[sources]], counts, faces, normals, uvs)
@@ -251,22 +251,6 @@ class _Geometry:
         ends = vertex_of_point[chain[first[:, None] + (0, 1)]]
         rows = np.column_stack([ends, sharpness.clip(0, 10)])[(ends >= 0).all(axis=1)]
         return rows if len(rows) else None
-
-
-def _weld(corners: Array, points: int, values: list[Array]) -> tuple[Array, Array, Array]:
-    """A vertex for each point, and one for each corner whose values differ from that one's.
-
-    Returns a corner for each vertex, the vertex of each corner, and that of each point or -1.
-    """
-    chosen = np.full(points, -1)
-    chosen[corners] = np.arange(len(corners))
-    used = chosen >= 0
-    vertex_of_point = np.where(used, np.cumsum(used) - 1, -1)
-    differs = np.zeros(len(corners), bool)
-    for rows in values:
-        differs |= (rows != rows[chosen[corners]]).any(axis=1)
-    vertices = np.where(differs, used.sum() + np.cumsum(differs) - 1, vertex_of_point[corners])
-    return np.concatenate([chosen[used], np.flatnonzero(differs)]), vertices, vertex_of_point
 
 
 def _as_triangles(mesh: Polygons) -> Polygons:

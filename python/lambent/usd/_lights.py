@@ -8,7 +8,8 @@ import numpy as np
 from pxr import Usd, UsdLux
 
 from .. import ibl
-from ._reading import Z_UP_TO_Y_UP, Array, Reading, Table, all_moves, lengths, rigid, scaling, world
+from .._meshes import Z_UP_TO_Y_UP, Array, Table
+from ._reading import Reading, all_moves, lengths, rigid, scaling, world
 from ._shapes import revolved
 
 _AREA_SHAPES = {"RectLight": "rectangle", "DiskLight": "disc", "SphereLight": "sphere"}

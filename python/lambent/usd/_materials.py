@@ -2,14 +2,14 @@
 
 import math
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from pxr import Sdf, Usd, UsdShade
 
-from ..images import read_image
-from ._reading import Array, Reading, Table
+from .._foreign import texels
+from .._meshes import Array, Table
+from ._reading import Reading
 
 # Each input's key and default.
 _INPUTS = {
@@ -175,7 +175,7 @@ class _Network:
             layer = source.GetPropertyStack(self.reading.time)[0].layer
             tiles = UsdShade.UdimUtils.ResolveUdimPath(asset.path, layer)
             asset = Sdf.AssetPath(asset.path, "" if tiles.endswith("]") else tiles)
-        return self.reading.image(node.GetPrim(), asset, None if self.reading.folder else _texels)
+        return self.reading.image(node.GetPrim(), asset, None if self.reading.folder else texels)
 
     def mapping(self, shader: UsdShade.Shader) -> Array:
         """From a mesh's uvs to those at which a texture is read, for column vectors."""
@@ -192,14 +192,3 @@ class _Network:
         if primvar != self.look.uvs:
             self.reading.warn(shader.GetPrim(), "all of a material's textures are read at its first uv set")
         return matrix
-
-
-def _texels(file: Path) -> Array:
-    """The values that a file stores, with colour apart from alpha: floats, or else bytes."""
-    pixels = np.array(read_image(file))
-    color, alpha = pixels[..., :3], pixels[..., 3:]
-    np.divide(color, alpha, out=color, where=alpha > 0)
-    if file.suffix.lower() in (".exr", ".hdr"):
-        return pixels
-    color[:] = np.where(color <= 0.0031308, color * 12.92, 1.055 * color.clip(0) ** (1 / 2.4) - 0.055)
-    return np.asarray((pixels.clip(0, 1) * 255).round(), np.uint8)

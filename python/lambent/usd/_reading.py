@@ -4,19 +4,15 @@ import math
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from pxr import Ar, Gf, Sdf, Usd, UsdGeom
 
 from .._core import Error
-
-Array: TypeAlias = NDArray[Any]
-Table: TypeAlias = dict[str, Any]
+from .._meshes import Z_UP_TO_Y_UP, Array, Table
 
 # Matrices are USD's until they are written: they multiply row vectors.
-Z_UP_TO_Y_UP = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
 _MOST_KEYFRAMES = 10_000
 
 
@@ -32,6 +28,7 @@ class Reading:
         self.to_scene: Array = scaling(*[self.metres] * 3) @ (Z_UP_TO_Y_UP if self.is_z_up else np.eye(4))
         self.document: Table = {kind: {} for kind in ("cameras", "lights", "materials", "objects", "passes")}
         self.document["animation"] = {"fps": self.fps, "frame": self.frame}
+        self.is_one_frame = False
         self.warnings: dict[str, str] = {}
         self._unpacked: dict[tuple[str, Callable[[Path], Array]], Array] = {}
         self._copies: dict[str, Path] = {}
@@ -43,7 +40,8 @@ class Reading:
     def value(self, attribute: Usd.Attribute) -> Any:
         """Of something that cannot be keyed."""
         if attribute.ValueMightBeTimeVarying():
-            self.warn(attribute.GetPrim(), f"'{attribute.GetName()}' keeps its value of frame {self.frame:g}")
+            self.is_one_frame = True
+            self.warn(attribute.GetPrim(), f"'{attribute.GetName()}' is read one frame at a time, unblurred")
         return attribute.Get(self.time)
 
     def get(self, prim: Usd.Prim, name: str, otherwise: Any = None) -> Any:

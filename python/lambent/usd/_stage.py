@@ -8,11 +8,12 @@ from pxr import Ar, Tf, Usd, UsdGeom, UsdLux, UsdShade, UsdUtils
 
 from .._core import Error
 from .._foreign import Imported
+from .._meshes import Array, Table
 from .._values import FilePath
 from ._geometry import add_geometry
 from ._lights import add_light
 from ._materials import Materials
-from ._reading import Array, Reading, Table, children, instances, is_shown, own_moves, world
+from ._reading import Reading, children, instances, is_shown, own_moves, world
 from ._views import add_camera, add_render_settings
 
 _ROOT = "/"
@@ -43,10 +44,14 @@ def read(file: FilePath, choices: Sequence[str] = (), folder: Path | None = None
         del diagnostics
     layers = [layer.realPath for layer in stage.GetUsedLayers() if layer.realPath]
     sources = [Ar.SplitPackageRelativePathOuter(path)[0] for path in layers]
+    codes = (stage.GetStartTimeCode(), stage.GetEndTimeCode())
+    span = sorted(max(round(code / reading.codes_per_frame), 0) for code in codes)
     return Imported(
         {key: table for key, table in reading.document.items() if table},
         list(dict.fromkeys([str(file), *sources])),
         list(dict.fromkeys([*complaints, *reading.warnings.values()])),
+        span if stage.HasAuthoredTimeCodeRange() else (),
+        reading.is_one_frame,
     )
 
 

@@ -6,7 +6,8 @@ from pxr import Usd, UsdGeom, UsdRender
 
 from .. import lpe
 from .._core import Error
-from ._reading import Reading, Table, all_moves, rigid, world
+from .._meshes import Table
+from ._reading import Reading, all_moves, rigid, world
 
 _WIDTH = 1280
 _BEAUTY = {"color", "ci", "c", "rgba", "rgb", "a", "alpha"}

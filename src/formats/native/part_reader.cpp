@@ -12,6 +12,7 @@
 #include "formats/native/pixels.h"
 #include "formats/native/placing.h"
 #include "formats/native/plain_values.h"
+#include "scene/blur.h"
 #include "scene/metals.h"
 
 namespace lambent::native {
@@ -354,9 +355,29 @@ void PartReader::read_geometry(Object& object, Table& table) {
   object.mesh = smoothed;
 }
 
+void PartReader::read_deformation(Object& object, const Value& steps) {
+  Blur blur{object.blur ? object.blur->steps : std::vector<Transform>()};
+  for (const Value& step : steps.as_list()) {
+    Mesh mesh = *object.mesh;
+    if (step.kind != Value::Kind::kText) {
+      mesh.positions.clear();
+      step.for_each([&](const Value& vertex) { mesh.positions.push_back(as<float>(read_vector(vertex))); });
+    } else if (lower_extension(step.text) == ".ply") {
+      mesh.positions = files_.asset(read_path(step, folder_), step.location()).objects.at(0).mesh->positions;
+    } else {
+      step.expected("a PLY file, or a list of vertices");
+    }
+    blur.meshes.push_back(std::make_shared<const Mesh>(std::move(mesh)));
+  }
+  const bool is_still = blur.steps.empty() && blur.meshes.empty();
+  object.blur = is_still ? nullptr : std::make_shared<const Blur>(std::move(blur));
+}
+
 void PartReader::apply(Object& object, Table& table) {
   read_geometry(object, table);
   read_keys(object, table);
+  if (const Value* steps = table.take("blur_vertices", object.mesh != nullptr))
+    read_deformation(object, *steps);
   const auto is_set = [&](const char* key) { return table.has(key) && table.require(key).as_bool(); };
   if (is_set("holdout") && is_set("shadow_catcher")) table.at_most_one_of({"holdout", "shadow_catcher"});
   read_transform(table, object.transform, Front::kPlusZ, extent_of(object.shape));

@@ -44,6 +44,7 @@ class PartReader {
   void apply(Material& material, Table& table);
   void apply(Object& object, Table& table);
   void read_geometry(Object& object, Table& table);
+  void read_deformation(Object& object, const Value& steps);
   void make_copies(uint32_t index, const Value& copies);
 
   template <class Part>

@@ -338,6 +338,11 @@ class Writer {
       line("faces", "[]");
     } else {
       line("file", toml_string(files_.add(*object.mesh, key)));
+      if (object.blur && !object.blur->meshes.empty()) {
+        std::string steps;
+        for (const auto& step : object.blur->meshes) steps += toml_string(files_.add(*step, key)) + ", ";
+        line("blur_vertices", "[" + steps + "]");
+      }
     }
     if (object.shape == Shape::kMesh && object.flat) line("smooth", "false");
   }
