@@ -29,14 +29,14 @@ class Timed:
 def _render(scene: Scene, lambent: Lambent, spp: int, *options: str, seed: int = 0) -> Timed:
     (run,) = replace(lambent, options=(*options, *lambent.options)).render(scene, spp, [seed])
     indirect = json.loads((WORK / "lambent.json").read_text())["seconds"]["indirect"]
-    return Timed(run.image, run.seconds + indirect, indirect)
+    return Timed(run.image, run.seconds, indirect)
 
 
 class Reference:
     """Plain path tracing with several seeds, which also tell its own noise."""
 
     def __init__(self, scene: Scene, lambent: Lambent) -> None:
-        file = WORK / f"gather-{scene.name}-{scene.width}x{scene.height}-{REFERENCE_SPP}.npy"
+        file = scene.cache() / f"gather-{REFERENCE_SEEDS}x{REFERENCE_SPP}.npy"
         if not file.exists():
             plain = Lambent(lambent.program, ("--set=gi.caustics=off",))
             runs = plain.render(scene, REFERENCE_SPP, range(100, 100 + REFERENCE_SEEDS))

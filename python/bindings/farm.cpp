@@ -34,7 +34,8 @@ class Station {
       if (!nb::cast<bool>(is_wanted())) stop = true;
     };
     const Part part{number, count};
-    const RenderResult result = renderer_->render({.on_progress = ask, .stop = &stop, .part = part});
+    const RenderResult result =
+        renderer_->render({.on_progress = ask, .stop = &stop, .part = part, .warnings = &warnings});
     if (!result.interrupted) writer_->write(file, part, result);
     return !result.interrupted;
   }

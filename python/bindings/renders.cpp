@@ -89,6 +89,7 @@ class Engine {
       renderer_.emplace(scene, warnings);
     }
     RenderControl control = watch.control();
+    control.warnings = &warnings;
     if (!preview.is_none()) {
       control.on_iteration = [&](const RenderSoFar& so_far) {
         Result shown{so_far.develop(false), {}, result.options};

@@ -106,10 +106,14 @@ class Shooting {
           : shot_.part          ? "drops the part"
                                 : "keeps the image so far");
     }
-    RenderResult result = render_with_progress(
-        renderer,
-        {.on_progress = {}, .stop = &stop, .part = shot_.part.value_or(Part{}), .checkpoint = checkpoint});
-    if (checkpoint != nullptr && checkpoint->is_current() && result.interrupted)
+    RenderResult result = render_with_progress(renderer, {.on_progress = {},
+                                                          .stop = &stop,
+                                                          .part = shot_.part.value_or(Part{}),
+                                                          .checkpoint = checkpoint,
+                                                          .warnings = &warnings_});
+    stats_.indirect_seconds += renderer.indirect_seconds();
+    warnings_.show();
+    if (checkpoint != nullptr && checkpoint->is_current() && result.interrupted && exists(checkpoint->file()))
       say("Saved {}; the same command goes on from it.", checkpoint->file().string());
     if (has_many_frames() && (result.interrupted || stop)) {
       say("Interrupted: the frames {}:{} are not rendered.", frame, shot_.frames.last);
@@ -180,7 +184,6 @@ class Shooting {
     Renderer& renderer = renderer_ ? *renderer_ : renderer_.emplace(std::exchange(scene, {}), warnings_);
     scene = {};  // The renderer has its own copy of the meshes.
     stats_.prepare_seconds += preparing.seconds();
-    stats_.indirect_seconds += renderer.indirect_seconds();
     stats_.isa = renderer.isa();
     warnings_.show();
 

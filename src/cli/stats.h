@@ -10,7 +10,7 @@ namespace lambent::cli {
 struct Stats {
   double load_seconds = 0;
   double prepare_seconds = 0;
-  double indirect_seconds = 0;  // The part of those that went to the caches of `gather`.
+  double indirect_seconds = 0;  // The part of those and of the render's that went to `gather`'s caches.
   double render_seconds = 0;
   double denoise_seconds = 0;
   double write_seconds = 0;

@@ -1,6 +1,7 @@
 #include "gather/builder.h"
 
 #include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <cmath>
@@ -17,6 +18,7 @@ using kernel::GatherTask;
 
 constexpr uint32_t kTileSide = 32;  // In sites.
 constexpr uint32_t kTileSlots = 8192;
+constexpr double kLaterWork = 0.1;  // Roughly their share, for the progress.
 
 uint32_t in_whole_blocks(uint32_t columns) {
   return (columns + kernel::kPassesPerBlock - 1) / kernel::kPassesPerBlock * kernel::kPassesPerBlock;
@@ -67,6 +69,8 @@ kernel::Gathering gathering_for(const Plan& plan, const kernel::Camera& camera, 
   return gathering;
 }
 
+PointTree later_tree(const PointSet& set, uint32_t count) { return {set, count, 1}; }
+
 Builder::Builder(const kernel::FlatScene& scene, transport::Launcher& launcher, const Plan& plan,
                  const Histories& histories, Store& store)
     : scene_(scene.view()),
@@ -81,24 +85,43 @@ Builder::Builder(const kernel::FlatScene& scene, transport::Launcher& launcher, 
   gathering_.readers = histories.gathering_readers.data();
 }
 
-bool Builder::cover_view() {
-  if (plan_.has_later_points()) cover_later();
-  if (plan_.has_visible_points()) cover_visible();
-  store_.ends.push_back({store_.later.size(), store_.visible.size()});
-  return !is_full_;
+void Builder::begin_step(double share) { step_start_ += std::exchange(step_share_, share); }
+
+bool Builder::goes_on(double done_of_step) {
+  is_stopped_ = is_stopped_ || !heartbeat_(step_start_ + step_share_ * done_of_step);
+  return !is_stopped_;
 }
 
-void Builder::renew_shares() {
+bool Builder::cover_view(const transport::Heartbeat& heartbeat) {
+  heartbeat_ = heartbeat;
+  step_start_ = step_share_ = 0;
+  const Store::Ends complete = store_.ends.empty() ? Store::Ends{} : store_.ends.back();
+  store_.later.resize(complete.later);
+  store_.visible.resize(complete.visible);
   size_shares(store_.later);
   size_shares(store_.visible);
-  if (histories_.class_count == 0) return;
+  if (plan_.has_later_points()) cover_later();
+  if (plan_.has_visible_points()) cover_visible();
+  if (!is_stopped_) store_.ends.push_back({store_.later.size(), store_.visible.size()});
+  return !is_stopped_;
+}
+
+bool Builder::renew_shares(const transport::Heartbeat& heartbeat) {
+  heartbeat_ = heartbeat;
+  step_start_ = step_share_ = 0;
+  size_shares(store_.later);
+  size_shares(store_.visible);
+  if (histories_.class_count == 0) return true;
+  begin_step(kLaterWork);
   gather(store_.later, 0, store_.later.size(), plan_.sec_rate, {});
   uint32_t first = 0;
   for (const Store::Ends& ends : store_.ends) {
     // Each view's points read the later ones that there were then.
-    later_ = PointTree(store_.later, ends.later);
+    later_ = later_tree(store_.later, ends.later);
+    begin_step((1 - kLaterWork) * (ends.visible - first) / std::max(store_.visible.size(), 1u));
     gather(store_.visible, std::exchange(first, ends.visible), ends.visible, plan_.view_rate, {});
   }
+  return !is_stopped_;
 }
 
 // Later points are seen only in a blur, so their number follows the scene and not the resolution.
@@ -110,8 +133,9 @@ void Builder::cover_later() {
   // Wide points hide the noise of few rays, but brighten what is lit only by many bounces: by 6% on the dark
   // wall of Bitterli's staircase.
   const Vec2f radii = plan_.sec_rate < 32 ? Vec2f{0.1f, 0.4f} : Vec2f{0.04f, 0.15f};
-  later_ = PointTree(store_.later, store_.later.size());
-  for (int32_t level = first; level < first + kLevels; ++level) {
+  later_ = later_tree(store_.later, store_.later.size());
+  for (int32_t level = first; level < first + kLevels && !is_stopped_; ++level) {
+    begin_step(kLaterWork / kLevels);
     std::vector<Site> sites = survey(GatherTask::kSurveyLater, level, room() / 8);
     if (sites.empty()) continue;
     // A site's spacing is how far its ray has come, which is little in a corner.
@@ -121,7 +145,7 @@ void Builder::cover_later() {
     std::ranges::nth_element(spacings, median);
     for (Site& site : sites) site.spacing = max(site.spacing, *median);
     add_points(store_.later, sites, plan_.sec_rate, radii);
-    later_ = PointTree(store_.later, store_.later.size());
+    later_ = later_tree(store_.later, store_.later.size());
   }
 }
 
@@ -129,7 +153,8 @@ void Builder::cover_visible() {
   // Points with few rays are blended with more neighbours.
   const float reach = plan_.view_rate < 64 ? 3.f : 2.2f;
   bool is_stale = true;
-  for (int32_t level = plan_.min; level <= plan_.max; ++level) {
+  for (int32_t level = plan_.min; level <= plan_.max && !is_stopped_; ++level) {
+    begin_step((1 - kLaterWork) / (plan_.max - plan_.min + 1));
     if (is_stale) {
       visible_ = PointTree();  // Never two at once.
       visible_ = PointTree(store_.visible, store_.visible.size());
@@ -170,7 +195,7 @@ std::vector<Site> Builder::survey(GatherTask task, int32_t level, size_t room) {
   // A few hundred tiles at a time, so that sites for which there is no room do not pile up.
   constexpr uint32_t kTilesAtOnce = 256;
   std::vector<Site> sites;
-  for (uint32_t first = 0; first < tiles; first += kTilesAtOnce) {
+  for (uint32_t first = 0; first < tiles && goes_on(0); first += kTilesAtOnce) {
     std::vector<std::vector<Site>> found(std::min(kTilesAtOnce, tiles - first));
     tbb::parallel_for(size_t{0}, found.size(), [&](size_t i) {
       const uint32_t x = left + (first + i) % columns * side, y = top + (first + i) / columns * side;
@@ -248,29 +273,32 @@ void Builder::size_shares(PointSet& set) const {
 
 void Builder::add_points(PointSet& set, std::span<const Site> sites, uint32_t rate, const Vec2f& radii) {
   const uint32_t first = set.size();
-  const auto grow = [&](auto& table) {
-    table.reserve(first + sites.size());
-    table.resize(first + sites.size());
-  };
-  grow(set.sites);
-  grow(set.balls);
-  grow(set.points);
+  set.resize(first + sites.size());
   std::ranges::copy(sites, set.sites.begin() + first);
   size_shares(set);
-  gather(set, first, set.size(), rate, radii);
+  set.resize(gather(set, first, set.size(), rate, radii));
+  size_shares(set);
 }
 
-void Builder::gather(PointSet& set, uint32_t first, uint32_t end, uint32_t rate, const Radii& radii) {
+uint32_t Builder::gather(PointSet& set, uint32_t first, uint32_t end, uint32_t rate, const Radii& radii) {
   kernel::Gathering gathering = gathering_;
   if (&set == &store_.visible) gathering.later = later_.view(store_.later);
   const uint32_t each = std::max(kTileSlots / (rate + kFeelers), 1u);
-  tbb::parallel_for(
-      0u, (end - first + each - 1) / each,
-      [&](uint32_t tile) {
-        const uint32_t begin = first + tile * each;
-        gather_tile(gathering, set, begin, std::min(each, end - begin), rate, radii);
-      },
-      tbb::simple_partitioner());
+  // Some tenths of a second lie between two heartbeats. The tiles are the same however many those are.
+  const uint32_t at_once = 32 * tbb::this_task_arena::max_concurrency() * each;
+  uint32_t done = first;
+  while (done < end && goes_on(static_cast<double>(done - first) / (end - first))) {
+    const uint32_t count = std::min(at_once, end - done);
+    tbb::parallel_for(
+        0u, (count + each - 1) / each,
+        [&](uint32_t tile) {
+          const uint32_t begin = done + tile * each;
+          gather_tile(gathering, set, begin, std::min(each, end - begin), rate, radii);
+        },
+        tbb::simple_partitioner());
+    done += count;
+  }
+  return done;
 }
 
 void Builder::gather_tile(const kernel::Gathering& gathering, PointSet& set, uint32_t first, uint32_t count,
@@ -292,8 +320,11 @@ void Builder::gather_tile(const kernel::Gathering& gathering, PointSet& set, uin
   // Every sweep follows the same paths, and so finds the same sums.
   for (const kernel::Sweep& sweep : histories_.sweeps) {
     scene.sweep = sweep;
-    for (uint32_t i = 0; i < count; ++i)
-      start_rays(scene, set.sites[first + i], pattern(i), i * slots, &work.paths[i * slots]);
+    for (uint32_t i = 0; i < count; ++i) {
+      const Site& site = set.sites[first + i];
+      start_rays(scene, site, pattern(i), i * slots, &work.paths[i * slots],
+                 radii ? radii->y * site.spacing : 0);
+    }
     work.sums.assign(count * slots, {0, 0, 0, 0});
     film = {work.sums.data(), work.pass_sums.data(), columns, static_cast<uint32_t>(slots)};
     cpu::BounceLog no_log{};

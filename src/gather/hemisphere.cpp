@@ -111,7 +111,7 @@ Path feeler(const kernel::SceneView& scene, const Ray<float>& ray, uint32_t visi
 }
 
 void start_rays(const kernel::SceneView& scene, const Site& site, std::span<const Vec2f> pattern,
-                uint32_t first_slot, Path* paths) {
+                uint32_t first_slot, Path* paths, float radius) {
   kernel::Surface<float> surface{};
   surface.position = site.position;
   surface.normal = site.normal;
@@ -145,8 +145,10 @@ void start_rays(const kernel::SceneView& scene, const Site& site, std::span<cons
   }
   for (uint32_t i = 0; i < kFeelers; ++i) {
     const Vec2f way = unit_circle(to_float(i) / kFeelers);
-    *paths++ = feeler(scene, ray({way.x, way.y, kernel::kCacheSlope}), kSeenByDiffuse | kBlocksShadows,
-                      first_slot++);
+    Ray<float> skimming = ray({way.x, way.y, kernel::kCacheSlope});
+    skimming.reach =
+        min(radius, kHuge / 4) * 4;  // Walls further off do not shape the fence within the radius.
+    *paths++ = feeler(scene, skimming, kSeenByDiffuse | kBlocksShadows, first_slot++);
   }
 }
 

@@ -19,9 +19,10 @@ inline constexpr uint32_t kFeelers = 2 * kernel::kFencePosts;
 // A path that collects nothing: only the distance to its first hit is of use.
 Path feeler(const kernel::SceneView& scene, const Ray<float>& ray, uint32_t visibility, uint32_t slot);
 
-// Starts a path for each point of the pattern, and then the feelers, in the slots from `first_slot` on.
+// Starts a path for each point of the pattern, and then the feelers, in the slots from `first_slot` on. The
+// point's radius is to be at most `radius`.
 void start_rays(const kernel::SceneView& scene, const Site& site, std::span<const Vec2f> pattern,
-                uint32_t first_slot, Path* paths);
+                uint32_t first_slot, Path* paths, float radius = kHuge);
 
 struct Estimate {
   CachePoint point;

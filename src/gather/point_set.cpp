@@ -13,8 +13,12 @@ namespace {
 // extent.
 class TreeBuilder {
  public:
-  TreeBuilder(const PointSet& set, uint32_t count, std::span<uint32_t> splits)
-      : leaves(splits.size()), balls_(set.balls), splits_(splits), extents_(count) {
+  TreeBuilder(const PointSet& set, uint32_t count, std::span<uint32_t> splits, bool nearest_first)
+      : leaves(splits.size()),
+        balls_(set.balls),
+        splits_(splits),
+        extents_(count),
+        nearest_first_(nearest_first) {
     // The sine of half the widest angle between normals, and the slope that is allowed beyond it.
     const float thickness = sqrt((1 - kernel::kCacheAgreement) / 2) + kernel::kCacheSlope;
     for (uint32_t i = 0; i < count; ++i) {
@@ -26,7 +30,7 @@ class TreeBuilder {
   }
 
   void build(uint32_t node, const Bounds& cell, std::span<uint32_t> centres, std::vector<uint32_t> members) {
-    if (node >= splits_.size()) return keep_leaf(node - splits_.size(), cell, std::move(members));
+    if (node >= splits_.size()) return keep_leaf(node - splits_.size(), cell, centres, std::move(members));
     splits_[node] = choose_split(centres);
     const int axis = static_cast<int>(splits_[node] & 3);
     const auto is_below = [&](uint32_t i) { return balls_[i].xyz()[axis] < float_from_bits(splits_[node]); };
@@ -89,12 +93,23 @@ class TreeBuilder {
     return max_component(gap - extents_[i]) <= 0 && length_squared(gap * balls_[i].w) < 1;
   }
 
-  void keep_leaf(size_t leaf, const Bounds& cell, std::vector<uint32_t> members) {
+  void keep_leaf(size_t leaf, const Bounds& cell, std::span<const uint32_t> centres,
+                 std::vector<uint32_t> members) {
     if (members.size() > PointTree::kMostMembers) {
       std::ranges::sort(members, {}, [&](uint32_t i) {
         return std::pair(length_squared(gap_to(i, cell) * balls_[i].w), i);
       });
       members.resize(PointTree::kMostMembers);
+    }
+    if (nearest_first_ && !centres.empty()) {
+      Vec3f middle{};
+      for (const uint32_t i : centres) middle += balls_[i].xyz() / to_float(centres.size());
+      std::vector<uint64_t> keys(members.size());  // The distance, and below it the point.
+      std::ranges::transform(members, keys.begin(), [&](uint32_t i) {
+        return uint64_t{bits_of(length_squared(balls_[i].xyz() - middle))} << 32 | i;
+      });
+      std::ranges::sort(keys);
+      std::ranges::transform(keys, members.begin(), [](uint64_t key) { return static_cast<uint32_t>(key); });
     }
     leaves[leaf].assign(members.begin(), members.end());
   }
@@ -102,17 +117,30 @@ class TreeBuilder {
   std::span<const Vec4f> balls_;
   std::span<uint32_t> splits_;
   std::vector<Vec3f> extents_;
+  bool nearest_first_;
 };
 
 }  // namespace
 
-PointTree::PointTree(const PointSet& set, uint32_t count)
+void PointSet::resize(size_t count) {
+  // Growth by doubling would pass the limit on memory.
+  const auto fit = [&](auto& table) {
+    table.reserve(count);
+    table.resize(count);
+  };
+  fit(sites);
+  fit(balls);
+  fit(points);
+}
+
+PointTree::PointTree(const PointSet& set, uint32_t count, float enough)
     : count_(count),
       levels_(std::bit_width(std::max(count / kLeafSize, 1u)) - 1),
+      enough_(enough),
       splits_(size_t{1} << levels_) {
   std::vector<uint32_t> centres(count);
   std::iota(centres.begin(), centres.end(), 0);
-  TreeBuilder builder(set, count, splits_);
+  TreeBuilder builder(set, count, splits_, enough < kHuge);
   builder.build(1, {all_three(-kHuge), all_three(kHuge)}, centres, centres);
   leaf_starts_.push_back(0);
   for (const auto& leaf : builder.leaves) leaf_starts_.push_back(leaf_starts_.back() + leaf.size());
@@ -122,7 +150,7 @@ PointTree::PointTree(const PointSet& set, uint32_t count)
 }
 
 kernel::CacheView PointTree::view(const PointSet& set) const {
-  return {count_,          levels_,          splits_.data(),    leaf_starts_.data(),
+  return {count_,          levels_,          enough_,           splits_.data(),   leaf_starts_.data(),
           members_.data(), set.balls.data(), set.points.data(), set.shares.data()};
 }
 

@@ -14,6 +14,8 @@ struct PointSet {
   std::vector<float> shares;  // See kernel::CacheView.
 
   uint32_t size() const { return static_cast<uint32_t>(sites.size()); }
+  // Leaves `shares` alone.
+  void resize(size_t count);
 };
 
 // The search tree over the first points of a set.
@@ -25,13 +27,15 @@ class PointTree {
   static constexpr size_t kBytesPerPoint = (2 * kMostMembers / kLeafSize + 8) * sizeof(uint32_t);
 
   PointTree() = default;
-  PointTree(const PointSet& set, uint32_t count);
+  // See kernel::CacheView for `enough`.
+  PointTree(const PointSet& set, uint32_t count, float enough = kHuge);
 
   // The set may have grown since.
   kernel::CacheView view(const PointSet& set) const;
 
  private:
   uint32_t count_ = 0, levels_ = 0;
+  float enough_ = kHuge;
   std::vector<uint32_t> splits_, leaf_starts_, members_;
 };
 

@@ -20,11 +20,11 @@ struct CacheQuery {
 // A cache point, as it serves a query.
 template <class F>
 struct Neighbour {
-  Uint<F> index;
+  uint32_t index;
+  const CachePoint<float>& point;
   F closeness;  // 1 at the point itself, and 0 where it no longer serves.
   F weight;
   Rgb<F> light;  // Carried to the query's position and normal.
-  CachePoint<F> point;
 };
 
 namespace irradiance_detail {
@@ -42,55 +42,61 @@ LM_INLINE Uint<F> leaf_of(const CacheView& cache, const Vec3<F>& position) {
 
 // 0 at the point, and 1 on its fence.
 template <class F>
-LM_INLINE F way_to_fence(const std::array<F, kFencePosts>& fence, F x, F y) {
+LM_INLINE F way_to_fence(const std::array<float, kFencePosts>& posts, F x, F y) {
+  const auto either = [&](const Mask<F>& first, size_t a, size_t b) {
+    return select(first, F(posts[a]), F(posts[b]));
+  };
   const Mask<F> right = x > 0.f, up = y > 0.f;
-  const F straight =
-      select(abs(x) > abs(y), select(right, fence[0], fence[4]), select(up, fence[2], fence[6]));
-  const F diagonal = select(up, select(right, fence[1], fence[3]), select(right, fence[7], fence[5]));
+  const F straight = select(abs(x) > abs(y), either(right, 0, 4), either(up, 2, 6));
+  const F diagonal = select(up, either(right, 1, 3), either(right, 7, 5));
   return abs(abs(x) - abs(y)) * straight + min(abs(x), abs(y)) * 1.4142136f * diagonal;
 }
 
 }  // namespace irradiance_detail
 
-// Calls visit(neighbour, lanes) for each point that serves the query. A lane's order is its own.
+// Calls visit(neighbour, lanes) for each point that serves the query, until their closeness adds up to
+// `enough`. A lane's order is its own. Leaves are taken one by one, since reading a different point for each
+// lane costs ten times as much as all the rest.
 template <class F, class Visit>
-LM_INLINE void for_each_neighbour(const CacheView& cache, const CacheQuery<F>& query, const Mask<F>& active,
-                                  Visit&& visit) {
+LM_INLINE void for_each_neighbour(const CacheView& cache, const CacheQuery<F>& query, float enough,
+                                  const Mask<F>& active, Visit&& visit) {
   using namespace irradiance_detail;
   // Weights fade over these shares of the way to a limit, so that no limit shows as an edge.
   constexpr float kFenceFade = 0.25f, kSlopeFade = 0.5f;
   if (cache.point_count == 0 || !any(active)) return;
-  const Uint<F> leaf = leaf_of(cache, query.position);
-  const Uint<F> end = gather_coherent(cache.leaf_starts + 1, leaf);
   const Uint<F> bounces = min(query.bounces, Uint<F>(uint32_t{kEnoughBounces}));
-  for (Uint<F> member = gather_coherent(cache.leaf_starts, leaf); any(active && member < end); member += 1u) {
-    Neighbour<F> next;
-    next.index = gather_coherent(cache.members, min(member, end));
-    const Vec4<F> ball = fetch<F>(cache.balls, next.index, true);
-    const Vec3<F> offset = query.position - ball.xyz();
-    const F inside = 1.f - length_squared(offset * ball.w);
-    Mask<F> lanes = active && member < end && inside > 0.f;
-    if (!any(lanes)) continue;
+  F coverage = 0.f;
+  for_each_distinct(leaf_of(cache, query.position), active, [&](uint32_t leaf, Mask<F> wanting) {
+    for (uint32_t member = cache.leaf_starts[leaf]; member < cache.leaf_starts[leaf + 1]; ++member) {
+      const uint32_t index = cache.members[member];
+      const Vec4f& ball = cache.balls[index];
+      const Vec3<F> offset = query.position - as<F>(ball.xyz());
+      const F distance2 = length_squared(offset), inside = 1.f - distance2 * square(ball.w);
+      const CachePoint<float>& point = cache.points[index];
+      const Vec3<F> normal = as<F>(point.normal);
+      const F agreement = dot(normal, query.normal) - kCacheAgreement;
+      Mask<F> lanes = wanting && min(inside, agreement) > 0.f;
+      if (!any(lanes)) continue;
 
-    const CachePoint<F>& point = next.point = fetch<F>(cache.points, next.index, true);
-    const Vec3<F> across = cross(point.normal, point.tangent);
-    const F x = dot(offset, point.tangent), y = dot(offset, across);
-    // Along the mean normal, the points of one sphere or cylinder are level with each other.
-    const F height = 0.5f * abs(dot(offset, point.normal + query.normal));
-    const F level = 1.f - height / (kCacheSlope * length(offset) + 8.f * query.margin);
-    const auto fade = [](F left, float share) { return clamp(left * (1 / share), 0.f, 1.f); };
-    next.closeness = square(inside) *
-                     fade(dot(point.normal, query.normal) - kCacheAgreement, 1 - kCacheAgreement) *
-                     fade(level, kSlopeFade) * fade(1.f - way_to_fence(point.fence, x, y), kFenceFade);
-    lanes = lanes && next.closeness > 0.f && point.bounces == bounces;
-    if (!any(lanes)) continue;
-    next.weight = next.closeness * ball.w;
-    next.light = point.light + point.by_x * x + point.by_y * y +
-                 point.by_tilt_x * dot(query.bumped_normal, point.tangent) +
-                 point.by_tilt_y * dot(query.bumped_normal, across);
-    next.light = max(next.light, all_three(F(0.f)));
-    visit(next, lanes);
-  }
+      const Vec3<F> tangent = as<F>(point.tangent), across = as<F>(cross(point.normal, point.tangent));
+      const F x = dot(offset, tangent), y = dot(offset, across);
+      // Along the mean normal, the points of one sphere or cylinder are level with each other.
+      const F height = 0.5f * abs(dot(offset, normal + query.normal));
+      const F level = 1.f - height / (kCacheSlope * sqrt(distance2) + 8.f * query.margin);
+      const auto fade = [](F left, float share) { return clamp(left * (1 / share), 0.f, 1.f); };
+      const F closeness = square(inside) * fade(agreement, 1 - kCacheAgreement) * fade(level, kSlopeFade) *
+                          fade(1.f - way_to_fence(point.fence, x, y), kFenceFade);
+      lanes = lanes && closeness > 0.f && bounces == point.bounces;
+      const Rgb<F> light = as<F>(point.light) + as<F>(point.by_x) * x + as<F>(point.by_y) * y +
+                           as<F>(point.by_tilt_x) * dot(query.bumped_normal, tangent) +
+                           as<F>(point.by_tilt_y) * dot(query.bumped_normal, across);
+      visit(Neighbour<F>{index, point, closeness, closeness * ball.w, max(light, all_three(F(0.f)))}, lanes);
+      if (enough == kHuge) continue;
+      coverage += select(lanes, closeness, 0.f);
+      wanting = wanting && coverage < enough;
+      if (!any(wanting)) break;
+    }
+  });
 }
 
 template <class F>
@@ -108,13 +114,13 @@ LM_APART CachedLight<F> interpolate(const CacheView& cache, const CacheQuery<F>&
   CachedLight<F> cached{{0.f, 0.f, 0.f}, false, {0u, 0u, 0u}};
   F total = 0.f;
   Vec3<F> us = all_three(u);
-  for_each_neighbour(cache, query, active, [&](const Neighbour<F>& next, const Mask<F>& lanes) {
+  for_each_neighbour(cache, query, cache.enough, active, [&](const Neighbour<F>& next, const Mask<F>& lanes) {
     const Rgb<F> part = only(lanes, next.light * next.weight);
     cached.light += part;
     total += select(lanes, next.weight, 0.f);
     for (int c = 0; draws && c < 3; ++c) {
       const Mask<F> drawn = choose_first(ratio_or_zero(part[c], cached.light[c]), us[c]);
-      cached.sources[c] = select(drawn, next.index, cached.sources[c]);
+      cached.sources[c] = select(drawn, Uint<F>(next.index), cached.sources[c]);
     }
   });
   cached.light *= ratio_or_zero(1.f, total);
@@ -129,11 +135,11 @@ LM_APART CachedLight<F> nearest_light(const CacheView& cache, const CacheQuery<F
   Rgb<F> light{0.f, 0.f, 0.f};
   Uint<F> source = 0u;
   F most = 0.f;
-  for_each_neighbour(cache, query, active, [&](const Neighbour<F>& next, Mask<F> lanes) {
+  for_each_neighbour(cache, query, kHuge, active, [&](const Neighbour<F>& next, Mask<F> lanes) {
     lanes = lanes && next.weight > most;
     most = select(lanes, next.weight, most);
-    light = select(lanes, next.point.light, light);
-    source = select(lanes, next.index, source);
+    light = select(lanes, as<F>(next.point.light), light);
+    source = select(lanes, Uint<F>(next.index), source);
   });
   return {light, most > 0.f, {source, source, source}};
 }

@@ -78,27 +78,31 @@ LM_APART Ray<F> with_camera_motion(const SceneView& scene, Ray<F> ray) {
   return ray;
 }
 
+// How far the point of a hit, which is at `position` at the time `from`, moves until `to`.
+template <class F>
+LM_CALL Vec3<F> shift_between(const SceneView& scene, Hit<F> hit, Vec3<F> position, F from, F to) {
+  const InMotion<F> first(scene, hit.object, from), then(scene, hit.object, to);
+  const Vec3<F> local = inverse(first.pose).vector(position - first.pose.origin);
+  const Body<F> body = fetch<F>(scene.bodies, hit.object);
+  const Mask<F> deforms = fetch<F>(scene.movements, hit.object).vertex_spans != 0u;
+  const Triangle<F> triangle =
+      fetch<F>(scene.triangles, select(deforms, body.first_triangle + hit.triangle, 0u));
+  const auto bent = [&](const Uint<F>& corner) {
+    const Uint<F> row = select(deforms, body.first_vertex + corner, 0u);
+    return then.vertex(row).position - first.vertex(row).position;
+  };
+  const Vec3<F> bend =
+      bent(triangle.a) * (1.f - hit.u - hit.v) + bent(triangle.b) * hit.u + bent(triangle.c) * hit.v;
+  const Affine<F>&a = first.pose, &b = then.pose;
+  return Affine<F>{b.x - a.x, b.y - a.y, b.z - a.z, b.origin - a.origin}.point(local) + b.vector(bend);
+}
+
 // How far the point of a hit in mid-shutter is from there at `time`, to a camera that takes itself to stand
 // still.
 template <class F>
 LM_CALL Vec3<F> apparent_shift(const SceneView& scene, Hit<F> hit, Vec3<F> position, float time) {
   Vec3<F> shift{0.f, 0.f, 0.f};
-  if (scene.has_motion) {
-    const InMotion<F> middle(scene, hit.object, 0.5f), then(scene, hit.object, time);
-    const Vec3<F> local = inverse(middle.pose).vector(position - middle.pose.origin);
-    const Body<F> body = fetch<F>(scene.bodies, hit.object);
-    const Mask<F> deforms = fetch<F>(scene.movements, hit.object).vertex_spans != 0u;
-    const Triangle<F> triangle =
-        fetch<F>(scene.triangles, select(deforms, body.first_triangle + hit.triangle, 0u));
-    const auto bent = [&](const Uint<F>& corner) {
-      const Uint<F> row = select(deforms, body.first_vertex + corner, 0u);
-      return then.vertex(row).position - middle.vertex(row).position;
-    };
-    const Vec3<F> bend =
-        bent(triangle.a) * (1.f - hit.u - hit.v) + bent(triangle.b) * hit.u + bent(triangle.c) * hit.v;
-    const Affine<F>&a = middle.pose, &b = then.pose;
-    shift = Affine<F>{b.x - a.x, b.y - a.y, b.z - a.z, b.origin - a.origin}.point(local) + b.vector(bend);
-  }
+  if (scene.has_motion) shift = shift_between<F>(scene, hit, position, 0.5f, time);
   const Camera& camera = scene.camera;
   if (camera.pose_spans == 0) return shift;
   const Affine<F> eye = as<F>(pose_at<float>(scene.transforms, camera.first_pose, camera.pose_spans, time));

@@ -12,6 +12,7 @@
 #include "compile/compile.h"
 #include "effects/director.h"
 #include "gather/gatherer.h"
+#include "render/caching.h"
 #include "render/develop.h"
 #include "render/sampling.h"
 #include "transport/caustics.h"
@@ -141,10 +142,12 @@ RenderResult Renderer::render(const RenderControl& control) {
   parts_->arena->execute([&] {
     transport::RenderState state(
         parts_->scene, [](size_t count, const auto& make) { tbb::parallel_for(size_t{0}, count, make); });
-    const transport::Limits limits{settings.spp > 0 ? settings.spp : kMostSamples, settings.time,
-                                   control.stop};
-    if (parts_->gatherer) parts_->gatherer->draw_dots(state);
-    result.interrupted = !take_samples(parts_->scene, *parts_->launcher, state, limits, watched);
+    transport::Limits limits{settings.spp > 0 ? settings.spp : kMostSamples, settings.time, control.stop};
+    if (parts_->gatherer) {
+      result.interrupted = !complete_caches(*parts_->gatherer, limits, watched);
+      parts_->gatherer->draw_dots(state);
+    }
+    result.interrupted |= !take_samples(parts_->scene, *parts_->launcher, state, limits, watched);
     develop(parts_->scene, std::move(state), result);
     result.sprites = parts_->sprites;
   });

@@ -39,6 +39,7 @@ struct RenderControl {
   std::function<void(const RenderSoFar&)> on_iteration{};
   Part part{};                       // The other parts' pixels stay empty.
   Checkpoint* checkpoint = nullptr;  // To go on from, and to save to; see render/checkpoint.h.
+  Warnings* warnings = nullptr;      // Is told where the caches of `gather` fall short.
 };
 
 // What the numbers in an id or Cryptomatte pass stand for.
@@ -81,7 +82,7 @@ class Renderer {
   // Takes samples until `render.spp` or `render.time` is reached.
   RenderResult render(const RenderControl& control = {});
 
-  // What `gather` took to load, make and save its caches.
+  // What `gather` has taken to load its caches and, in `render`, to make and save them.
   double indirect_seconds() const;
 
   // Whether `render` traces photons, which each part of a frame then does in full.

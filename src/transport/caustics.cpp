@@ -6,32 +6,10 @@
 #include <utility>
 
 #include "math/sobol.h"
-#include "transport/photon_pilot.h"
+#include "transport/photon_scout.h"
 
 namespace lambent::transport {
 namespace {
-
-// The luminance of a typical pixel: the mean of some samples, without the lamps and the fireflies among them.
-double typical_brightness(const std::vector<Vec4f>& samples) {
-  std::vector<float> values(samples.size());
-  std::ranges::transform(samples, values.begin(),
-                         [](const Vec4f& sample) { return luminance(sample.xyz()); });
-  std::ranges::sort(values);
-  const float most = values[values.size() * 49 / 50];
-  double sum = 0;
-  for (const float value : values) sum += std::min(value, most);
-  return sum / static_cast<double>(values.size());
-}
-
-// The variance that the photons' light would add to a sample of the path tracer, over the brightness squared.
-// What that never finds counts as if a long render would just find it.
-double noise_without_photons(const PhotonYield& yield, double brightness) {
-  constexpr double kRarest = 8192;
-  double variance = 0;
-  for (const auto& [light, value] : yield.rivals)
-    variance += light / brightness * std::min(value / brightness, kRarest);
-  return variance;
-}
 
 // The width of a pixel at a distance of 1 or, if the rays are parallel, at any.
 float pixel_width(const kernel::Camera& camera) {
@@ -42,6 +20,16 @@ float pixel_width(const kernel::Camera& camera) {
       camera.projection == Projection::kPanoramic || camera.projection == Projection::kOctahedral;
   return std::min(is_round ? side * std::sqrt(4 * kPi) : side, 0.02f);
 }
+
+// Photons in a medium are not widened, so the weights must not count on it.
+bool has_haze(const kernel::FlatScene& scene) {
+  return std::ranges::any_of(scene.media,
+                             [](const auto& medium) { return max_component(medium.scattering) > 0; });
+}
+
+// At a radius of one pixel. Sharp events keep the lattice of the photons, so a few of them make an even
+// light.
+constexpr Widening kSharp{7, 3}, kBlurred{24, 8};
 
 class CausticLauncher final : public Launcher {
  public:
@@ -95,71 +83,81 @@ class CausticLauncher final : public Launcher {
         std::clamp<double>(rate_ * static_cast<double>(pixels_) * round_length(start), 1024, 1 << 28));
   }
 
-  // The radius shrinks as the sixth root of the samples, which balances blur against noise (Knaus and Zwicker
-  // 2011, "Progressive photon mapping: a probabilistic approach").
+  // Radii shrink as the sixth root of the samples, which balances blur against noise (Knaus and Zwicker 2011,
+  // "Progressive photon mapping: a probabilistic approach").
+  float progress_at(uint32_t start) const { return std::pow(to_float(start + round_length(start)), 1.f / 6); }
+  // The least, in pixels.
+  float radius_at(uint32_t start) const { return options_.radius * 1.2f / progress_at(start); }
+
   kernel::PhotonReach reach_at(uint32_t start) const {
-    constexpr float kFirstRadius = 1.2f;  // In pixels.
-    const float progress = std::pow(to_float(start + round_length(start)), 1.f / 6);
-    const float radius = options_.radius * kFirstRadius / progress,
-                width = pixel_width(scene_.camera) * radius;
+    // In a small image, a few pixels would be much of the scene.
+    constexpr float kWidestAngle = 0.015f;
+    const float radius = radius_at(start), width = pixel_width(scene_.camera) * radius;
     const bool parallel = scene_.camera.projection == kernel::Projection::kOrthographic;
-    const uint32_t moments = scene_.has_motion ? to_uint(4 * progress) : 1;
+    const uint32_t moments = scene_.has_motion ? to_uint(4 * progress_at(start)) : 1;
     // The samples that share a photon share its noise.
     const float sharers = kPi * square(radius) * to_float(round_length(start));
+    const float widening =
+        std::clamp(kWidestAngle / (parallel ? width / view_distance_ : width), 1.f, blurred_.most);
     return {scene_.camera.to_world.origin,
             parallel ? width : width * view_distance_ / 2,
             parallel ? 0 : width,
             to_float(round_paths(start)) / (to_float(moments) + sharers / 2),
             moments,
-            view_distance_ / 8};
+            view_distance_ / 8,
+            widening,
+            has_haze(scene_) ? 1 : (1 + square(widening)) / 2};
   }
 
   void run_pilot() {
-    // The first trial is all that a scene without caustics pays for; the others aim the photons.
-    const auto trial_size = static_cast<uint32_t>(std::clamp<size_t>(pixels_ / 32, 512, 32768));
-    const uint32_t aiming_size = std::max(trial_size, 4096u);
     constexpr uint32_t kTypicalSample = 64;
-    // Photons about double the cost of a sample, and ordinary light has a relative variance near 1.
-    constexpr double kBearableNoise = 4;
     tracer_ = launcher_->photon_tracer();
     if (!tracer_) tracer_ = (helper_ = make_helper_())->photon_tracer();
     longest_round_ = std::bit_floor(std::clamp<size_t>((1 << 14) / pixels_, 4, 64));
-    const auto run_trial = [&](PhotonPilot& pilot, uint32_t paths) {
-      view_distance_ = pilot.view_distance();
-      return pilot.has_work() ? pilot.run_trial(paths, reach_at(kTypicalSample)) : PhotonYield{};
+    const auto typical_reach = [&](float view_distance) {
+      view_distance_ = view_distance;
+      return reach_at(kTypicalSample);
     };
-    const auto brightness = [&](const PhotonYield& yield, uint32_t samples) {
-      return yield.light > 0 ? yield.light + typical_brightness(tracer_->glimpse(samples)) : 1;
-    };
-    if (!options_.insists) {
-      PhotonPilot scout(scene_, *tracer_, kernel::PhotonMode::kCasting, trial_size / 2);
-      const PhotonYield yield = run_trial(scout, trial_size);
-      if (noise_without_photons(yield, brightness(yield, trial_size / 4)) < kBearableNoise) return;
-    }
+    if (!options_.insists && !photons_pay(scene_, *tracer_, typical_reach)) return;
     tracer_->expect_many();
-    PhotonPilot pilot(scene_, *tracer_, kernel::PhotonMode::kCasting, aiming_size);
+    const auto trial_size = static_cast<uint32_t>(std::clamp<size_t>(pixels_ / 32, 4096, 32768));
+    PhotonPilot pilot(scene_, *tracer_, kernel::PhotonMode::kCasting, trial_size);
     if (!pilot.has_work()) return;
     PhotonYield yield;
-    for (const uint32_t factor : {1, 2, 2}) yield = run_trial(pilot, factor * aiming_size);
-    // Each side gets work by the root of its variance over its cost.
+    for (const uint32_t factor : {1, 2, 2})
+      yield = pilot.run_trial(factor * trial_size, typical_reach(pilot.view_distance()));
+    share_out_work(yield);
+    round_.emplace(pilot.plan());
+  }
+
+  void share_out_work(const PhotonYield& yield) {
+    const double brightness = yield.light > 0 ? yield.light + typical_brightness(tracer_->glimpse(1024)) : 1;
+    // With fixed radii it would go by the square root of the variance. Widening makes up for fewer photons.
     rate_ = options_.rate > 0
                 ? options_.rate
-                : std::clamp(2 * std::sqrt(yield.variance) / brightness(yield, 1024), 1. / 16, 2.);
+                : std::clamp(0.75 * std::pow(yield.variance / square(brightness), 0.25), 1. / 16, 2.);
+    // Each merge takes time, so they go by the share of the light that they bring.
+    blurred_.neighbours = std::clamp(static_cast<float>(80 * yield.blurred_light / brightness), 2.f, 24.f);
+    blurred_.most = std::min(2.5f * std::sqrt(blurred_.neighbours), kBlurred.most);
     // Short rounds keep a large image's photons within their memory.
     const double most_paths = static_cast<double>(options_.bytes) / std::max(yield.bytes_per_path * 1.1, 1.0);
     while (longest_round_ > 1 && round_paths(longest_round_) > most_paths) longest_round_ /= 2;
     rate_ = std::min(rate_, most_paths / static_cast<double>(pixels_));
-    round_.emplace(pilot.plan());
   }
 
   // Returns the number of rays.
   uint64_t trace_round(uint32_t start) {
-    round_->reach = reach_at(start);
-    store_.trace(
-        *tracer_,
-        {kernel::PhotonMode::kCasting, hash(hash(scene_.seed) + start), round_->plan.view(), round_->reach},
-        {.paths = round_paths(start), .bytes = options_.bytes});
-    store_.build(round_->reach.moments, true, round_->map);
+    const kernel::PhotonReach& reach = round_->reach = reach_at(start);
+    const uint32_t seed = hash(hash(scene_.seed) + start);
+    store_.trace(*tracer_, {kernel::PhotonMode::kCasting, seed, round_->plan.view(), reach},
+                 {.paths = round_paths(start), .bytes = options_.bytes, .prefers_lattice = true});
+    const auto now = [&](const Widening& widening) {
+      return Widening{widening.neighbours * square(radius_at(start)) * to_float(reach.moments),
+                      std::min(widening.most, reach.widening)};
+    };
+    if (reach.widening > 1) store_.widen_sparse(now(kSharp), now(blurred_), seed);
+    // With one size of photon to a place, fine levels spare tests. With many, they would add searches.
+    store_.build(reach.moments, reach.widening == 1, round_->map);
     launcher_->merge_with(&*round_);
     traced_ = start;
     return store_.rays();
@@ -176,6 +174,7 @@ class CausticLauncher final : public Launcher {
   double rate_ = 1;
   uint32_t longest_round_ = 1;
   float view_distance_ = 0;
+  Widening blurred_ = kBlurred;
 
   PhotonStore store_;
   std::optional<PhotonRound> round_;  // None if the pilot decided against photons.

@@ -27,6 +27,19 @@ Target enclose(std::span<const Target> spheres) {
   return whole;
 }
 
+// The angle, in radians, through which an axis of a body turns while the shutter is open.
+float turn_of(const kernel::FlatScene& scene, const kernel::Movement<float>& movement) {
+  const auto angle = [](const Vec3f& a, const Vec3f& b) {
+    return std::atan2(length(cross(a, b)), dot(a, b));
+  };
+  float sum = 0;
+  for (uint32_t pose = movement.first_pose; pose < movement.first_pose + movement.pose_spans; ++pose) {
+    const Affine<float>&from = scene.transforms[pose], &to = scene.transforms[pose + 1];
+    sum += std::max({angle(from.x, to.x), angle(from.y, to.y), angle(from.z, to.z)});
+  }
+  return sum;
+}
+
 // Parts the spheres by place or by size, whichever varies more. Returns how many are in the second part.
 size_t halve(std::span<Target> spheres) {
   const auto coordinate = [](const Target& one, int axis) {
@@ -204,11 +217,11 @@ std::vector<Bounds> object_bounds(const kernel::FlatScene& scene) {
 
 EmissionPlan::EmissionPlan(const kernel::FlatScene& scene, PhotonTracer& tracer, kernel::PhotonMode mode)
     : objects_(photon_traits(scene)) {
-  // A surface that moves leaves the photons that landed on it behind, so paths keep all of its light.
+  // Within one moment, what spins would turn away from its photons. So paths keep all of its light.
+  constexpr float kMostTurn = 2 * kPi / 3;
   for (size_t i = 0; mode == kernel::PhotonMode::kCasting && scene.has_motion && i < scene.bodies.size();
        ++i) {
-    const kernel::Movement<float>& movement = scene.movements[i];
-    if (movement.pose_spans > 0 || movement.vertex_spans > 0) objects_[i] &= ~kernel::kReceivesPhotons;
+    if (turn_of(scene, scene.movements[i]) > kMostTurn) objects_[i] &= ~kernel::kReceivesPhotons;
   }
   const uint32_t distant_count = scene.distant_light_count;
   emission_.light_count = distant_count + static_cast<uint32_t>(scene.lights.size());
@@ -290,6 +303,13 @@ void EmissionPlan::share_out(std::span<const double> lamp_chances) {
     // On the grid of the random numbers, so that a difference is exactly a chance.
     light_shares_[i] = static_cast<float>(std::round(sums[i] / sums.back() / kEpsilon) * kEpsilon);
     sources_[i].chance = light_shares_[i] - (i > 0 ? light_shares_[i - 1] : 0);
+  }
+  for (const auto& [lights, first_chance] : lamps_) {
+    const float start = light_shares_[lights.first] - sources_[lights.first].chance;
+    for (auto& source : std::span(sources_).subspan(lights.first, lights.count)) {
+      source.lamp_start = start;
+      source.lamp_chance = light_shares_[lights.first + lights.count - 1] - start;
+    }
   }
 }
 

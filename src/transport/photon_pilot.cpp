@@ -150,6 +150,7 @@ PhotonYield PhotonPilot::run_trial(uint32_t paths, const kernel::PhotonReach& re
       const auto [light, wanted] = worths[b][i];
       if (!(wanted > 0)) continue;
       yield.light += light;
+      if ((photon.flags & kernel::kIndirectPhoton) != 0) yield.blurred_light += wanted;
       yield.variance += square(double{wanted}) / share;
       yield.rivals.emplace_back(light, 0.5f * average(photon.power) / std::max(photon.rivalry, kTiny));
       by_light[photon.light] += wanted;

@@ -8,7 +8,8 @@ namespace lambent::transport {
 // What a trial's photons would bring to the mean pixel.
 struct PhotonYield {
   double light = 0;
-  double variance = 0;  // Of a sample, were there one photon path for each.
+  double blurred_light = 0;  // The part that does not come by sharp events alone.
+  double variance = 0;       // Of a sample, were there one photon path for each.
   double bytes_per_path = 0;
   // For each photon, its light and the value of the path tracer's sample that finds the same.
   std::vector<std::pair<float, float>> rivals;

@@ -4,6 +4,7 @@
 #include <tbb/parallel_invoke.h>
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <numeric>
 #include <utility>
@@ -67,11 +68,18 @@ struct RadiusFit {
 }  // namespace
 
 void PhotonStore::trace(PhotonTracer& tracer, const kernel::PhotonJob& job, const PhotonLimits& limits) {
+  trace_batches(tracer, job, limits, limits.prefers_lattice);
+  if (limits.prefers_lattice && paths_ < limits.paths) trace_batches(tracer, job, limits, false);
+}
+
+void PhotonStore::trace_batches(PhotonTracer& tracer, kernel::PhotonJob job, const PhotonLimits& limits,
+                                bool as_lattice) {
   // Enough batches to share among threads and to stop near a limit, and long enough to keep a wavefront full.
   const size_t scale =
       std::min({size_t{limits.paths}, limits.photons / 4, limits.bytes / kBytesPerPhoton / 4});
   batch_size_ = std::clamp<size_t>(std::bit_floor(scale / 8), 64, 8192);
   const uint32_t wanted = (limits.paths + batch_size_ - 1) / batch_size_;
+  job.lattice_size = as_lattice ? wanted * batch_size_ : 0;
   batch_count_ = 0;
   photons_ = bytes_ = rays_ = 0;
   // A first wave that is safe unless paths leave many photons each; later ones take half of the room left.
@@ -113,6 +121,60 @@ void PhotonStore::fit_radii(float neighbours, const std::function<float(const Ve
     }
     RadiusFit{neighbours, in_medium, most}.fit(spots, kHuge);
   }
+}
+
+// The geometric mean of some photons' power.
+float PhotonStore::typical_power() {
+  constexpr size_t kFromEachBatch = 8;
+  double sum = 0, count = 0;
+  for (const PhotonBatch& batch : batches()) {
+    for (size_t i = 0; i < batch.photons.size(); i += batch.photons.size() / kFromEachBatch + 1, ++count)
+      sum += std::log(std::max(average(batch.photons[i].power), kTiny));
+  }
+  return static_cast<float>(std::exp(sum / std::max(count, 1.0)));
+}
+
+void PhotonStore::widen_sparse(const Widening& sharp, const Widening& others, uint32_t seed) {
+  // Power is summed in fixed point. The limit on a sum spares threads a fight over the cells of a focus.
+  constexpr uint32_t kTypicalWeight = 64, kMostWeight = 1 << 12, kMostSum = 1 << 18;
+  const float scale = kTypicalWeight / typical_power();
+  const auto weight = [&](const Photon& photon) {
+    return to_uint(clamp(average(photon.power) * scale, 1.f, to_float(kMostWeight)));
+  };
+  const auto is_sharp = [](const Photon& photon) { return (photon.flags & kernel::kIndirectPhoton) == 0; };
+  crowds_.assign(std::bit_ceil(photons_ + 1), 0);
+  kernel::PhotonGrid grid{};
+  grid.level_shift = 23;
+  const Vec3f shift = sobol<float>(0, seed).xyz();
+  if (entries_.size() < batch_count_) entries_.resize(batch_count_);
+  tbb::parallel_for(0u, batch_count_, [&](uint32_t b) {
+    entries_[b].clear();
+    for (uint32_t i = 0; i < batches_[b].photons.size(); ++i) {
+      const Photon& photon = batches_[b].photons[i];
+      if (is_in_medium(photon)) continue;
+      // A cell is about as wide as the widest photon.
+      const uint32_t level =
+          kernel::photon_level(grid, 0.7f * photon.radius * (is_sharp(photon) ? sharp : others).most);
+      const Vec3f at = kernel::in_photon_cells(grid, level, photon.position) + shift;
+      const uint32_t row =
+          kernel::photon_row(level, is_sharp(photon), kernel::photon_cell(at.y), kernel::photon_cell(at.z));
+      const auto cell = static_cast<uint32_t>((row + kernel::photon_cell(at.x)) & (crowds_.size() - 1));
+      entries_[b].push_back({cell, level, b, i});
+      const std::atomic_ref crowd(crowds_[cell]);
+      if (crowd.load(std::memory_order_relaxed) < kMostSum)
+        crowd.fetch_add(weight(photon), std::memory_order_relaxed);
+    }
+  });
+  tbb::parallel_for(0u, batch_count_, [&](uint32_t b) {
+    for (const auto& [cell, level, batch, index] : entries_[b]) {
+      Photon& photon = batches_[batch].photons[index];
+      const Widening& widening = is_sharp(photon) ? sharp : others;
+      const float side = 2 * float_from_bits(level << grid.level_shift);
+      const float share = to_float(weight(photon)) / to_float(std::min(crowds_[cell], kMostSum));
+      photon.radius = std::clamp(side * std::sqrt(widening.neighbours * kInvPi * share), photon.radius,
+                                 photon.radius * widening.most);
+    }
+  });
 }
 
 // A stable counting sort in two steps, so that each step is parallel and stays in the cache.

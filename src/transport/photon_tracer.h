@@ -28,7 +28,7 @@ class PhotonTracer {
   virtual void expect_many() {}
   // Sets the media of every light.
   virtual void find_media(std::span<kernel::PhotonSource<float>> sources) = 0;
-  // Samples of the path tracer, spread over the window.
+  // Samples of the path tracer, spread over the window. Each pair is of one pixel.
   virtual std::vector<Vec4f> glimpse(uint32_t count) = 0;
 };
 

@@ -127,6 +127,7 @@ class Takes {
       });
     };
     RenderControl control;
+    control.warnings = &warnings;
     if (may_give_up) control.on_progress = [&](double /*fraction*/) { give_up_if_outdated(); };
     if (!is_preview) {
       control.on_iteration = [&](const RenderSoFar& so_far) {

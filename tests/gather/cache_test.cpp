@@ -19,7 +19,7 @@ class Cache : public ::testing::Test {
 
   Image render_and_warn(const Scene& scene) {
     Warnings warnings;
-    Image image = Renderer(scene, warnings).render().image;
+    Image image = Renderer(scene, warnings).render({.on_progress = {}, .warnings = &warnings}).image;
     warnings_ = warnings.messages();
     return image;
   }
@@ -158,6 +158,41 @@ TEST_F(Cache, ASceneFileNamesItOnlyWithinItsFolder) {
   EXPECT_THAT(parse("[gi]\ncache = 'caches/room.gi'").settings.gather.cache, HasSubstr("caches/room.gi"));
   EXPECT_THROW(parse("[gi]\ncache = '../room.gi'"), Error);
   EXPECT_THROW(parse(fmt::format("[gi]\ncache = '{}'", file_.string())), Error);
+}
+
+TEST_F(Cache, ShowsProgressAndCanBeStopped) {
+  for (const char* setting : {"gi.photons=0", "gi.photons=2000"}) {
+    SCOPED_TRACE(setting);
+    const Scene scene = cached(room(32, 1), {setting});
+    Warnings warnings;
+    std::vector<double> fractions;
+    const Image whole = Renderer(scene, warnings)
+                            .render({.on_progress = [&](double done) { fractions.push_back(done); }})
+                            .image;
+    EXPECT_TRUE(std::ranges::is_sorted(fractions));
+    EXPECT_GT(std::ranges::count_if(fractions, [](double done) { return done > 0 && done < 0.8; }), 3);
+
+    const size_t midway = std::ranges::lower_bound(fractions, 0.4) - fractions.begin();
+    for (const size_t calls : {size_t{2}, midway}) {
+      remove(file_);
+      Renderer renderer(scene, warnings);
+      std::atomic<bool> stop = false;
+      size_t heard = 0;
+      const RenderResult cut =
+          renderer.render({.on_progress = [&](double) { stop = ++heard >= calls; }, .stop = &stop});
+      EXPECT_TRUE(cut.interrupted);
+      EXPECT_FALSE(exists(file_));
+      EXPECT_TRUE(near(mean(cut.image), mean(whole), 0.15f));
+      EXPECT_EQ(largest_difference(renderer.render().image, whole), 0);
+    }
+    remove(file_);
+  }
+}
+
+TEST_F(Cache, GivesWayToTheTimeLimit) {
+  render_and_warn(cached(room(256, 0), {"gi.view_rate=16384", "render.time=0.05"}));
+  EXPECT_THAT(warnings_, ElementsAre(HasSubstr("time limit")));
+  EXPECT_FALSE(exists(file_));
 }
 
 TEST_F(Cache, StaysWithinItsMemoryOnA500KilometrePlane) {

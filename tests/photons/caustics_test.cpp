@@ -18,10 +18,11 @@ double floor_radiance(const Irradiance& irradiance) {
   return sum / (kSteps * kSteps) * 0.5 / kPi;
 }
 
-// From a point light of intensity 10 at (across, 3, 0).
-double lit_from(double across) {
-  return floor_radiance(
-      [&](double x, double z) { return 30 / std::pow(square(x - across) + 9 + z * z, 1.5); });
+// From a point light of intensity 10 at (across, height, 0).
+double lit_from(double across, double height = 3) {
+  return floor_radiance([&](double x, double z) {
+    return 10 * height / std::pow(square(x - across) + square(height) + z * z, 1.5);
+  });
 }
 
 Scene mirrored(const std::string& more, uint32_t depth = 2) {
@@ -236,17 +237,53 @@ TEST(Caustics, AMovingMirrorLightsTheFloorForPartOfTheTime) {
   EXPECT_TRUE(near(mean(layer(render_passes(scene, {"caustics"}), "caustics")), lit_from(4) / 4, 0.03f));
 }
 
-TEST(Caustics, AFloorThatMovesLosesNoLightToPhotons) {
-  const auto caustic = [](Caustics mode) {
-    Scene scene =
-        parse(kFloor + "motion = [0, -1, 0]\n" + kMirror + kPanel + "size = 1\ntwo_sided = true\n", 32, 64);
+// Under a lamp that is large enough for paths to find it in the mirror.
+::testing::AssertionResult photons_agree_with_paths(const std::string& receiver) {
+  const auto caustic = [&](Caustics mode, uint32_t spp) {
+    Scene scene = parse(receiver + kMirror + kPanel + "size = 2\ntwo_sided = true\n", 32, spp);
     scene.settings.render.max_depth = 2;
     scene.settings.photons.rate = 16;
     return mean(layer(render_passes(with_caustics(scene, mode), {"caustics"}), "caustics"));
   };
-  const Color paths = caustic(Caustics::kOff);
+  const Color paths = caustic(Caustics::kOff, 1024);
   EXPECT_GT(paths.x, 1e-3f);
-  EXPECT_TRUE(near(caustic(Caustics::kOn), paths, 0.02f));
+  return near(caustic(Caustics::kOn, 64), paths, 0.02f);
+}
+
+TEST(Caustics, AFloorThatMovesLosesNoLightToPhotons) {
+  EXPECT_TRUE(photons_agree_with_paths(kFloor + "motion = [0, -1, 0]\n"));
+}
+
+TEST(Caustics, AFloorThatMovesShowsAPointLightsCaustic) {
+  const Scene scene = parse(kFloor + "motion = [0, -1, 0]\n" + kMirror + kPoint, 32, 128);
+  double expected = 0;
+  for (int step = 0; step < 8; ++step) expected += lit_from(4, 3 + (step + 0.5) / 8) / 8;
+  EXPECT_TRUE(near(mean(layer(render_passes(scene, {"caustic=CDSL"}), "caustic")), expected, 0.02f));
+}
+
+TEST(Caustics, ABallThatSpinsLosesNoLightToPhotons) {
+  for (const int degrees : {90, 1440}) {
+    std::string ball = "[objects.ball]\nshape = 'sphere'\nradius = 1.5\nposition = [0, -1.5, 0]\n";
+    ball += "material = { type = 'diffuse', color = 0.5 }\nblur = [";
+    for (int step = 0; step <= 96; ++step)
+      ball += fmt::format("{{ rotate = [0, 0, {}] }},", degrees * step / 96.0);
+    const std::string camera = kFloor.substr(0, kFloor.find("[objects"));
+    EXPECT_TRUE(photons_agree_with_paths(camera + ball + "]\n")) << degrees;
+  }
+}
+
+// Random photons of this number and size are off by 17%.
+TEST(Caustics, AnEvenCausticIsSmoothAtOnce) {
+  Scene scene = parse(
+      kFloor + kMirror + "[lights.sun]\ntype = 'directional'\nposition = [-1, 1, 0]\nlook_at = [0, 0, 0]\n",
+      256, 4);
+  scene.settings.render.max_depth = 2;
+  scene.settings.photons.rate = 2;
+  const Image caustic = layer(render_passes(scene, {"caustics"}), "caustics");
+  const auto expected = static_cast<float>(std::sqrt(0.5) * 0.5 / kPi);
+  EXPECT_TRUE(near(mean(caustic), expected, 0.015f));
+  EXPECT_LT(mean_difference(caustic, Image(256, 256, {expected, expected, expected, caustic.pixels[0].w})),
+            0.05f * expected);
 }
 
 TEST(Caustics, ScenesThatAskForABidirectionalMethodGetPhotons) {

@@ -34,9 +34,9 @@ std::vector<Vec4f> PhotonTracer::glimpse(uint32_t count) {
   const kernel::Window& window = scene_.window;
   std::vector<kernel::PixelJob<float>> jobs(count);
   for (uint32_t i = 0; i < count; ++i) {
-    const Vec4f u = sobol<float>(reverse_bits(i), scene_.seed);
+    const Vec4f u = sobol<float>(reverse_bits(i / 2), scene_.seed);
     jobs[i] = {window.x + to_uint(u.x * to_float(window.width)),
-               window.y + to_uint(u.y * to_float(window.height)), 0, i};
+               window.y + to_uint(u.y * to_float(window.height)), 0, i % 2};
   }
   std::vector<Vec4f> sums(count);
   const uint32_t columns = (scene_.pass_count + stages_.lanes - 1) / stages_.lanes * stages_.lanes;

@@ -66,6 +66,13 @@ LM_KERNEL Rgb<F> scattering_at(const SceneView& scene, Uint<F> index, const Vec3
   return scattering;
 }
 
+// The radius of a photon on a surface, unless it is widened.
+template <class F>
+LM_INLINE F photon_radius(const PhotonReach& reach, const Vec3<F>& position) {
+  return max(max(length(position - as<F>(reach.eye)) * reach.radius_per_distance, reach.least_radius),
+             64 * kEpsilon * max_component(abs(position)));
+}
+
 // The photons at a vertex.
 template <class F>
 struct MergeSite {
@@ -76,9 +83,7 @@ struct MergeSite {
 template <class F>
 LM_KERNEL MergeSite<F> merge_site(const SceneView& scene, const PhotonReach& reach, bool in_medium,
                                   const Path<F>& path, const Vec3<F>& position, const Mask<F>& active) {
-  const F radius =
-      max(max(length(position - as<F>(reach.eye)) * reach.radius_per_distance, reach.least_radius),
-          64 * kEpsilon * max_component(abs(position)));
+  const F radius = photon_radius(reach, position);
   if (!in_medium) return {radius, photon_extent(radius, false) * reach.worth};
   // A ball that scatters as many rays as the disc would meet.
   const Uint<F> medium = path.media.current();
@@ -111,10 +116,10 @@ LM_INLINE F index_ratio(const Bsdf<F>& bsdf, const Mask<F>& crosses) {
 }
 
 // A diffuse bounce that happens on a focus takes all its photons at once, and makes a firefly. So their light
-// is better left to those that bounce on, and land where the camera looks.
+// is better left to those that bounce on, and land where the camera looks. A thin medium catches few of them.
 template <class F>
-LM_INLINE F openness(F density) {
-  return max(narrowness(density), 1.f / 32);
+LM_INLINE F openness(const MaterialForm& form, F density) {
+  return max(narrowness(density), form.is_volume ? 1.f / 32 : 0.f);
 }
 
 // `eta` is the index on the light's side over that on the camera's.
@@ -138,10 +143,11 @@ LM_INLINE F casting(const Mask<F>& is_caster, F density, F closeness) {
 // The density of finding a light or aiming at it, over that of its photon. `density` is that at the vertex
 // next to it, and `distance2` is 1 if it is distant.
 template <class F>
-LM_INLINE F rivalry(const LaunchOdds<F>& odds, F distance2, F density) {
+LM_INLINE F rivalry(const PhotonReach& reach, const LaunchOdds<F>& odds, F distance2, F density) {
   const F width = select(density == kHuge, 0.f, 1.f / max(density, 1e-12f));
-  return select(odds.density > 0.f, min((odds.extent + odds.share * distance2 * width) / odds.density, kHuge),
-                kHuge);
+  const F gain = select(density != kHuge, F(reach.gain), 1.f);
+  return select(odds.density > 0.f,
+                min((odds.extent + odds.share * distance2 * width) / (odds.density * gain), kHuge), kHuge);
 }
 
 namespace caustics_detail {
@@ -166,8 +172,8 @@ LM_INLINE PathOdds<F> odds_so_far(const SceneView& scene, const Path<F>& path, c
 
 // It starts afresh behind a vertex that no photon gets past.
 template <class F>
-LM_INLINE F onward_openness(const PathOdds<F>& odds, F relay, F density) {
-  return select(relay > 0.f, odds.openness * openness(density), 1.f);
+LM_INLINE F onward_openness(const MaterialForm& form, const PathOdds<F>& odds, F relay, F density) {
+  return select(relay > 0.f, odds.openness * openness(form, density), 1.f);
 }
 
 template <class F>
@@ -204,13 +210,15 @@ LM_KERNEL F camera_share(const SceneView& scene, Uint<F> index, const Vec3<F>& f
   F rival = kHuge;
   if (any(active && !distant)) {
     rival =
-        rivalry(local_launch_odds(scene, caustics.emission, index, position, -towards, active && !distant),
+        rivalry(caustics.reach,
+                local_launch_odds(scene, caustics.emission, index, position, -towards, active && !distant),
                 distance2, density);
   }
   for_each_distinct(index, active && distant, [&](uint32_t one, const Mask<F>& lanes) {
-    rival = select(
-        lanes, rivalry(distant_launch_odds(scene, caustics.emission, one, from, towards), distance2, density),
-        rival);
+    rival = select(lanes,
+                   rivalry(caustics.reach, distant_launch_odds(scene, caustics.emission, one, from, towards),
+                           distance2, density),
+                   rival);
   });
   return select(active, rival / (rival + merges), 1.f);
 }
@@ -268,7 +276,7 @@ LM_CALL void note_event(const SceneView& scene, const Path<F>& path, const PathV
   const F relay = select(sinks, 0.f, relay_odds(traits, index_ratio(bsdf, next.crosses)));
   const Vec4<F> row{odds.all * relay, odds.all * relay + odds.openness * latest,
                     select((traits & uint32_t{kCastsCaustics}) != 0u, density, -density),
-                    onward_openness(odds, relay, density)};
+                    onward_openness(form, odds, relay, density)};
   for_each_lane(active, [&](uint32_t i) {
     scene.merge_odds[lane(path.account.slot, i)] = {lane(row.x, i), lane(row.y, i), lane(row.z, i),
                                                     lane(row.w, i)};
@@ -285,30 +293,35 @@ LM_CALL void merge_with_photons(const SceneView& scene, const SampleSums& film, 
   const bool in_medium = bsdf.form->is_volume;
   const Uint<F> traits = gather(scene.caustics->emission.objects, vertex.object);
   active = active && (traits & uint32_t{kReceivesPhotons}) != 0u && path.depth + 1u < scene.max_depth;
+  const PathOdds<F> odds = odds_so_far(scene, path, active);
+  active = active && odds.openness > 0.f;
   if (!any(active)) return;
   const MergeSite<F> site =
       merge_site(scene, caustics.reach, in_medium, path, vertex.surface.position, active);
-  const PathOdds<F> odds = odds_so_far(scene, path, active);
   // Where earlier vertices have most of the weight, the search is seldom worth its time.
   const F usual = odds.openness * site.catchment * kPi;
-  const F chance = min(ratio_or_zero(8.f * usual, usual + odds.all * relay_odds(traits, F(1.f))), 1.f);
+  const F chance = min(ratio_or_zero(2.f * usual, usual + odds.all * relay_odds(traits, F(1.f))), 1.f);
   if (any(active && chance < 1.f)) active = active && one_random(path, Dimension::kTime) < chance;
   const Rgb<F> throughput = path.throughput / chance;
   // By how much a photon's radius, which goes by its own place, can differ.
+  const float widening = in_medium ? 1 : caustics.reach.widening;
   const float slack =
-      1.001f + 2 * caustics.reach.radius_per_distance * (in_medium ? float{kMostSwelling} : 1);
+      1.001f + 2 * caustics.reach.radius_per_distance * (in_medium ? float{kMostSwelling} : widening);
   const auto take = [&](const PhotonShare<F>& share, const Mask<F>& lanes) {
     const Vec3<F>& in = share.photon.direction;
     const F density = unguided_density(bsdf, in, share.parts);
     const F own = odds.openness * merge_odds(site, vertex, in, density);
     const F relay = relay_odds(traits, index_ratio(bsdf, bsdf.crosses(in)));
-    const F others = odds.all * relay + onward_openness(odds, relay, density) * share.photon.later_odds +
+    const F others = odds.all * relay +
+                     onward_openness(*bsdf.form, odds, relay, density) * share.photon.later_odds +
                      share.photon.rivalry;
     add_photon(scene, film, caustics.map, vertex, share,
                throughput * share.light * ratio_or_zero(own, own + others), lanes);
   };
-  estimate_radiance<F>(scene, caustics.map, {kAnyPhoton, site.radius / slack, site.radius * slack}, path,
-                       vertex, active, take);
+  const Vec3<F> place = meeting_place(scene, caustics.reach.moments, vertex.surface, in_medium);
+  const F radius = in_medium ? site.radius : photon_radius(caustics.reach, place);
+  estimate_radiance<F>(scene, caustics.map, {kAnyPhoton, place, radius / slack, radius * (slack * widening)},
+                       path, vertex, active, take);
 }
 
 }  // namespace lambent::kernel

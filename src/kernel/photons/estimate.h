@@ -24,6 +24,21 @@ LM_INLINE Uint<F> moment_of(uint32_t moments, F time) {
   return to_uint(clamp(time, 0.f, kBelowOne) * to_float(moments));
 }
 
+// Where a point of a surface is in the middle of its moment. Photons and paths meet there, so that a surface
+// that moves takes its photons along.
+template <class F>
+LM_INLINE Vec3<F> meeting_place(const SceneView& scene, uint32_t moments, const Surface<F>& surface,
+                                bool in_medium) {
+  if (!scene.has_motion || in_medium) return surface.position;
+  Hit<F> hit{};
+  hit.object = surface.object;
+  hit.triangle = select(surface.triangle == uint32_t{kNone}, 0u, surface.triangle);
+  hit.u = surface.weights.x;
+  hit.v = surface.weights.y;
+  const F middle = (to_float(moment_of(moments, surface.time)) + 0.5f) / to_float(moments);
+  return surface.position + shift_between<F>(scene, hit, surface.position, surface.time, middle);
+}
+
 // The area of a photon's disc or, in a medium, the volume of its ball.
 template <class F>
 LM_INLINE F photon_extent(F radius, bool in_medium) {
@@ -32,7 +47,8 @@ LM_INLINE F photon_extent(F radius, bool in_medium) {
 
 template <class F>
 struct PhotonQuery {
-  uint32_t kinds = kAnyPhoton;
+  uint32_t kinds;
+  Vec3<F> position;
   F least_radius = 0.f, most_radius = kHuge;  // Of the photons there, if that is known.
 };
 
@@ -65,7 +81,7 @@ LM_INLINE void estimate_radiance(const SceneView& scene, const PhotonMapView& ma
     lanes = lanes && (photon.flags & query.kinds) != 0u && path.depth + depth < scene.max_depth &&
             (photon.flags >> kPhotonMomentShift) == moment;
     // Epanechnikov's kernel.
-    F density = (1.f - length_squared(photon.position - surface.position) / square(photon.radius)) *
+    F density = (1.f - length_squared(photon.position - query.position) / square(photon.radius)) *
                 ((form.is_volume ? 2.5f : 2.f) * to_float(map.moments)) /
                 photon_extent(photon.radius, form.is_volume);
     if (!form.is_volume) {
@@ -88,7 +104,7 @@ LM_INLINE void estimate_radiance(const SceneView& scene, const PhotonMapView& ma
     share.light = share.arriving * response.value;
     take(share, lanes);
   };
-  find_photons(map, surface.position, form.is_volume, query.least_radius, query.most_radius, active, visit);
+  find_photons(map, query.position, form.is_volume, query.least_radius, query.most_radius, active, visit);
 }
 
 // Takes an account along a photon's events, from its latest to the light, as a path from the camera would go.
@@ -137,7 +153,7 @@ template <class F>
 LM_CALL void collect_photons(const SceneView& scene, const SampleSums& film, const PhotonMapView& map,
                              uint32_t kinds, const Path<F>& path, const PathVertex<F>& vertex,
                              const Mask<F>& active) {
-  estimate_radiance<F>(scene, map, {kinds}, path, vertex, active,
+  estimate_radiance<F>(scene, map, {kinds, vertex.surface.position}, path, vertex, active,
                        [&](const PhotonShare<F>& share, const Mask<F>& lanes) {
                          add_photon(scene, film, map, vertex, share, path.throughput * share.light, lanes);
                        });

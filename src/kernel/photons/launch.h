@@ -31,6 +31,22 @@ LM_INLINE float share_of_target(const Emission& emission, uint32_t i) {
   return emission.target_shares[i] - (i > 0 ? emission.target_shares[i - 1] : 0);
 }
 
+// Finds the densest of the targets that hold a ray.
+template <class F>
+struct DensestTarget {
+  F density = 0.f;
+  Uint<F> index = uint32_t{kNone};
+
+  LM_INLINE void offer(uint32_t target, F its_density) {
+    index = select(its_density > density, target, index);
+    density = max(its_density, density);
+  }
+  // 0 for a ray that was drawn for another target. `chosen` is kNone for one that was not drawn.
+  LM_INLINE F density_for(Uint<F> chosen) const {
+    return select(chosen == index || chosen == uint32_t{kNone}, density, 0.f);
+  }
+};
+
 template <class F>
 struct Cone {
   Vec3<F> axis;
@@ -87,15 +103,16 @@ LM_KERNEL LaunchOdds<F> local_odds(const Emission& emission, LightKind kind, con
   const F unaimed = kind <= LightKind::kSpot
                         ? (0.5f * kInvPi) / beam_height(kind, light)
                         : cosine * select(shines_both_ways(light), F(0.5f), F(1.f)) * kInvPi;
-  F density = 0.f;
+  DensestTarget<F> densest;
   for (uint32_t i = 0; i < emission.target_count; ++i) {
     const Vec4f& target = emission.targets[i];
     const Cone<F> cone = cone_to<F>(as<F>(target.xyz()), target.w, position);
     const Mask<F> within = length_squared(direction - cone.axis) < 2.f * cone.height || chosen == i;
-    density += share_of_target(emission, i) *
-               select(cone.height > 0.f, select(within, (0.5f * kInvPi) / cone.height, 0.f), unaimed);
+    densest.offer(i,
+                  share_of_target(emission, i) *
+                      select(cone.height > 0.f, select(within, (0.5f * kInvPi) / cone.height, 0.f), unaimed));
   }
-  return {source.chance * density,
+  return {source.chance * densest.density_for(chosen),
           select((light.flags & uint32_t{kHasNoBody}) != 0u, 0.f, patch.area * cosine), source.share};
 }
 
@@ -105,6 +122,43 @@ LM_INLINE DistantLight at_infinity(DistantLight light) {
 }
 
 }  // namespace launch_detail
+
+// What a photon sets out from, and towards.
+template <class F>
+struct Aim {
+  Uint<F> light, target;
+  Vec2<F> u;  // Places its ray in the target.
+};
+
+// The golden lattice of the job's paths, shifted at random, is cut into a strip for each lamp and target.
+// However narrow, a strip is such a lattice again, and makes a sunflower's pattern in its target. `u` is the
+// path's own random point, which chooses among a lamp's lights and, without a lattice, does all.
+template <class F>
+LM_INLINE Aim<F> aim_photon(const PhotonJob& job, Uint<F> number, const Vec4<F>& u) {
+  const Emission& emission = job.emission;
+  const auto light_at = [&](F at) {
+    return choose_by_shares(emission.light_shares, {0, emission.light_count}, at).light;
+  };
+  const auto target_at = [&](F at) {
+    return choose_by_shares(emission.target_shares.data(), {0, emission.target_count}, at);
+  };
+  if (job.lattice_size == 0) return {light_at(u.w), target_at(u.z).light, {u.x, u.y}};
+
+  // In fixed point, which wraps around.
+  const uint64_t step = (uint64_t{1} << 48) / job.lattice_size;
+  const Uint<F> along =
+      number * static_cast<uint32_t>(step >> 16) + hash(job.seed + 1) +
+      to_uint(to_float(number) * (to_float(static_cast<uint32_t>(step & 0xffff)) * 0x1p-16f));
+  const Uint<F> around = number * 0x9e3779b9u + hash(job.seed + 2);
+  const F coarse = to_float(along >> 8) * 0x1p-24f, fine = to_float(along & 255u) * 0x1p-32f;
+  const PhotonSource<F> source = fetch<F>(emission.sources, light_at(coarse), true);
+  const F in_lamp = min((coarse - source.lamp_start + fine) / source.lamp_chance, kBelowOne);
+  const LightChoice<F> target = target_at(in_lamp);
+  const F in_target = (gather(emission.target_shares.data(), target.light) - in_lamp) / target.chance;
+  return {light_at(source.lamp_start + floor(u.w * source.lamp_chance * 0x1p24f) * 0x1p-24f),
+          target.light,
+          {clamp(in_target, 0.f, kBelowOne), to_float(around >> 8) * 0x1p-24f}};
+}
 
 // A point of a light that is not distant, even over its area and just clear of it on the side of `normal`.
 template <class F>
@@ -153,12 +207,12 @@ LM_KERNEL LaunchOdds<F> distant_launch_odds(const SceneView& scene, const Emissi
                                             const Vec3<F>& point, const Vec3<F>& towards,
                                             Uint<F> chosen = uint32_t{kNone}) {
   using namespace launch_detail;
-  F density = 0.f;
+  DensestTarget<F> densest;
   for (uint32_t i = 0; i < emission.target_count; ++i) {
     const Vec4f& target = emission.targets[i];
     const Mask<F> within = length_squared(cross(as<F>(target.xyz()) - point, towards)) < square(target.w);
-    density +=
-        select(within || chosen == i, F(share_of_target(emission, i) * kInvPi / square(target.w)), 0.f);
+    densest.offer(
+        i, select(within || chosen == i, F(share_of_target(emission, i) * kInvPi / square(target.w)), 0.f));
   }
   const DistantLight& light = scene.distant_lights[index];
   F extent = 2 * kPi * light.cap_height;
@@ -166,7 +220,7 @@ LM_KERNEL LaunchOdds<F> distant_launch_odds(const SceneView& scene, const Emissi
     const F aimed = look_at_distant_light(scene, at_infinity(light), point, towards).density;
     extent = 1.f / mix(aimed, F(0.25f * kInvPi), kEvenShare);
   }
-  return {density * emission.sources[index].chance, extent, 1.f};
+  return {densest.density_for(chosen) * emission.sources[index].chance, extent, 1.f};
 }
 
 // From the light `index` at the target `chosen`. `u_aim` places the ray in the target, and `u` on the light.

@@ -101,20 +101,24 @@ LM_INLINE void find_photons(const PhotonMapView& map, const Vec3<F>& point, bool
     if (!any(lanes)) continue;
     const Vec3<F> corner = in_photon_cells(map, level, point) - all_three(F(0.5f));
     const Uint<F> x = photon_cell(corner.x), y = photon_cell(corner.y), z = photon_cell(corner.z);
-    std::array<Uint<F>, 4> keys, firsts, ends;
-    for (uint32_t row = 0; row < 4; ++row) {
-      keys[row] = photon_row<Uint<F>>(level, in_medium, y + row % 2, z + row / 2);
-      const Uint<F> bucket = select(lanes, (keys[row] + x) & map.bucket_mask, 0u);
-      firsts[row] = gather(map.buckets, bucket);
-      ends[row] = gather(map.buckets + 2, bucket);
-    }
-    for (uint32_t row = 0; row < 4; ++row) {
-      for_each_lane(lanes && firsts[row] < ends[row], [&](uint32_t i) {
-        test_run<F>(map, lane(firsts[row], i), lane(ends[row], i), lane(keys[row], i),
-                    {lane(point.x, i), lane(point.y, i), lane(point.z, i)},
-                    [&](uint32_t photon) { finds.add(i, photon); });
+    // Lanes mostly share their cells, and gathering buckets for each would take longer than all else.
+    for_each_distinct(z, lanes, [&](uint32_t one_z, const Mask<F>& layer) {
+      for_each_distinct(y, layer, [&](uint32_t one_y, const Mask<F>& line) {
+        std::array<uint32_t, 4> keys;
+        for (uint32_t row = 0; row < 4; ++row)
+          keys[row] = photon_row(level, in_medium, one_y + row % 2, one_z + row / 2);
+        for_each_distinct(x, line, [&](uint32_t one_x, const Mask<F>& cell) {
+          for (const uint32_t key : keys) {
+            const uint32_t* run = map.buckets + ((key + one_x) & map.bucket_mask);
+            if (run[0] == run[2]) continue;
+            for_each_lane(cell, [&](uint32_t i) {
+              test_run<F>(map, run[0], run[2], key, {lane(point.x, i), lane(point.y, i), lane(point.z, i)},
+                          [&](uint32_t photon) { finds.add(i, photon); });
+            });
+          }
+        });
       });
-    }
+    });
   }
   finds.hand_on();
 }

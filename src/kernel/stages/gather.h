@@ -124,7 +124,8 @@ LM_APART void collect_diffuse_photons(const SceneView& scene, const SampleSums& 
                                       const PathVertex<F>& vertex, const Mask<F>& active) {
   if (!any(active)) return;
   estimate_radiance<F>(
-      scene, map, {kinds}, path, vertex, active, [&](PhotonShare<F>& share, const Mask<F>& lanes) {
+      scene, map, {kinds, vertex.surface.position}, path, vertex, active,
+      [&](PhotonShare<F>& share, const Mask<F>& lanes) {
         const Rgb<F> response = keep_lobes<F>(*vertex.bsdf.form, uint32_t{kSeenByDiffuse}, share.parts).value;
         add_photon(scene, film, map, vertex, share, path.throughput * share.arriving * response, lanes);
       });

@@ -50,10 +50,8 @@ LM_KERNEL PhotonPath<F> emit_photon(const SceneView& scene, const PhotonJob& job
   }
 
   const Emission& emission = job.emission;
-  const Uint<F> index = photon.light =
-      choose_by_shares(emission.light_shares, {0, emission.light_count}, u.w).light;
-  const Uint<F> chosen =
-      choose_by_shares(emission.target_shares.data(), {0, emission.target_count}, u.z).light;
+  const Aim<F> aim = aim_photon(job, number, u);
+  const Uint<F> index = photon.light = aim.light, chosen = aim.target;
   const Vec4<F> target = fetch<F>(emission.targets.data(), chosen);
   const PhotonSource<F> source = fetch<F>(emission.sources, index, true);
   const Vec4<F> u_light = random(path, Dimension::kTime);
@@ -72,16 +70,17 @@ LM_KERNEL PhotonPath<F> emit_photon(const SceneView& scene, const PhotonJob& job
     for_each_distinct(local_detail::kind_of(light), active && !distant,
                       [&](uint32_t kind, const Mask<F>& lanes) {
                         take(launch_from_local<F>(scene, emission, static_cast<LightKind>(kind), row, light,
-                                                  source, chosen, target, {u.x, u.y}, u_light, lanes),
+                                                  source, chosen, target, aim.u, u_light, lanes),
                              lanes);
                       });
   }
   for_each_distinct(index, active && distant, [&](uint32_t one, const Mask<F>& lanes) {
-    take(launch_from_distant<F>(scene, emission, one, chosen, target, {u.x, u.y}, u_light), lanes);
+    take(launch_from_distant<F>(scene, emission, one, chosen, target, aim.u, u_light), lanes);
   });
   path.ray.reach = kHuge;
   path.ray.time = scene.has_motion ? u_light.w : F(0.f);
   path.media = {source.inner_media, source.outer_media};
+  active = active && photon.odds.density > 0.f;
   if (any(active && distant)) {
     // Planes and the atmosphere have no end.
     const Ray<F> back{path.ray.origin, kHuge, -path.ray.direction, path.ray.time};
@@ -201,17 +200,18 @@ LM_INLINE Turn<F> choose_turn(const SceneView& scene, const PhotonJob& job, cons
 
 // Brings a photon's odds up to date. Returns the lanes that go on.
 template <class F>
-LM_INLINE Mask<F> weigh_turn(const PathVertex<F>& vertex, Uint<F> traits, const MergeSite<F>& site,
-                             F distance2, F closeness, const Turn<F>& turn, F u, PhotonPath<F>& photon) {
+LM_INLINE Mask<F> weigh_turn(const PhotonReach& reach, const PathVertex<F>& vertex, Uint<F> traits,
+                             const MergeSite<F>& site, F distance2, F closeness, const Turn<F>& turn, F u,
+                             PhotonPath<F>& photon) {
   const Mask<F>& straight = turn.next.straight;
   const Mask<F> is_first = (photon.flags & uint32_t{kDirectPhoton}) != 0u;
   const F eta = 1.f / index_ratio(vertex.bsdf, turn.next.crosses);
   const F share = select(is_first && !straight,
                          casting((traits & uint32_t{kCastsCaustics}) != 0u, turn.density, closeness), 1.f);
   const F odds = share * relay_odds(traits, eta);
-  const F rival = select(is_first, rivalry(photon.odds, distance2, turn.density), photon.rivalry);
+  const F rival = select(is_first, rivalry(reach, photon.odds, distance2, turn.density), photon.rivalry);
   const F later = merge_odds(site, vertex, -photon.path.ray.direction, turn.density) +
-                  openness(turn.density) * photon.later_odds;
+                  openness(*vertex.bsdf.form, turn.density) * photon.later_odds;
   photon.rivalry = select(straight, photon.rivalry, min(rival / odds, kHuge));
   photon.later_odds = select(straight || is_first, photon.later_odds, min(later / odds, kHuge));
   const F chance = max(share, 0.25f);
@@ -231,8 +231,11 @@ LM_INLINE Photon<F> land(const SceneView& scene, const PhotonJob& job, const Pho
   const Uint<F> flags = photon.flags | (in_medium ? uint32_t{kPhotonInMedium} : 0u) |
                         path.depth << kPhotonDepthShift |
                         moment_of(job.reach.moments, path.ray.time) << kPhotonMomentShift;
-  return {surface.position,
-          radius,
+  const bool merges = job.mode == PhotonMode::kCasting && !in_medium;
+  const Vec3<F> place =
+      merges ? meeting_place(scene, job.reach.moments, surface, in_medium) : surface.position;
+  return {place,
+          merges ? photon_radius(job.reach, place) : radius,
           power,
           photon.history,
           -path.ray.direction,
@@ -319,8 +322,8 @@ LM_KERNEL void bounce_photon(const SceneView& scene, const PhotonJob& job, const
   const Scatter<F>& next = turn.next;
   const Mask<F> straight = next.straight, sharp = next.density == kHuge;
   if (weighs && opens)
-    active = active && weigh_turn(vertex, traits, site, distance2, closeness(job.reach, distance2, distant),
-                                  turn, u_fate.z, photon);
+    active = active && weigh_turn(job.reach, vertex, traits, site, distance2,
+                                  closeness(job.reach, distance2, distant), turn, u_fate.z, photon);
   // The event next to the light must find the path within its depth, so that one is never free.
   move_path(scene, vertex, next, hit.distance, refracts_freely(scene, path, next) && !direct, path);
   if (from_light) path.worth_scale = 1.f;

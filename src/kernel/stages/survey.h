@@ -16,16 +16,18 @@ LM_KERNEL Mask<F> needs_point(const Gathering& gathering, const CacheView& cache
                               F spacing, const Mask<F>& active) {
   constexpr float kLeastCloseness = 0.15f, kErrors = 2;
   F coverage = 0.f, finest = kHuge, darkest = kHuge, brightest = 0.f;
-  for_each_neighbour(cache, query, active, [&](const Neighbour<F>& next, Mask<F> lanes) {
-    coverage += select(lanes, next.closeness, 0.f);
-    lanes = lanes && next.closeness > kLeastCloseness;
-    const F value = luminance(next.point.light), doubt = kErrors * next.point.error;
-    finest = select(lanes, min(next.point.spacing, finest), finest);
-    darkest = select(lanes, min(value + doubt, darkest), darkest);
-    brightest = select(lanes, max(value - doubt, brightest), brightest);
-  });
+  const bool later = gathering.task == GatherTask::kSurveyLater;
+  for_each_neighbour(cache, query, later ? gathering.least_coverage : kHuge, active,
+                     [&](const Neighbour<F>& next, Mask<F> lanes) {
+                       coverage += select(lanes, next.closeness, 0.f);
+                       lanes = lanes && next.closeness > kLeastCloseness;
+                       const float value = luminance(next.point.light), doubt = kErrors * next.point.error;
+                       finest = select(lanes, min(F(next.point.spacing), finest), finest);
+                       darkest = select(lanes, min(F(value + doubt), darkest), darkest);
+                       brightest = select(lanes, max(F(value - doubt), brightest), brightest);
+                     });
   const Mask<F> uncovered = coverage < gathering.least_coverage;
-  if (gathering.task == GatherTask::kSurveyLater) return uncovered;
+  if (later) return uncovered;
   // The square root stands for a display's curve.
   const Mask<F> differs =
       sqrt(brightest) - sqrt(darkest) >= gathering.contrast * sqrt(max(brightest, gathering.white)) &&

@@ -24,10 +24,13 @@ struct alignas(kRecordAlignment<F>) PhotonSource {
   F chance;
   F share;                           // Of its lamp's power.
   Uint<F> inner_media, outer_media;  // The MediumStack where its photons start.
+  F lamp_start, lamp_chance;         // Its lamp's part of Emission::light_shares.
+  Vec2<F> unused;
 };
 
 // Where photons start and what they are aimed at. A photon takes a light and one of some spheres, and goes
-// through that; from inside it, it goes wherever the light shines. So any ray's density has a closed form.
+// through that; from inside it, it goes wherever the light shines. Where spheres overlap, only the densest
+// keeps its photons, which so stay evenly spaced. Any ray's density has a closed form.
 struct Emission {
   uint32_t light_count, target_count;
   std::array<Vec4f, kMostTargets> targets;        // Centres and radii.
@@ -46,6 +49,8 @@ struct PhotonReach {
   float worth = 0;  // Of the round's photon paths, against one path from the camera.
   uint32_t moments = 1;
   float lamp_reach = 0;  // This near to a lamp, any surface or medium sends its photons on.
+  float widening = 1;    // The most by which a sparse photon's radius is then multiplied, on a surface.
+  float gain = 1;        // A factor on `worth` for that, where the event next to the light is not sharp.
 };
 
 enum class PhotonMode : uint32_t {
@@ -61,6 +66,8 @@ struct PhotonJob {
   uint32_t seed;
   Emission emission;
   PhotonReach reach;
+  // If not 0, so many paths make one lattice. That is far more even than a sequence, but only as a whole.
+  uint32_t lattice_size = 0;
 };
 
 // The other sweeps follow rules of their own, which photons know nothing of.

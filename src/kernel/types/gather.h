@@ -53,6 +53,9 @@ struct alignas(kRecordAlignment<F>) CachePoint {
 // A balanced k-d tree, each of whose leaves lists the points that reach into it.
 struct CacheView {
   uint32_t point_count, levels;
+  // A look-up ends at this sum of closeness. Unless it is kHuge, each list starts with the points that are
+  // nearest to its leaf's own. That leaves steps between leaves, and so is for what is seen in a blur.
+  float enough;
   const uint32_t* splits;  // From node 1 on: the bits of a float, whose lowest two are the axis.
   const uint32_t* leaf_starts;
   const uint32_t* members;

@@ -32,13 +32,15 @@ class PhotonWavefront {
         in_flight += std::popcount(lane_bits(batch.active));
         if (!any(batch.active)) --used;
       });
-      for (; next < count && in_flight + kWidth <= Waiting::kPaths; next += kWidth, in_flight += kWidth) {
+      for (; next < count && in_flight + kWidth <= Waiting::kPaths; next += kWidth) {
         Batch& batch = new_batch();
         batch.active = Lanes<F>::lane_numbers() + next < count;
         CoherentTracer<F> tracer{hierarchy};
         batch.photon = kernel::emit_photon<F>(scene, job, Lanes<F>::lane_numbers() + (first + next),
                                               batch.active, tracer);
         out.rays += tracer.count;
+        in_flight += std::popcount(lane_bits(batch.active));
+        if (!any(batch.active)) --used;
       }
       stream_.closest_hits(
           hierarchy, std::span(batches_).first(used),
