@@ -19,7 +19,8 @@ from scenes import ROOT, WORK
 SCENE = ROOT / "examples/still-life.toml"
 WORKER = Path(__file__).with_name("frontends_worker.py")
 MOVES = 15
-PAIRS = 7
+# Pairs are timed until their median is known to within PRECISION.
+FEWEST_PAIRS, MOST_PAIRS, PRECISION = 12, 80, 0.01
 
 
 def _seconds(program: Path, *options: str) -> dict[str, float]:
@@ -105,20 +106,40 @@ def viewer(program: Path, shrink: int) -> None:
     print(f"{median(waits) / whole:.1%} of that; the slowest takes {max(waits) / whole:.1%}.\n")
 
 
+def _range_of_median(values: Sequence[float]) -> tuple[float, float]:
+    """With 95% confidence, by the binomial law of how many values lie below it."""
+    rank = max(math.floor(len(values) / 2 - 0.98 * math.sqrt(len(values))) - 1, 0)
+    ordered = sorted(values)
+    return ordered[rank], ordered[-1 - rank]
+
+
 def python(program: Path, shrink: int) -> None:
     width, height, spp = 640 // shrink, 360 // shrink, 16
-    ratios: dict[str, list[float]] = {"work": [], "process": []}
-    for _ in range(PAIRS):
-        theirs = _seconds(program, "--resolution", f"{width}x{height}", "--spp", str(spp))
+
+    def from_program() -> tuple[float, float]:
+        steps = _seconds(program, "--resolution", f"{width}x{height}", "--spp", str(spp))
+        return sum(steps[step] for step in ("load", "prepare", "render", "write")), steps["whole"]
+
+    def from_python() -> tuple[float, float]:
         began = time.perf_counter()
         seconds = _ours(program, "once", SCENE, width, height, spp, WORK / "frontends.exr")
-        ratios["process"].append(time.perf_counter() - began - theirs["whole"])
-        ratios["work"].append(seconds / sum(theirs[step] for step in ("load", "prepare", "render", "write")))
-    print(f"{SCENE.name} at {width}x{height} and {spp} spp, the median of {PAIRS} interleaved pairs:")
-    print(f"loading, rendering and writing take {median(ratios['work']) - 1:+.1%} from Python.")
-    print(
-        f"With the start of Python and its imports, the process takes {median(ratios['process']):+.2f} s.\n"
-    )
+        return seconds, time.perf_counter() - began
+
+    excesses: list[float] = []
+    starts = []
+    while len(excesses) < MOST_PAIRS // shrink**2:
+        # The second finds warm the memory that the first has freed, so they take turns.
+        sides = [from_program, from_python][:: 1 if len(excesses) % 2 else -1]
+        runs = {side: side() for side in sides}
+        excesses.append(runs[from_python][0] / runs[from_program][0] - 1)
+        starts.append(runs[from_python][1] - runs[from_program][1])
+        low, high = _range_of_median(excesses)
+        if len(excesses) >= FEWEST_PAIRS and high - low <= 2 * PRECISION:
+            break
+    print(f"{SCENE.name} at {width}x{height} and {spp} spp, the median of {len(excesses)} interleaved pairs:")
+    print(f"loading, rendering and writing take {median(excesses):+.1%} from Python ", end="")
+    print(f"({low:+.1%} to {high:+.1%} with 95% confidence).")
+    print(f"With the start of Python and its imports, the process takes {median(starts):+.2f} s.\n")
 
 
 def loop(program: Path, shrink: int) -> bool:

@@ -6,28 +6,15 @@
 #include <bit>
 #include <unordered_map>
 
-#include "base/memory.h"
-
 namespace lambent::rays {
 namespace {
 
 // Each is tested against every ray.
 constexpr size_t kMostQuadrics = 16;
-// A triangle takes about 80 bytes, and twice as many more during the build.
+// A triangle takes about 80 bytes, and 100 more during the build.
 constexpr size_t kMostWeight = size_t{1} << 23;
 
 bool is_instance(const ObjectGeometry& object) { return object.mesh != kNone && object.poses != nullptr; }
-
-void add_triangles(const Shapes& shapes, uint32_t object, std::vector<SourceTriangle>& all) {
-  const MeshBuffers& mesh = shapes.meshes[shapes.objects[object].mesh];
-  for (uint32_t i = 0; i < mesh.triangle_count; ++i) {
-    const auto [a, b, c] = mesh.triangle(i);
-    const std::array corners{mesh.position(a), mesh.position(b), mesh.position(c)};
-    const Vec3d area = cross(as<double>(corners[1]) - as<double>(corners[0]),
-                             as<double>(corners[2]) - as<double>(corners[0]));
-    if (is_finite(normalize(area))) all.push_back({corners, object, i, shapes.objects[object].visibility});
-  }
-}
 
 // Adds the object's class if it is new.
 uint32_t class_of(const ObjectGeometry& object, std::vector<BroadClass>& classes) {
@@ -81,16 +68,15 @@ Bounds bounds_of(const BroadNode& root, const Transform& pose) {
 
 class Assembly {
  public:
-  Assembly(RTCDevice device, const Shapes& shapes, BroadTree& tree)
-      : device_(device), shapes_(shapes), tree_(tree) {}
+  Assembly(const Shapes& shapes, bool splits, BroadTree& tree)
+      : shapes_(shapes), splits_(splits), tree_(tree) {}
 
-  uint32_t add(std::vector<SourceTriangle> triangles, uint32_t first_object) {
-    for (SourceTriangle& triangle : triangles) {
-      triangle.tag = static_cast<uint32_t>(tree_.triangles.size()) << kBroadIndexShift |
-                     class_of(shapes_.objects[triangle.object], tree_.classes);
-      tree_.triangles.push_back({triangle.object - first_object, triangle.index});
+  uint32_t add_world() {
+    std::vector<uint32_t> objects;
+    for (uint32_t id = 0; id < shapes_.objects.size(); ++id) {
+      if (shapes_.objects[id].mesh != kNone && !is_instance(shapes_.objects[id])) objects.push_back(id);
     }
-    return add_broad_tree(device_, triangles, tree_);
+    return add(objects, 0);
   }
 
   uint32_t add_instances() {
@@ -107,9 +93,9 @@ class Assembly {
       const auto [root, is_new] =
           roots.try_emplace(uint64_t{object.mesh} << kBroadIndexShift | class_of(object, tree_.classes));
       if (is_new) {
-        std::vector<SourceTriangle> triangles;
-        for (uint32_t part = id; part == id || follows(part); ++part) add_triangles(shapes_, part, triangles);
-        root->second = add(std::move(triangles), id);
+        std::vector parts{id};
+        while (follows(parts.back() + 1)) parts.push_back(parts.back() + 1);
+        root->second = add(parts, id);
       }
       if (root->second == kEmptyBroadNode) continue;
       boxes.push_back({{}, kBroadInstanceBit | static_cast<uint32_t>(boxes.size())});
@@ -122,7 +108,7 @@ class Assembly {
       instance.to_local.origin = pose.origin;
       boxes[i].bounds = bounds_of(tree_.nodes[instance.root], as<double>(pose));
     });
-    return add_broad_tree(device_, boxes, tree_);
+    return add_broad_tree(boxes, tree_);
   }
 
   uint32_t join(uint32_t first, uint32_t second) {
@@ -134,27 +120,29 @@ class Assembly {
   }
 
  private:
-  RTCDevice device_;
+  // One tree over their triangles, without any that have no area.
+  uint32_t add(std::span<const uint32_t> objects, uint32_t first_object) {
+    const size_t first = tree_.triangles.size();
+    std::vector<uint32_t> tags;
+    for (const uint32_t id : objects) {
+      const MeshBuffers& mesh = shapes_.meshes[shapes_.objects[id].mesh];
+      const uint32_t own_class = class_of(shapes_.objects[id], tree_.classes);
+      for (uint32_t i = 0; i < mesh.triangle_count; ++i) {
+        if (!has_area(mesh.corners(i))) continue;
+        tags.push_back(static_cast<uint32_t>(tree_.triangles.size()) << kBroadIndexShift | own_class);
+        tree_.triangles.push_back({id - first_object, i});
+      }
+    }
+    return add_broad_tree({shapes_, first_object, std::span(tree_.triangles).subspan(first), tags}, splits_,
+                          tree_);
+  }
+
   const Shapes& shapes_;
+  bool splits_;
   BroadTree& tree_;
 };
 
 }  // namespace
-
-std::vector<SourceTriangle> triangles_of(const Shapes& shapes) {
-  const auto is_plain = [](const ObjectGeometry& object) {
-    return object.mesh != kNone && object.poses == nullptr;
-  };
-  size_t count = 0;
-  for (const ObjectGeometry& object : shapes.objects)
-    count += is_plain(object) ? shapes.meshes[object.mesh].triangle_count : 0;
-  std::vector<SourceTriangle> all;
-  reserve_large(all, count);
-  for (uint32_t id = 0; id < shapes.objects.size(); ++id) {
-    if (is_plain(shapes.objects[id])) add_triangles(shapes, id, all);
-  }
-  return all;
-}
 
 size_t broad_weight(const Shapes& shapes) {
   if (shapes.quadrics.size() > kMostQuadrics) return 0;
@@ -173,14 +161,13 @@ size_t broad_weight(const Shapes& shapes) {
   return weight <= kMostWeight ? weight : 0;
 }
 
-BroadTree build_broad_tree(RTCDevice device, const Shapes& shapes) {
+BroadTree build_broad_tree(const Shapes& shapes, bool splits) {
   BroadTree tree;
+  tree.triangles.reserve(broad_weight(shapes));
   add_broad_node({}, tree);  // kEmptyBroadNode.
-  Assembly assembly(device, shapes, tree);
-  const uint32_t world = assembly.add(triangles_of(shapes), 0);
+  Assembly assembly(shapes, splits, tree);
+  const uint32_t world = assembly.add_world();
   tree.root = assembly.join(assembly.add_instances(), world);
-  prefer_huge_pages(tree.nodes);
-  prefer_huge_pages(tree.leaves);
   return tree;
 }
 

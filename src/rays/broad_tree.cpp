@@ -1,129 +1,41 @@
 #include "rays/broad_tree.h"
 
-#include <algorithm>
-#include <memory>
+#include <tbb/parallel_for.h>
 
-#include "base/diagnostics.h"
-#include "rays/splitting.h"
+#include <algorithm>
+
+#include "base/memory.h"
+#include "rays/draft.h"
 
 namespace lambent::rays {
 namespace {
 
-// A node or a leaf, as Embree's builder makes it.
-struct Draft {
-  Bounds bounds;
-  uint32_t count = 0;
-  bool is_leaf = false;
-  std::array<Draft*, kBreadth> children{};
-  std::array<uint32_t, kBreadth> items{};
-};
-
-Draft* new_draft(RTCThreadLocalAllocator allocator) {
-  return new (rtcThreadLocalAlloc(allocator, sizeof(Draft), alignof(Draft))) Draft;
+// Returns the first of them.
+template <class Row>
+uint32_t add_rows(std::vector<Row>& table, size_t count) {
+  const size_t first = table.size();
+  if (first + count > table.capacity()) table.reserve(std::max(first + count + 1, 2 * first));
+  grow_large(table, first + count);
+  return static_cast<uint32_t>(first);
 }
 
-void set_callbacks(RTCBuildArguments& arguments) {
-  arguments.createNode = [](RTCThreadLocalAllocator allocator, unsigned, void*) -> void* {
-    return new_draft(allocator);
-  };
-  arguments.setNodeChildren = [](void* node, void** children, unsigned count, void*) {
-    static_cast<Draft*>(node)->count = count;
-    for (unsigned i = 0; i < count; ++i)
-      static_cast<Draft*>(node)->children[i] = static_cast<Draft*>(children[i]);
-  };
-  arguments.setNodeBounds = [](void* node, const RTCBounds** bounds, unsigned count, void*) {
-    for (unsigned i = 0; i < count; ++i) static_cast<Draft*>(node)->bounds.grow(from_embree(*bounds[i]));
-  };
-  arguments.createLeaf = [](RTCThreadLocalAllocator allocator, const RTCBuildPrimitive* pieces, size_t count,
-                            void*) -> void* {
-    Draft* leaf = new_draft(allocator);
-    leaf->is_leaf = true;
-    for (const RTCBuildPrimitive& piece : std::span(pieces, count)) {
-      leaf->bounds.grow(from_embree(piece));
-      leaf->items[leaf->count++] = piece.primID;
-    }
-    return leaf;
-  };
-}
-
-uint32_t add_leaf(std::span<const uint32_t> items, std::span<const SourceTriangle> triangles,
-                  BroadTree& tree) {
-  BroadLeaf& leaf = tree.leaves.emplace_back();
-  for (uint32_t i = 0; i < items.size(); ++i) {
-    const SourceTriangle& triangle = triangles[items[i]];
-    leaf.tags[i] = triangle.tag;
-    for (int k = 0; k < 9; ++k) leaf.corners[k / 3][k % 3][i] = triangle.corners[k % 3][k / 3];
+// Depth first, from the rows `node` and `leaf` on. write_leaf(items, row) returns the child.
+template <class WriteLeaf>
+void write_node(const Draft& draft, uint32_t node, uint32_t leaf, BroadTree& tree,
+                const WriteLeaf& write_leaf) {
+  std::array<uint32_t, kBreadth + 1> nodes{node + 1}, leaves{leaf};
+  for (size_t i = 0; i < draft.children.size(); ++i) {
+    nodes[i + 1] = nodes[i] + draft.children[i].nodes;
+    leaves[i + 1] = leaves[i] + draft.children[i].leaves;
   }
-  return kBroadLeafBit | static_cast<uint32_t>(tree.leaves.size() - 1);
-}
-
-uint32_t add_leaf(std::span<const uint32_t> items, std::span<const SourceBox> boxes, BroadTree& tree) {
-  std::array<SourceBox, kBreadth> own;
-  std::ranges::transform(items, own.begin(), [&](uint32_t item) { return boxes[item]; });
-  return items.size() == 1 ? own[0].child : add_broad_node(std::span(own).first(items.size()), tree);
-}
-
-template <class Source>
-uint32_t add_draft(Draft& draft, std::span<const Source> sources, BroadTree& tree) {
-  if (draft.is_leaf) {
-    const std::span items = std::span(draft.items).first(draft.count);
-    std::ranges::sort(items);
-    return add_leaf(items, sources, tree);
-  }
-  // A shadow ray goes to the last child first, and a large leaf is the likeliest to stop it.
-  std::ranges::stable_sort(std::span(draft.children).first(draft.count), {}, [](const Draft* child) {
-    const Vec3f size = child->bounds.size();
-    return std::pair(child->is_leaf, size.x * size.y + size.y * size.z + size.z * size.x);
+  for_each_child(draft.leaves, kBreadth, [&](uint32_t i) {
+    if (i >= draft.children.size()) return tree.nodes[node].set(i, {}, kEmptyBroadNode);
+    const Draft& child = draft.children[i];
+    if (child.nodes > 0) write_node(child, nodes[i], leaves[i], tree, write_leaf);
+    tree.nodes[node].set(
+        i, child.bounds,
+        child.nodes > 0 ? nodes[i] : write_leaf(std::span(child.items).first(child.item_count), leaves[i]));
   });
-  const uint32_t index = add_broad_node({}, tree);
-  for (uint32_t i = 0; i < draft.count; ++i) {
-    const uint32_t child = add_draft(*draft.children[i], sources, tree);
-    tree.nodes[index].set(i, draft.children[i]->bounds, child);
-  }
-  return index;
-}
-
-Bounds bounds_of(const SourceBox& box) { return box.bounds; }
-
-Bounds bounds_of(const SourceTriangle& triangle) {
-  Bounds box;
-  for (const Vec3f& corner : triangle.corners) box.grow(corner);
-  return box;
-}
-
-template <class Source>
-uint32_t build(RTCDevice device, std::span<const Source> sources, BroadTree& tree) {
-  if (sources.empty()) return kEmptyBroadNode;
-  constexpr bool kSplits = std::is_same_v<Source, SourceTriangle>;
-  std::vector<RTCBuildPrimitive> pieces(sources.size() + (kSplits ? sources.size() / 2 : 0));
-  for (uint32_t i = 0; i < sources.size(); ++i) {
-    const Bounds box = bounds_of(sources[i]);
-    pieces[i] = {box.lower.x, box.lower.y, box.lower.z, 0, box.upper.x, box.upper.y, box.upper.z, i};
-  }
-  const std::unique_ptr<RTCBVHTy, void (*)(RTCBVH)> memory(rtcNewBVH(device), rtcReleaseBVH);
-  RTCBuildArguments arguments = rtcDefaultBuildArguments();
-  arguments.maxBranchingFactor = arguments.sahBlockSize = arguments.minLeafSize = arguments.maxLeafSize =
-      kBreadth;
-  arguments.maxDepth = 64;
-  arguments.bvh = memory.get();
-  arguments.primitives = pieces.data();
-  arguments.primitiveCount = sources.size();
-  arguments.primitiveArrayCapacity = pieces.size();
-  arguments.userPtr = const_cast<Source*>(sources.data());
-  set_callbacks(arguments);
-  if constexpr (kSplits) {
-    arguments.buildQuality = RTC_BUILD_QUALITY_HIGH;
-    arguments.splitPrimitive = [](const RTCBuildPrimitive* piece, unsigned dimension, float position,
-                                  RTCBounds* below, RTCBounds* above, void* triangles) {
-      split_piece(*piece, &static_cast<const SourceTriangle*>(triangles)[piece->primID].corners, dimension,
-                  position, *below, *above);
-    };
-  }
-  auto* root = static_cast<Draft*>(rtcBuildBVH(&arguments));
-  if (root == nullptr)
-    throw Error("cannot build the ray-tracing hierarchy: {}", rtcGetErrorString(rtcGetDeviceError(device)));
-  const uint32_t top = add_draft(*root, sources, tree);
-  return top < kBroadInstanceBit ? top : add_broad_node(std::array{SourceBox{root->bounds, top}}, tree);
 }
 
 }  // namespace
@@ -137,12 +49,29 @@ uint32_t add_broad_node(std::span<const SourceBox> boxes, BroadTree& tree) {
   return static_cast<uint32_t>(tree.nodes.size() - 1);
 }
 
-uint32_t add_broad_tree(RTCDevice device, std::span<const SourceTriangle> triangles, BroadTree& tree) {
-  return build(device, triangles, tree);
+uint32_t add_broad_tree(const NamedTriangles& triangles, bool splits, BroadTree& tree) {
+  if (triangles.names.empty()) return kEmptyBroadNode;
+  const Draft draft = draft_tree(triangles, splits);
+  const uint32_t root = add_rows(tree.nodes, draft.nodes);
+  write_node(draft, root, add_rows(tree.leaves, draft.leaves), tree,
+             [&](std::span<const uint32_t> items, uint32_t row) {
+               BroadLeaf& leaf = tree.leaves[row];
+               for (uint32_t i = 0; i < items.size(); ++i) {
+                 leaf.set(i, triangles.corners(items[i]));
+                 leaf.tags[i] = triangles.tags[items[i]];
+               }
+               return kBroadLeafBit | row;
+             });
+  return root;
 }
 
-uint32_t add_broad_tree(RTCDevice device, std::span<const SourceBox> boxes, BroadTree& tree) {
-  return build(device, boxes, tree);
+uint32_t add_broad_tree(std::span<const SourceBox> boxes, BroadTree& tree) {
+  if (boxes.empty()) return kEmptyBroadNode;
+  const Draft draft = draft_tree(boxes);
+  const uint32_t root = add_rows(tree.nodes, draft.nodes);
+  write_node(draft, root, 0, tree,
+             [&](std::span<const uint32_t> items, uint32_t /*row*/) { return boxes[items[0]].child; });
+  return root;
 }
 
 }  // namespace lambent::rays

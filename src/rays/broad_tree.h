@@ -1,14 +1,13 @@
 #pragma once
 
-// A hierarchy with sixteen children to a node and sixteen triangles to a leaf, for rays that have nothing in
-// common; see rays/broad_walk.h. Unlike Embree's watertight one, it has spatial splits.
-
-#include <embree4/rtcore.h>
+// A hierarchy with sixteen children to a node and sixteen triangles to a leaf; see rays/broad_walk.h and
+// rays/bundle.h. Unlike Embree's watertight one, it can have spatial splits.
 
 #include <span>
 #include <vector>
 
 #include "math/transform.h"
+#include "rays/shapes.h"
 
 namespace lambent::rays {
 
@@ -40,6 +39,11 @@ struct alignas(64) BroadNode {
 struct alignas(64) BroadLeaf {
   std::array<std::array<BroadRow, 3>, 3> corners;  // By axis, then by corner.
   std::array<uint32_t, kBreadth> tags;             // Ascending.
+
+  void set(uint32_t i, const std::array<Vec3f, 3>& points) {
+#pragma GCC unroll 9
+    for (int k = 0; k < 9; ++k) corners[k / 3][k % 3][i] = points[k % 3][k / 3];
+  }
 };
 
 struct BroadTriangle {
@@ -63,10 +67,16 @@ struct alignas(kRecordAlignment<F>) BroadInstance {
   Vec2<F> unused;
 };
 
-struct SourceTriangle {
-  std::array<Vec3f, 3> corners;
-  uint32_t object, index, visibility;
-  uint32_t tag = 0;  // They ascend.
+// The triangles of one tree, which stay in their meshes while it is built.
+struct NamedTriangles {
+  const Shapes& shapes;
+  uint32_t first_object;
+  std::span<const BroadTriangle> names;
+  std::span<const uint32_t> tags;
+
+  std::array<Vec3f, 3> corners(size_t i) const {
+    return shapes.corners(first_object + names[i].object, names[i].index);
+  }
 };
 
 struct SourceBox {
@@ -91,6 +101,7 @@ struct BroadTree {
   std::vector<BroadInstance<float>> instances;
   std::vector<BroadClass> classes;
   uint32_t root = kEmptyBroadNode;
+  std::vector<float> built_areas{};  // Of the nodes' boxes, if it has since been refitted.
 
   BroadView view() const {
     return {nodes.data(),
@@ -105,8 +116,7 @@ struct BroadTree {
 
 // Each adds nodes and leaves, and returns the node at their root. A node holds up to kBreadth boxes.
 uint32_t add_broad_node(std::span<const SourceBox> boxes, BroadTree& tree);
-// These throw Error.
-uint32_t add_broad_tree(RTCDevice device, std::span<const SourceTriangle> triangles, BroadTree& tree);
-uint32_t add_broad_tree(RTCDevice device, std::span<const SourceBox> boxes, BroadTree& tree);
+uint32_t add_broad_tree(const NamedTriangles& triangles, bool splits, BroadTree& tree);
+uint32_t add_broad_tree(std::span<const SourceBox> boxes, BroadTree& tree);
 
 }  // namespace lambent::rays

@@ -84,11 +84,8 @@ class BroadWalk {
       return {gather(leaves + i * kBreadth, place), gather(leaves + (3 + i) * kBreadth, place),
               gather(leaves + (6 + i) * kBreadth, place)};
     };
-    const Vec3<F> a = corner(0), ab = corner(1) - a, ac = corner(2) - a;
-    const Vec3<F> turned = cross(origin - a, direction);
-    const F scale = 1.f / dot(cross(direction, ac), ab);
-    const F u = clamp(dot(turned, ac) * scale, 0.f, 1.f), v = clamp(-dot(turned, ab) * scale, 0.f, 1.f - u);
-    return {distance, u, v, object, gather(names + 1, name), {0.f, 0.f, 0.f}};
+    const Vec2<F> weights = weights_at(origin, direction, {corner(0), corner(1), corner(2)});
+    return {distance, weights.x, weights.y, object, gather(names + 1, name), {0.f, 0.f, 0.f}};
   }
 
  private:
@@ -97,9 +94,7 @@ class BroadWalk {
   static constexpr uint32_t kAhead = 5;     // Rays by which prefetching leads.
   // Not a power of two, so that stacks spread over the cache.
   static constexpr uint32_t kStackSize = 15 * kBreadth;
-  // Boxes are tested with more slack than any rounding needs, so that ties never depend on the tree's shape.
-  static constexpr float kSlack = 1 + 0x1p-17f;
-  static constexpr uint32_t kSlackInUlps = 256;
+  static constexpr uint32_t kSlackInUlps = 256;  // At least kBoxSlack.
   // How far below the bottom of each stack lie the targets kNone and kEmptyBroadNode.
   static constexpr uint32_t kToEnd = 1, kToEmptyNode = 2;
   static constexpr uint32_t kStopped = 0;  // The reach of a ray that wants any hit, and has one.
@@ -204,7 +199,7 @@ class BroadWalk {
         enter = max(reaches(near), enter);
         leave = min(reaches(near ^ kBreadth), leave);
       }
-      const Mask<F> met = enter <= leave * kSlack;
+      const Mask<F> met = enter <= leave * kBoxSlack;
       const uint32_t top = going.tops[i];
       if constexpr (Nearest) store_packed(&distances_[top], bits_of(enter), met);
       store_packed(&targets_[top], load(node.children.data()), met);

@@ -8,6 +8,9 @@
 
 namespace lambent::rays {
 
+// Boxes are tested with more slack than any rounding needs, so that ties never depend on the tree's shape.
+inline constexpr float kBoxSlack = 1 + 0x1p-17f;
+
 // A bit for each class that a ray meets when it goes along a triangle's normal, and against it.
 template <class F>
 struct SeenClasses {
@@ -101,6 +104,16 @@ LM_INLINE Hit<F> with_quadrics(const ShortList& list, Ray<F> ray, Uint<F> visibi
   hit.distance = round.distance;
   hit.object = select(round.object != kNone, round.object, hit.object);
   return hit;
+}
+
+// Of a triangle's second and third corners, where a ray meets it.
+template <class F>
+LM_INLINE Vec2<F> weights_at(const Vec3<F>& origin, const Vec3<F>& direction,
+                             const std::array<Vec3<F>, 3>& corners) {
+  const Vec3<F> ab = corners[1] - corners[0], ac = corners[2] - corners[0];
+  const Vec3<F> turned = cross(origin - corners[0], direction);
+  const F scale = 1.f / dot(cross(direction, ac), ab), u = clamp(dot(turned, ac) * scale, 0.f, 1.f);
+  return {u, clamp(-dot(turned, ab) * scale, 0.f, 1.f - u)};
 }
 
 }  // namespace lambent::rays

@@ -8,14 +8,18 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "base/memory.h"
 #include "rays/broad_scene.h"
 #include "rays/layer.h"
+#include "rays/refit.h"
 
 namespace lambent::rays {
 namespace {
 
 // A scene of this weight is built anew in about the time that a second layer would cost a small image.
 constexpr size_t kMostRebuiltWhole = 2048;
+// A broad tree is built anew when an object comes or goes, which with so many takes 0.12 s of one core.
+constexpr size_t kMostTrianglesAlone = size_t{1} << 19;
 
 // A list's precision falls with the distance from its centre, which must therefore be near every mesh.
 std::optional<Vec3f> find_centre(std::span<const MeshBuffers> meshes) {
@@ -28,6 +32,19 @@ std::optional<Vec3f> find_centre(std::span<const MeshBuffers> meshes) {
   const Vec3f centre = std::ranges::min(boxes, {}, size).centre();
   const auto is_near = [&](const Bounds& box) { return length(box.centre() - centre) <= 16 * size(box); };
   return std::ranges::all_of(boxes, is_near) ? std::optional(centre) : std::nullopt;
+}
+
+// Without any that have no area.
+std::vector<SourceTriangle> triangles_of(const Shapes& shapes) {
+  std::vector<SourceTriangle> all;
+  for (uint32_t id = 0; id < shapes.objects.size(); ++id) {
+    const ObjectGeometry& object = shapes.objects[id];
+    for (uint32_t i = 0; object.mesh != kNone && i < shapes.meshes[object.mesh].triangle_count; ++i) {
+      if (const std::array corners = shapes.corners(id, i); has_area(corners))
+        all.push_back({corners, id, i, object.visibility});
+    }
+  }
+  return all;
 }
 
 template <class T>
@@ -60,22 +77,41 @@ Hierarchy::Hierarchy(Shapes shapes, size_t longest_list, bool wants_broad_tree, 
   if (!has_instances_ && triangles <= kTrianglesOfBox * longest_list &&
       make_list(triangles_of(shapes_), longest_list))
     return;
-  build(earlier);
-  if (!wants_broad_tree) return;
-  broad_triangle_count_ = broad_weight(shapes_);
-  if (earlier != nullptr && earlier->broad_ && have_same_meshes(*earlier)) broad_ = earlier->broad_;
+  fingerprints_.resize(shapes_.objects.size());
+  tbb::parallel_for(size_t{0}, fingerprints_.size(),
+                    [&](size_t i) { fingerprints_[i] = fingerprint_of(shapes_, shapes_.objects[i]); });
+  if (wants_broad_tree) broad_triangle_count_ = broad_weight(shapes_);
+  const auto moved = broad_triangle_count_ > 0 && earlier != nullptr ? moved_since(*earlier) : std::nullopt;
+  if (moved && std::ranges::count(*moved, true) == 0) {
+    if (!has_instances_) alone_ = earlier->alone_;
+    split_ = earlier->split_;
+  }
+  if (has_instances_ || broad_triangle_count_ == 0 || broad_triangle_count_ > kMostTrianglesAlone) {
+    build(earlier);
+  } else if (!alone_) {
+    std::optional<BroadTree> tree =
+        moved && earlier->alone_ ? refitted(*earlier->alone_, shapes_, *moved) : std::nullopt;
+    if (!tree) work_done_ = broad_triangle_count_;
+    alone_ = std::make_shared<const BroadTree>(tree ? std::move(*tree) : build_broad_tree(shapes_, false));
+  }
 }
 
-// The broad tree holds no quadrics, so those may move.
-bool Hierarchy::have_same_meshes(const Hierarchy& other) const {
-  if (fingerprints_.size() != other.fingerprints_.size()) return false;
-  for (size_t i = 0; i < fingerprints_.size(); ++i) {
-    const bool has_mesh = shapes_.objects[i].mesh != kNone || other.shapes_.objects[i].mesh != kNone;
-    if (has_mesh && (fingerprints_[i] != other.fingerprints_[i] ||
-                     shapes_.objects[i].culled_side != other.shapes_.objects[i].culled_side))
-      return false;
+// By object: whether it is a mesh that lies elsewhere. Nothing if more has changed, other than the quadrics,
+// which a broad tree does not hold.
+std::optional<std::vector<bool>> Hierarchy::moved_since(const Hierarchy& earlier) const {
+  if (fingerprints_.size() != earlier.fingerprints_.size()) return {};
+  const auto traits_of = [](const Shapes& shapes, size_t index) {
+    const ObjectGeometry& object = shapes.objects[index];
+    return object.mesh == kNone
+               ? std::tuple<size_t, uint32_t, float>()
+               : std::tuple(shapes.meshes[object.mesh].triangle_count, object.visibility, object.culled_side);
+  };
+  std::vector<bool> moved(fingerprints_.size());
+  for (size_t i = 0; i < moved.size(); ++i) {
+    if (traits_of(shapes_, i) != traits_of(earlier.shapes_, i)) return {};
+    moved[i] = shapes_.objects[i].mesh != kNone && fingerprints_[i] != earlier.fingerprints_[i];
   }
-  return true;
+  return moved;
 }
 
 HierarchyView Hierarchy::view() const {
@@ -94,14 +130,20 @@ HierarchyView Hierarchy::view() const {
                static_cast<uint32_t>(shapes_.quadrics.size())};
   view.objects = shapes_.objects.data();
   view.culls = culls_;
+  if (alone_) view.broad = alone_->view();
   return view;
 }
 
 HierarchyView Hierarchy::broad_view() {
   HierarchyView whole = view();
   if (broad_triangle_count_ == 0) return whole;
-  if (!broad_) broad_ = std::make_shared<const BroadTree>(build_broad_tree(device_.get(), shapes_));
-  whole.broad = broad_->view();
+  if (!split_) {
+    split_ = std::make_shared<const BroadTree>(build_broad_tree(shapes_, true));
+    prefer_huge_pages(split_->nodes);
+    prefer_huge_pages(split_->leaves);
+  }
+  whole.broad = split_->view();
+  if (!has_instances_) whole.layer_count = 0;  // Packets too are faster in the broad tree.
   return whole;
 }
 
@@ -119,9 +161,6 @@ bool Hierarchy::make_list(std::span<const SourceTriangle> triangles, size_t long
 
 void Hierarchy::build(const Hierarchy* earlier) {
   if (!device_) device_ = new_device();
-  fingerprints_.resize(shapes_.objects.size());
-  tbb::parallel_for(size_t{0}, fingerprints_.size(),
-                    [&](size_t i) { fingerprints_[i] = fingerprint_of(shapes_, shapes_.objects[i]); });
   std::vector<uint32_t> all(shapes_.objects.size());
   std::iota(all.begin(), all.end(), 0);
   std::vector<uint32_t> changed = all;

@@ -3,9 +3,11 @@
 #include <embree4/rtcore.h>
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "rays/broad_tree.h"
 #include "rays/listing.h"
 #include "rays/shapes.h"
 
@@ -23,22 +25,24 @@ struct LayerView {
 // What a query needs of a hierarchy; see rays/query.h.
 struct HierarchyView {
   std::array<LayerView, 2> layers;
-  uint32_t layer_count;  // 0 if `list` holds every shape. Otherwise that holds just the quadrics.
-  ShortList list;
+  uint32_t layer_count;
+  ShortList list;  // Just the quadrics, or every shape if there is neither a layer nor a broad tree.
   const ObjectGeometry* objects;
   bool culls;
   BroadView broad;
 };
 
-// Embree's bounding volume hierarchy over a set of objects. Hits name an object by its index.
+// A bounding volume hierarchy over a set of objects. Hits name an object by its index.
 //
-// All that was there from the start shares one layer. What has changed since lies in a second, where each
-// mesh has its own tree. A hit is the same in either, but for which of two surfaces at one distance it names.
+// A small scene with no instances has a broad tree alone, if one is wanted, which is refitted when meshes
+// move. Any other has Embree's layers. All that was there from the start shares one, and what has changed
+// since lies in a second, where each mesh has its own tree. No hit depends on what came before, but for which
+// of two surfaces at one distance it names.
 class Hierarchy {
  public:
   // Builds on the calling thread's TBB arena, unless there are at most `longest_list` shapes. It shares what
-  // has not changed with `earlier`, whose rows must still be readable, and leaves that as it is. Throws
-  // Error.
+  // has not changed with `earlier`, whose rows must still be readable, and leaves that as it is. If it
+  // `wants_broad_tree`, it serves only packets of kBreadth rays. Throws Error.
   Hierarchy(Shapes shapes, size_t longest_list, bool wants_broad_tree, const Hierarchy* earlier = nullptr);
 
   HierarchyView view() const;
@@ -46,10 +50,12 @@ class Hierarchy {
   // How many triangles and instances the broad tree has or would have; 0 if there can be none.
   size_t broad_triangle_count() const { return broad_triangle_count_; }
   bool has_instances() const { return has_instances_; }
-  // With the broad tree, which the first call builds. Its hits round in their own way. Throws Error.
+  bool has_layers() const { return !parts_.empty(); }
+  // With a broad tree that has spatial splits, which the first call builds. Its hits round otherwise than a
+  // layer's.
   HierarchyView broad_view();
 
-  // The triangles, instances and quadrics that it had to build over, outside the broad tree.
+  // The triangles, instances and quadrics that it had to build over for `view`.
   size_t work_done() const { return work_done_; }
 
  private:
@@ -63,7 +69,7 @@ class Hierarchy {
   };
 
   bool make_list(std::span<const SourceTriangle> triangles, size_t longest);
-  bool have_same_meshes(const Hierarchy& other) const;
+  std::optional<std::vector<bool>> moved_since(const Hierarchy& earlier) const;
   void build(const Hierarchy* earlier);
   size_t weight_of(std::span<const uint32_t> objects) const;
   Part inherit(const Part& old, std::vector<uint32_t>& unplaced) const;
@@ -77,7 +83,7 @@ class Hierarchy {
   std::vector<Part> parts_;
   Listing listing_;
   size_t broad_triangle_count_ = 0, work_done_ = 0;
-  std::shared_ptr<const BroadTree> broad_;
+  std::shared_ptr<const BroadTree> alone_, split_;
 };
 
 }  // namespace lambent::rays

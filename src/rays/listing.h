@@ -3,12 +3,16 @@
 #include <span>
 #include <vector>
 
-#include "rays/broad_tree.h"
 #include "rays/short_list.h"
 
 namespace lambent::rays {
 
 inline constexpr size_t kTrianglesOfBox = 12;
+
+struct SourceTriangle {
+  std::array<Vec3f, 3> corners;
+  uint32_t object, index, visibility;
+};
 
 // The tables of a ShortList's flat shapes.
 struct Listing {

@@ -3,6 +3,7 @@
 // Ray queries for a packet as wide as F.
 
 #include "math/poses.h"
+#include "rays/bundle.h"
 #include "rays/hierarchy.h"
 
 namespace lambent::rays {
@@ -146,6 +147,12 @@ template <class F>
 LM_INLINE Hit<F> closest_hit(const HierarchyView& hierarchy, const Ray<F>& ray, Uint<F> visibility,
                              const Mask<F>& active, bool coherent = false) {
   using namespace detail;
+  if constexpr (Lanes<F>::kWidth == kBreadth) {
+    if (hierarchy.layer_count == 0 && hierarchy.broad.nodes != nullptr) {
+      return with_quadrics(hierarchy.list, ray, visibility,
+                           Bundle<F, true>::trace(hierarchy.broad, ray, visibility, active, coherent));
+    }
+  }
   if (hierarchy.layer_count == 0) return search<true>(hierarchy.list, ray, visibility);
   HitPacket<F> packet{pack(ray, visibility), {{0.f, 0.f, 0.f}, 0.f, 0.f, 0u, kNone, kNone, kNone}};
   Uint<F> object = kNone;
@@ -172,7 +179,13 @@ LM_INLINE Mask<F> unblocked(const HierarchyView& hierarchy, const Ray<F>& ray, u
   using namespace detail;
   if (hierarchy.layer_count == 0) {
     const Ray<F> wanted{ray.origin, select(active, ray.reach, 0.f), ray.direction, ray.time};
-    return active && search<false>(hierarchy.list, wanted, visibility).object == kNone;
+    const Mask<F> open = active && search<false>(hierarchy.list, wanted, visibility).object == kNone;
+    if constexpr (Lanes<F>::kWidth == kBreadth) {
+      if (hierarchy.broad.nodes != nullptr)
+        return open &&
+               Bundle<F, false>::trace(hierarchy.broad, ray, visibility, open, coherent).object == kNone;
+    }
+    return open;
   }
   RayPacket<F> packet = pack(ray, visibility);
   Mask<F> open = active;

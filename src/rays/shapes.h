@@ -18,8 +18,9 @@ struct MeshBuffers {
   uint64_t serial = 0;          // The same in a later hierarchy only if the rows are, and lie where they did.
 
   Vec3f position(size_t index) const { return row<Vec3f>(positions, position_stride * index); }
-  std::array<uint32_t, 3> triangle(size_t index) const {
-    return row<std::array<uint32_t, 3>>(triangles, triangle_stride * index);
+  std::array<Vec3f, 3> corners(size_t triangle) const {
+    const auto [a, b, c] = row<std::array<uint32_t, 3>>(triangles, triangle_stride * triangle);
+    return {position(a), position(b), position(c)};
   }
 
  private:
@@ -47,6 +48,16 @@ struct Shapes {
   std::vector<MeshBuffers> meshes;
   std::vector<ObjectGeometry> objects;
   std::span<const Quadric> quadrics;
+
+  std::array<Vec3f, 3> corners(uint32_t object, uint32_t triangle) const {
+    return meshes[objects[object].mesh].corners(triangle);
+  }
 };
+
+inline bool has_area(const std::array<Vec3f, 3>& corners) {
+  const Vec3d first = as<double>(corners[0]);
+  const double square = length_squared(cross(as<double>(corners[1]) - first, as<double>(corners[2]) - first));
+  return square > 0 && std::isfinite(square);
+}
 
 }  // namespace lambent::rays

@@ -1,5 +1,6 @@
-// On AVX-512, rays walk the broad tree once a render has gone on for long enough. These images are large
-// enough for half their samples to do so.
+// On AVX-512, rays walk a broad tree: from the start in a small scene with no instances, and with spatial
+// splits once a render has gone on for long enough. These images are large enough for half their samples to
+// have those.
 
 #include "backends/cpu/launcher.h"
 #include "render/harness.h"
@@ -67,7 +68,7 @@ TEST(BroadTree, CullsFaces) {
   expect_the_hits_of_embree(scene);
 }
 
-TEST(BroadTree, LetsNoLightIntoAClosedInstance) {
+TEST(BroadTree, LetsNoLightIntoAClosedMeshOrInstance) {
   Scene scene = parse(R"(
 [camera]
 position = [100.1, 20, 3]
@@ -86,6 +87,8 @@ shell = { shape = "sphere", material = { type = "diffuse", color = 0.7 } })",
     shell.transform = translation({100. + 9 * i, 20, 3}) * rotation({1, 2, 3}, 40) * scaling({1, 2, 0.5});
     scene.objects.push_back(shell);
   }
+  EXPECT_EQ(max_component(mean(render(scene))), 0);
+  scene.objects.resize(1);
   EXPECT_EQ(max_component(mean(render(scene))), 0);
 }
 

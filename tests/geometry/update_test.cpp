@@ -54,8 +54,14 @@ struct Built {
   std::unique_ptr<rays::Hierarchy> hierarchy;
 };
 
-TEST(Update, AnyRunOfEditsGivesThePixelsOfANewRenderer) {
+Scene yard_without_instances() {
   Scene scene = yard();
+  scene.objects.resize(scene.objects.size() - 4);
+  return scene;
+}
+
+// What `blurs` becomes an instance.
+void expect_edits_to_give_the_pixels_of_a_new_renderer(Scene scene, bool blurs) {
   Warnings warnings;
   Renderer renderer(scene, warnings);
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
@@ -65,16 +71,32 @@ TEST(Update, AnyRunOfEditsGivesThePixelsOfANewRenderer) {
     const size_t chosen = 1 + random() % (scene.objects.size() - 1);
     Object& object = scene.objects[chosen];
     const uint32_t edit = step % 8;
-    if (edit == 0 || edit == 4) object.transform.origin = place();
+    if (edit == 0) object.transform.origin = place();
+    if (edit == 4) object.transform.origin += place() * 0.05;
     if (edit == 1) add_mesh(scene, icosphere(static_cast<int>(random() % 4)), place());
     if (edit == 2) scene.objects.erase(scene.objects.begin() + static_cast<ptrdiff_t>(chosen));
     if (edit == 3) object.material = random() % 3;
     if (edit == 5) scene.cameras[0].transform.origin.x = uniform(random) / 4;
     if (edit == 6) scene.textures[0].checker_colors[0].x = to_float(step) / 64;
-    if (edit == 7) object.motion = step % 16 == 7 ? place() * 0.2 : Vec3d{0, 0, 0};
+    if (edit == 7 && blurs) object.motion = step % 16 == 7 ? place() * 0.2 : Vec3d{0, 0, 0};
     renderer.update(scene, warnings);
     ASSERT_EQ(largest_difference(renderer.render().image, render(scene)), 0) << step;
   }
+}
+
+TEST(Update, AnyRunOfEditsGivesThePixelsOfANewRenderer) {
+  expect_edits_to_give_the_pixels_of_a_new_renderer(yard(), true);
+  expect_edits_to_give_the_pixels_of_a_new_renderer(yard_without_instances(), false);
+}
+
+TEST(Update, RefitsABroadTreeToASmallMove) {
+  Scene scene = yard_without_instances();
+  Built first(scene);
+  EXPECT_GT(first.hierarchy->work_done(), 0);
+  scene.objects[2].transform.origin.y += 0.05;
+  const Built moved(scene, &first);
+  EXPECT_EQ(moved.hierarchy->work_done(), 0);
+  EXPECT_NE(moved.hierarchy->view().broad.leaves, first.hierarchy->view().broad.leaves);
 }
 
 TEST(Update, BuildsOverNothingButWhatChanged) {

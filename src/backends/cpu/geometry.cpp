@@ -30,12 +30,12 @@ rays::Hierarchy build_hierarchy(const kernel::FlatScene& scene, uint32_t lanes,
 }
 
 rays::HierarchyView view_after(uint32_t samples, const kernel::Constants& scene, rays::Hierarchy& hierarchy) {
-  // Staircase's broad tree pays for itself after 5.4 samples a triangle. A small scene's rays gain less.
-  constexpr float kSamplesPerTriangle = 6, kFewestSamples = 1 << 17;
-  // A forest's rays gain eight times as much.
+  // It takes 0.8 us a triangle to build. Beside the tree without splits it saves at most 0.11 us a sample.
+  // Beside Embree's it saves staircase 1 us, and a forest more. A small scene's rays gain less.
+  const float samples_per_triangle = hierarchy.has_instances() ? 0.75f : hierarchy.has_layers() ? 1.5f : 12.f;
+  const float fewest_samples = hierarchy.has_instances() ? 1 << 14 : 1 << 17;
   const float worth =
-      (hierarchy.has_instances() ? 0.125f : 1.f) *
-      (kFewestSamples + kSamplesPerTriangle * static_cast<float>(hierarchy.broad_triangle_count())) *
+      (fewest_samples + samples_per_triangle * static_cast<float>(hierarchy.broad_triangle_count())) *
       scene.pixel_size.x * scene.pixel_size.y;
   return samples >= std::bit_floor(to_uint(max(worth, 1.f))) ? hierarchy.broad_view() : hierarchy.view();
 }

@@ -10,9 +10,9 @@ namespace lambent::cpu {
 rays::Hierarchy build_hierarchy(const kernel::FlatScene& scene, uint32_t lanes,
                                 const rays::Hierarchy* earlier = nullptr);
 
-// The hierarchy for an iteration that starts at so many samples a pixel. It has the broad tree once the
-// render has lasted about as long as that takes to build. The count depends on the scene alone, and ends an
-// iteration, so no limit, stop or crop changes a pixel.
+// The hierarchy for an iteration that starts at so many samples a pixel. It has the broad tree with spatial
+// splits once that would have saved about as much time as it takes to build. The count depends on the scene
+// alone, and ends an iteration, so no limit, stop or crop changes a pixel.
 rays::HierarchyView view_after(uint32_t samples, const kernel::Constants& scene, rays::Hierarchy& hierarchy);
 
 }  // namespace lambent::cpu
