@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import median, median_low
 
 import tuning
+from metrics import beyond_noise
 from peers import CORES, PEERS, Peer, Session
 from references import Reference
 from renderers import Lambent, Run
@@ -41,14 +42,15 @@ class Entry:
     brightness: float
     """Its mean over the reference's."""
     difference: float
-    """Of its block means from the reference's."""
+    noise: float
+    """How its block means differ from the reference's, and how they would by noise alone."""
 
     def efficiency(self) -> float:
         seconds, error = self.curve[-1]
         return 1 / (error * seconds)
 
     def is_same(self) -> bool:
-        return self.difference <= TOLERANCE
+        return beyond_noise(self.difference, self.noise) <= TOLERANCE
 
 
 def save(entries: Sequence[Entry], file: Path) -> None:
@@ -68,6 +70,10 @@ class _Contender:
     def run(self, scene: Scene, seconds: float, seed: int) -> None:
         raise NotImplementedError
 
+    def least_seconds(self, scene: Scene) -> float:
+        """About how long its shortest run takes."""
+        return 0
+
     def entry(self) -> Entry:
         curve = []
         for runs in self.runs.values():
@@ -76,7 +82,7 @@ class _Contender:
             # Of two times this is the lesser, so that the run in which Mitsuba compiles never counts.
             curve.append((median_low(run.seconds for run in runs), self.reference.noise(images) + bias))
         spp, memory = median(run.spp for run in runs), max(run.peak_memory for run in runs)
-        likeness = self.reference.brightness(images), self.reference.difference(images)
+        likeness = self.reference.brightness(images), *self.reference.difference(images)
         return Entry(self.name, self.label, curve, bias, spp, memory, *likeness)
 
     def standing(self) -> tuple[bool, float]:
@@ -100,6 +106,14 @@ class _Theirs(_Contender):
         self.samples_per_second = CORES * trial.samples_per_second
         self.counts: dict[float, int] = {}
 
+    def least_seconds(self, scene: Scene) -> float:
+        return (
+            self.session.peer.count_near(1, self.options)
+            * scene.width
+            * scene.height
+            / self.samples_per_second
+        )
+
     def run(self, scene: Scene, seconds: float, seed: int) -> None:
         pixels = scene.width * scene.height
         wanted = self.session.peer.count_near(seconds * self.samples_per_second / pixels, self.options)
@@ -116,9 +130,9 @@ def short_list(scene: Scene, reference: Reference) -> list[tuple[Peer, Trial]]:
     def promise(candidate: tuple[Peer, Trial]) -> float:
         return candidate[1].efficiency * (LEARNERS_ERROR if candidate[1].learns else TRIALS_ERROR)
 
-    tunings = [(peer, tuning.tuned(peer, scene, reference)) for peer in PEERS if not peer.lacks(scene)]
-    chosen = [(peer, each.best()) for peer, each in tunings]
-    rest = [(peer, trial) for peer, each in tunings for trial in each.trials if trial != each.best()]
+    tunings = [(peer, tuning.trials_of(peer, scene, reference)) for peer in PEERS if not peer.lacks(scene)]
+    chosen = [(peer, tuning.best(trials)) for peer, trials in tunings]
+    rest = [(peer, trial) for peer, trials in tunings for trial in trials if (peer, trial) not in chosen]
     hopeful = max(rest, key=promise)
     return [*chosen, hopeful] if promise(hopeful) > max(trial.efficiency for _, trial in chosen) else chosen
 
@@ -135,8 +149,13 @@ def hold(scene: Scene, lambent: Lambent, seconds: float, runs: int) -> list[Entr
             for peer, trial in candidates
         ]
         for share in SHARES:
+            able = [
+                each
+                for each in (ours, *theirs)
+                if share == 1 or each.least_seconds(scene) < 2 * share * seconds
+            ]
             for seed in (1, 2):
-                for contender in (ours, *theirs):
+                for contender in able:
                     contender.run(scene, share * seconds, seed)
         leader = max(theirs, key=_Contender.standing)
         for seed in range(3, runs + 1):

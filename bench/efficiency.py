@@ -76,7 +76,9 @@ def _print_summary(results: Results) -> None:
 
 def _print_details(results: Results) -> None:
     costs = ("Relative MSE", "Seconds", "Samples per pixel", "Million samples/s", "Peak memory, MB")
-    _print_head("Scene", "Renderer", "Options", *costs, "Mean over the reference's", "Block difference")
+    _print_head(
+        "Scene", "Renderer", "Options", *costs, "Mean over the reference's", "Block difference (noise)"
+    )
     for scene, entries in results.items():
         for i, entry in enumerate(entries):
             seconds, error = entry.curve[-1]
@@ -84,7 +86,7 @@ def _print_details(results: Results) -> None:
             cells = [scene.name * (i == 0), entry.name, entry.label]
             cells.append(f"{error:.3g}" + f" ({entry.bias / error:.0%} bias)" * (entry.bias > 0.05 * error))
             cells += [f"{seconds:.1f}", f"{entry.spp:.0f}", f"{speed:.2f}", f"{entry.peak_memory / 1e6:.0f}"]
-            _print_row([*cells, f"{entry.brightness:.3f}", f"{entry.difference:.1%}"])
+            _print_row([*cells, f"{entry.brightness:.3f}", f"{entry.difference:.1%} ({entry.noise:.1%})"])
 
 
 def _processor() -> str:

@@ -73,7 +73,8 @@ def _material(name: str, part: Description) -> Properties:
     if "opacity" in material:
         own["transparency"] = color("opacity")
     if "radiance" in part:
-        own["emission"] = part["radiance"]
+        # By default it never samples a lamp of over 256 triangles.
+        own |= {"emission": part["radiance"], "emission.directlightsampling.type": "ENABLED"}
     return (
         textures
         | _under(f"materials.{name}", own)

@@ -100,7 +100,7 @@ def main() -> int:
     parser.add_argument(
         "--against", type=Path, help="previous: the build to compare with, which gets no --set"
     )
-    parser.add_argument("--runs", type=int, default=3, help="efficiency: of Lambent and of the best peer")
+    parser.add_argument("--runs", type=int, default=5, help="efficiency: of Lambent and of the best peer")
     parser.add_argument("--resume", action="store_true", help="efficiency: keep the scenes that are done")
     parser.add_argument(
         "--plot", type=Path, default=scenes.WORK / "efficiency.svg", help="efficiency: its file"

@@ -33,8 +33,8 @@ def squared_bias(images: Sequence[Pixels], references: Sequence[Pixels]) -> floa
     return max(float(np.mean(means)), 0)
 
 
-def block_difference(images: Sequence[Pixels], references: Sequence[Pixels]) -> float:
-    """The mean relative difference of blocks, eight along the longer side, less what noise explains.
+def block_difference(images: Sequence[Pixels], references: Sequence[Pixels]) -> tuple[float, float]:
+    """The mean relative difference of blocks, eight along the longer side, and what noise alone would give.
 
     Each side has two or more independent images, whose scatter tells its noise.
     """
@@ -43,8 +43,15 @@ def block_difference(images: Sequence[Pixels], references: Sequence[Pixels]) -> 
     )
     scale = theirs.mean(axis=0) + 0.01
     difference = np.mean(np.abs(ours.mean(axis=0) - theirs.mean(axis=0)) / scale)
-    noises = (np.mean(np.abs(each[0] - each[1]) / scale) / np.sqrt(2 * len(each)) for each in (ours, theirs))
-    return float(np.sqrt(max(difference**2 - sum(noise**2 for noise in noises), 0)))
+    noises = (
+        np.mean(np.abs(np.diff(each, axis=0)) / scale) / np.sqrt(2 * len(each)) for each in (ours, theirs)
+    )
+    return float(difference), float(np.hypot(*noises))
+
+
+def beyond_noise(difference: float, noise: float) -> float:
+    """Twice the noise is allowed, since a few seeds miss most of the rare, bright paths."""
+    return max(difference - 2 * noise, 0)
 
 
 def block_means(images: Sequence[Pixels], side: int = BLOCK) -> NDArray[np.float64]:

@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import ClassVar, Self
 
 import luxcore_scene
@@ -94,17 +95,21 @@ class Mitsuba(Peer):
     default = Change("", {"variant": "llvm_ad_rgb", "sampler": "multijitter", "rr_depth": 5})
     changes = (
         Change("scalar", {"variant": "scalar_rgb"}, needs='"heterogeneous"|"hair"'),
-        Change("volpath", {"integrator": "volpath"}, needs='"mask"'),
+        Change("path", {"integrator": "path"}, needs='"mask"'),
         Change("ldsampler", {"sampler": "ldsampler"}),
         Change("rr_depth 3", {"rr_depth": 3}),
         Change("rr_depth 8", {"rr_depth": 8}),
     )
 
     def changes_for(self, text: str) -> Sequence[Change]:
+        start = dict(self.default.options)
         # The vector variant's kernel grows with each instance. With 12,000 it passed 15 GB, uncompiled.
-        if text.count('"instance"') < 1000:
-            return super().changes_for(text)
-        return [Change("", {**self.default.options, **self.changes[0].options}), *self.changes[1:]]
+        if text.count('"instance"') > 1000:
+            start["variant"] = "scalar_rgb"
+        # Cut-outs stop the shadow rays of `path`, which then all but misses a sun behind leaves.
+        if '"mask"' in text:
+            start["integrator"] = "volpath"
+        return [Change("", start), *self.changes]
 
     def count_near(self, spp: float, options: Options) -> int:
         if options["sampler"] == "ldsampler":
@@ -220,8 +225,7 @@ class Session(ExitStack):
 
     def __init__(self, peer: Peer, file: Path, threads: int = CORES) -> None:
         super().__init__()
-        WORK.mkdir(parents=True, exist_ok=True)
-        self.peer, self._result = peer, WORK / f"{peer.package}.npz"
+        self.peer, self._result = peer, Path(self.enter_context(TemporaryDirectory())) / "result.npz"
         job = json.dumps({"file": str(file), "threads": threads, "result": str(self._result)})
         self._command = [
             str(peer.python),
@@ -258,6 +262,7 @@ class Session(ExitStack):
         if not any(line.endswith("rendered\n") for line in worker.stdout):  # Its warnings come too.
             if worker.wait() == -signal.SIGPROF:
                 raise TooSlowError
-            raise SystemExit(f"{self.peer.name} failed on {scene.name}, with {options}; see {self._log}")
+            last_words = self._log.read_text(errors="replace")[-2000:]
+            raise SystemExit(f"{self.peer.name} failed on {scene.name}, with {options}:\n{last_words}")
         with np.load(self._result) as saved:
             return Run(saved["image"], **{name: saved[name].item() for name in saved if name != "image"})

@@ -39,7 +39,7 @@ class Reference:
     def brightness(self, images: Sequence[Pixels]) -> float:
         return float(np.mean(images, dtype=np.float64) / self.image.mean(dtype=np.float64))
 
-    def difference(self, images: Sequence[Pixels]) -> float:
+    def difference(self, images: Sequence[Pixels]) -> tuple[float, float]:
         return block_difference(images, self.halves)
 
     def noise(self, images: Sequence[Pixels]) -> float:

@@ -10,6 +10,7 @@ from renderers import Lambent
 from scenes import WORK, Scene
 
 RUNS = 3
+FLOOR = 1.9
 SAMPLES_A_SECOND = 2000
 WAITING = ("libtbb", "[kernel", "[unknown]", "sched_yield")
 """Where a thread without work is found. The kernel's useful work falls under it too."""
@@ -31,21 +32,25 @@ def _serial_share(scene: Scene, lambent: Lambent, spp: int) -> float:
     first, last = (float(lines[i].partition(":")[0]) for i in (inside[0], inside[-1]))
     places = (line.replace("[unknown] (/", "(/") for line in lines[inside[0] : inside[-1]])
     busy = sum(not any(name in place for name in WAITING) for place in places) / SAMPLES_A_SECOND
-    return max(2 * (last - first) - busy, 0) / busy
+    return min(max(2 * (last - first) / busy - 1, 0), 1)
 
 
-def report(scenes: Sequence[Scene], lambent: Lambent, seconds: float) -> None:
+def report(scenes: Sequence[Scene], lambent: Lambent, seconds: float) -> bool:
+    """Returns whether two threads are at least FLOOR times as fast on every scene."""
     print(f"| Scene | Seconds on one thread / on two | Speed-up | Serial share | Amdahl's bound on {MANY} |")
     print("|---" * 5 + "|")
-    one, two = lambent.plus("--threads=1"), lambent.plus("--threads=2")
+    one, two, passed = lambent.plus("--threads=1"), lambent.plus("--threads=2"), True
     for scene in scenes:
         spp = round(two.render_for(scene, seconds, 0).spp)
         turns = [[each.render(scene, spp, [seed])[0].seconds for each in (one, two)] for seed in range(RUNS)]
         cells = [" / ".join(f"{median(times):.2f}" for times in zip(*turns, strict=True))]
-        cells.append(f"**{median(alone / paired for alone, paired in turns):.2f}x**")
+        speed_up = median(alone / paired for alone, paired in turns)
+        passed &= speed_up >= FLOOR
+        cells.append(f"**{speed_up:.2f}x**")
         if shutil.which("perf"):
             share = _serial_share(scene, two, spp)
             cells += [f"{share:.1%}", f"{1 / (share + (1 - share) / MANY):.0f}x"]
         else:
             cells += ["needs `perf`", ""]
         print(f"| {scene.name} | {' | '.join(cells)} |", flush=True)
+    return passed
