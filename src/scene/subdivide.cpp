@@ -216,6 +216,13 @@ std::vector<int> add_quads(const far::TopologyLevel& level, std::span<const Weig
   return values;
 }
 
+void remove_holes(Mesh& mesh) {
+  const auto marks = std::ranges::find(mesh.attributes, "subdivision_hole", &Mesh::Attribute::name);
+  if (marks == mesh.attributes.end()) return;
+  std::erase_if(mesh.triangles, [&](const auto& corners) { return marks->values[corners[0]].x > 0.5f; });
+  mesh.attributes.erase(marks);
+}
+
 }  // namespace
 
 Mesh subdivided(const Mesh& mesh, uint32_t levels, double crease_angle) {
@@ -254,6 +261,7 @@ Mesh subdivided(const Mesh& mesh, uint32_t levels, double crease_angle) {
     Mesh::Attribute& attribute = fine.attributes.emplace_back(Mesh::Attribute{mesh.attributes[i].name, {}});
     for (const int value : values) attribute.values.push_back(limits[i][value].value);
   }
+  remove_holes(fine);
   return fine;
 }
 

@@ -67,6 +67,7 @@ def under_tube(radius: float, length: float, height: float) -> float:
         ("SphereLight", "float inputs:radius = 0.5", math.pi / 16),
         ("SphereLight", "float inputs:radius = 0.25" + NORMALIZED, 1 / 16),
         ("SphereLight", "float inputs:radius = 0" + NORMALIZED, 1 / 16),
+        ("SphereLight", "float inputs:shaping:cone:angle = 20", math.pi / 16),
         ("DiskLight", "float inputs:radius = 1", math.pi / 5),
         ("DiskLight", "float inputs:radius = 1" + NORMALIZED, 1 / 5),
         ("RectLight", "", under_square(0.5, 2)),
@@ -79,6 +80,7 @@ def under_tube(radius: float, length: float, height: float) -> float:
         ("CylinderLight", "float inputs:length = 2" + NORMALIZED, under_tube(0.5, 2, 2) / (2 * math.pi)),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*becomes a spot light")
 @pytest.mark.parametrize("header", ["metersPerUnit = 1", 'metersPerUnit = 0.01\n upAxis = "Z"'])
 def test_lights_follow_usdlux(tmp_path: Path, kind: str, inputs: str, expected: float, header: str) -> None:
     light = f'def {kind} "light" {{ float inputs:intensity = 3\n {inputs}\n {ABOVE} }}'
@@ -116,6 +118,79 @@ def test_variants_instances_units_and_the_up_axis(tmp_path: Path) -> None:
     assert lambent.load(file, assume={"variant": "high"}).bounds() == pytest.approx(low + np.array([0, 5, 0]))
     with pytest.raises(lambent.Error, match="place=high, place=low"):
         lambent.load(file, assume={"variant": "middle"})
+
+
+@pytest.mark.parametrize("specifier", ["def", "over", "class"])
+def test_prototypes_are_found_however_they_are_hidden(tmp_path: Path, specifier: str) -> None:
+    prims = f"""def PointInstancer "many" {{
+      rel prototypes = </many/store/box>\n int[] protoIndices = [0]\n point3f[] positions = [(5, 0, 0)]
+      {specifier} "store" {{ def Xform "box" {{
+        def Cube "shown" {{ }} over Sphere "idea" {{ {at(0, 9, 0)} }}
+        class Sphere "kind" {{ {at(0, 0, 9)} }} }} }} }}"""
+    assert lambent.load(write(tmp_path, prims)).bounds() == pytest.approx(np.array([[4, -1, -1], [6, 1, 1]]))
+
+
+def test_subsets_and_holes_leave_a_subdivision_surface_in_its_shape(tmp_path: Path) -> None:
+    """A creased torus, of which each part lacks most faces."""
+    u, v = np.meshgrid(*[np.arange(6) * np.pi / 3] * 2)
+    points = np.stack([(3 + np.cos(v)) * np.cos(u), (3 + np.cos(v)) * np.sin(u), np.sin(v)], -1).reshape(
+        -1, 3
+    )
+    grid = np.arange(36).reshape(6, 6)
+    faces = np.stack([np.roll(grid, step, (0, 1)) for step in ((0, 0), (0, -1), (-1, -1), (-1, 0))], -1)
+    rays = np.pad(np.random.default_rng(1).uniform(-4, 4, (2000, 2)), ((0, 0), (0, 1)), constant_values=5)
+
+    def distances(more: str) -> np.ndarray:
+        prims = f"""def Mesh "ring" {{ point3f[] points = {[tuple(row) for row in points.tolist()]}
+          int[] faceVertexCounts = {[4] * 36}\n int[] faceVertexIndices = {faces.ravel().tolist()}
+          int[] creaseIndices = [6, 7, 8, 9, 10, 11, 6]\n int[] creaseLengths = [7]
+          float[] creaseSharpnesses = [2]\n {more} }}"""
+        return lambent.load(write(tmp_path, prims)).cast(rays, (0, 0, -1)).distance
+
+    whole = distances("")
+    subsets = (
+        f'def GeomSubset "part{i}" {{ token familyName = "materialBind"\n int[] indices = {indices} }}'
+        for i, indices in enumerate(([0, 1, 2], [7, 12], [10]))
+    )
+    assert distances("".join(subsets)) == pytest.approx(whole, abs=1e-4)
+    holed = distances("int[] holeIndices = [6]")
+    is_through = ~np.isclose(holed, whole, atol=1e-4)
+    assert is_through.sum() > 20 and (holed[is_through] > whole[is_through]).all()
+    assert (rays[is_through, :2] > 0).all()
+
+
+def test_a_light_follows_its_connections(tmp_path: Path) -> None:
+    light = """def DomeLight "sky" { float inputs:dial = 0.25
+      float inputs:intensity.connect = </sky.inputs:dial> }"""
+    assert irradiance(write(tmp_path, FLOOR + light)) == pytest.approx(math.pi / 4, rel=0.01)
+
+
+def test_each_frame_has_its_own_visibility_and_the_chosen_cameras_film(tmp_path: Path) -> None:
+    prims = """def Xform "rig" { token visibility.timeSamples = { 1: "inherited", 2: "invisible" }
+      def DomeLight "sky" { } }
+    def Camera "first" { }
+    def Camera "strip" { float horizontalAperture = 320\n float verticalAperture = 1
+      float exposure = -2 }"""
+    options = ["--camera", "/strip", "--frames", "1:2", "--spp", "1", "--set", "color.view=standard"]
+    subprocess.run(
+        [PROGRAM, "render", write(tmp_path, prims), *options, "-o", tmp_path / "####.png"], check=True
+    )
+    lit, dark = (lambent.read_image(tmp_path / f"{frame:04}.png")[..., :3] for frame in (1, 2))
+    assert lit.shape == (4, 1280, 3)
+    assert lit.mean() == pytest.approx(0.25, abs=0.01)
+    assert dark.mean() < 1e-3
+
+
+@pytest.mark.parametrize(
+    ("prim", "message"),
+    [
+        ('def Points "odd" { point3f[] points = [(nan, 0, 0)] }', "not finite"),
+        ('def PointInstancer "odd" { color3f[] primvars:displayColor (interpolation = "vertex") }', "each"),
+    ],
+)
+def test_what_is_left_out_is_named(tmp_path: Path, prim: str, message: str) -> None:
+    with pytest.warns(lambent.SceneWarning, match=f"/odd: .*{message}"):
+        lambent.load(write(tmp_path, FLOOR + prim))
 
 
 def test_time_samples_become_keyframes(tmp_path: Path) -> None:
@@ -185,13 +260,21 @@ def test_a_package_keeps_its_texture_through_python_and_the_program(tmp_path: Pa
         assert image[4::8, 4::8, :3] == pytest.approx(texels[::8, ::8] / 255 * (1, 2, 3), abs=0.02)
 
 
-def test_the_program_spares_the_layers_and_names_a_damaged_file(tmp_path: Path) -> None:
-    layer = write(tmp_path, FLOOR)
+def test_the_program_spares_layers_and_images_and_names_a_damaged_file(tmp_path: Path) -> None:
+    prims = """def Sphere "ball" (apiSchemas = ["MaterialBindingAPI"]) { rel material:binding = </paint> }
+    def Material "paint" { token outputs:surface.connect = </paint/surface.outputs:surface>
+      def Shader "surface" { token info:id = "UsdPreviewSurface"\n token outputs:surface
+        color3f inputs:diffuseColor.connect = </paint/map.outputs:rgb> }
+      def Shader "map" { token info:id = "UsdUVTexture"\n asset inputs:file = @map.png@
+        float3 outputs:rgb } }"""
+    layer = write(tmp_path, FLOOR + prims)
+    lambent.write_image(tmp_path / "map.png", np.ones((2, 4, 3), np.float32))
     (tmp_path / "top.usda").write_text("#usda 1.0\n(\nsubLayers = [@stage.usda@]\n)\n")
     (tmp_path / "link.exr").symlink_to(layer)
     (tmp_path / "bad.usda").write_text("#usda 1.0\ndef {")
     for arguments, message in (
         (["render", "top.usda", "-o", "link.exr"], "the scene reads that file"),
+        (["render", "top.usda", "-o", "map.png"], "the scene reads that file"),
         (["info", "bad.usda"], "cannot read 'bad.usda'"),
     ):
         run = subprocess.run([PROGRAM, *arguments], cwd=tmp_path, capture_output=True, text=True)

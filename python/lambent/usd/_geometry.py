@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from pxr import Usd, UsdGeom, UsdLux, UsdShade
+from pxr import Usd, UsdGeom, UsdLux
 
 from .._meshes import Array, Polygons, Table, curve_weights, tubes, weld
 from . import _shapes
 from ._materials import Look, Materials, attribute_name
-from ._reading import Reading
+from ._reading import Reading, children
 
 _GREY = 0.5
 # A mesh gets a level of subdivision for each of these counts of corners that it does not pass.
@@ -25,7 +25,7 @@ def add_geometry(reading: Reading, materials: Materials, prim: Usd.Prim, name: s
     """Gives the group of that name its shape, or shapes below it."""
     objects = reading.document["objects"]
     parts = list(_Geometry(reading, materials, prim).parts())
-    if len(parts) == 1 and "radius" not in parts[0][1] and not prim.GetChildren():
+    if len(parts) == 1 and "radius" not in parts[0][1] and not children(prim):
         objects[name] |= {"shape": None} | parts[0][1]
     else:
         objects.update({f"{name}/{part}": table | {"parent": name} for part, table in parts})
@@ -88,7 +88,9 @@ class _Geometry:
         kind, axis, height = self.prim.GetTypeName(), self.get("axis", "Z"), self.get("height", 0)
         radius = self.get("radius", 0)
         ends = self.get("radiusBottom", radius), self.get("radiusTop", radius)
-        if self.prim.IsA(UsdGeom.Mesh):
+        if not np.isfinite(self.reading.array(self.prim, "points")).all():
+            self.warn("a shape with points that are not finite is left out")
+        elif self.prim.IsA(UsdGeom.Mesh):
             yield from self.mesh()
         elif kind == "BasisCurves":
             yield from self.curves()
@@ -186,23 +188,24 @@ class _Geometry:
         mesh, faces = Polygons(points, counts, corners), np.arange(len(counts))
         left = (counts >= 3) & ~np.isin(faces, self.integers("holeIndices"))
         parts = []
-        for subset in UsdShade.MaterialBindingAPI(self.prim).GetMaterialBindSubsets():
-            chosen = left & np.isin(faces, self.reading.array(subset.GetPrim(), "indices", np.int32))
-            parts.append((subset.GetPrim().GetName(), subset.GetPrim(), chosen))
-            left = left & ~chosen
+        for subset in children(self.prim):
+            if subset.IsA(UsdGeom.Subset) and self.reading.get(subset, "familyName") == "materialBind":
+                chosen = left & np.isin(faces, self.reading.array(subset, "indices", np.int32))
+                parts.append((subset.GetName(), subset, chosen))
+                left = left & ~chosen
         parts = [part for part in [*parts, ("(shape)", self.prim, left)] if part[2].any()]
         scheme = self.get("subdivisionScheme")
         is_smooth = scheme in ("catmullClark", "loop")
         if scheme == "loop":
             self.warn("Loop surfaces are subdivided by Catmull-Clark's rules")
-        if is_smooth and len(parts) > 1:
-            self.warn("the subsets of a subdivision surface are refined apart, which can open cracks")
         if is_smooth and len(self.integers("cornerIndices")):
             self.warn("'cornerIndices' is left out")
         for name, prim, chosen in parts:
             yield name, self.part_of(mesh, chosen, self.look(prim), is_smooth)
 
-    def part_of(self, mesh: Polygons, chosen: Array, look: Look, is_smooth: bool) -> Table:
+    def part_of(self, mesh: Polygons, own: Array, look: Look, is_smooth: bool) -> Table:
+        levels = sum(len(mesh.corners) <= most for most in _LEVELS) if is_smooth else 0
+        chosen = _with_neighbours(mesh, own) if levels else own
         counts, kept = mesh.counts[chosen], np.flatnonzero(np.repeat(chosen, mesh.counts))
         starts = np.cumsum(counts) - counts
         if self.get("orientation") == "leftHanded":
@@ -223,19 +226,20 @@ class _Geometry:
                     at_corners[name] = primvar.values[lookup]
                 else:
                     self.warn("a primvar of the wrong length is left out")
+        if (chosen != own).any():
+            at_corners["subdivision_hole"] = np.repeat(~own[chosen], counts)[:, None].astype(np.float32)
         sources, faces, vertex_of_point = weld(corners, len(mesh.points), list(at_corners.values()))
         values = {name: rows[sources] for name, rows in at_corners.items()}
         normals, uvs = values.pop("N", None), values.pop("UV", None)
         part = Polygons(mesh.points[corners[sources]], counts, faces, normals, uvs)
-        levels = sum(len(mesh.corners) <= most for most in _LEVELS) if is_smooth else 0
         table = _table(part if levels else _as_triangles(part), look, values)
         if levels:
-            return table | {"subdivisions": levels, "creases": self.creases(vertex_of_point)}
+            return table | {"subdivisions": levels, "creases": self.creases(counts, corners, vertex_of_point)}
         if is_smooth:
             self.warn(f"a surface of over {_LEVELS[0]} corners is shaded smoothly, but not subdivided")
         return table | {"smooth": is_smooth or normals is not None}
 
-    def creases(self, vertex_of_point: Array) -> Array | None:
+    def creases(self, counts: Array, corners: Array, vertex_of_point: Array) -> Array | None:
         chain, lengths = self.integers("creaseIndices"), self.integers("creaseLengths")
         sharpness = self.reading.array(self.prim, "creaseSharpnesses")
         if not len(chain):
@@ -248,9 +252,23 @@ class _Geometry:
             self.warn("creases whose arrays do not agree are left out")
             return None
         first = np.delete(np.arange(len(chain)), np.cumsum(lengths) - 1)
-        ends = vertex_of_point[chain[first[:, None] + (0, 1)]]
-        rows = np.column_stack([ends, sharpness.clip(0, 10)])[(ends >= 0).all(axis=1)]
+        ends = chain[first[:, None] + (0, 1)]
+        # A part may have both ends of a crease, but not the edge between them.
+        starts = np.cumsum(counts) - counts
+        following = np.roll(corners, -1)
+        following[starts + counts - 1] = corners[starts]
+        sides = np.sort(np.column_stack([corners, following]))
+        is_side = np.isin(np.sort(ends) @ (1 << 32, 1), sides @ (1 << 32, 1))
+        rows = np.column_stack([vertex_of_point[ends], sharpness.clip(0, 10)])[is_side]
         return rows if len(rows) else None
+
+
+def _with_neighbours(mesh: Polygons, chosen: Array) -> Array:
+    """A face's limit surface depends on just the faces that share a point with it."""
+    is_used = np.zeros(len(mesh.points), bool)
+    is_used[mesh.corners[np.repeat(chosen, mesh.counts)]] = True
+    touching = np.repeat(np.arange(len(chosen)), mesh.counts)[is_used[mesh.corners]]
+    return np.asarray(np.isin(np.arange(len(chosen)), touching) & (mesh.counts >= 3))
 
 
 def _as_triangles(mesh: Polygons) -> Polygons:

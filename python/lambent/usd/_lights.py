@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pxr import Usd, UsdLux
+from pxr import Usd, UsdLux, UsdShade
 
 from .. import ibl
 from .._meshes import Z_UP_TO_Y_UP, Array, Table
@@ -27,8 +27,11 @@ class _Light:
         self.kind: str = prim.GetTypeName()
 
     def attribute(self, name: str) -> Usd.Attribute:
-        """Before USD 21.02 the names had no `inputs:`."""
+        """Through any connection. Before USD 21.02 the names had no `inputs:`."""
         new, old = self.prim.GetAttribute(f"inputs:{name}"), self.prim.GetAttribute(name)
+        if new and new.HasAuthoredConnections():
+            sources = UsdShade.Input(new).GetValueProducingAttributes()
+            new = next(filter(UsdShade.Input.IsInput, sources), new)
         return old if old and old.HasAuthoredValue() and not (new and new.HasAuthoredValue()) else new
 
     def get(self, name: str, time: float | None = None, otherwise: Any = None) -> Any:

@@ -30,6 +30,8 @@ class Reading:
         self.document["animation"] = {"fps": self.fps, "frame": self.frame}
         self.is_one_frame = False
         self.warnings: dict[str, str] = {}
+        self.images: list[str] = []
+        """Their files, which no output may replace."""
         self._unpacked: dict[tuple[str, Callable[[Path], Array]], Array] = {}
         self._copies: dict[str, Path] = {}
 
@@ -85,6 +87,7 @@ class Reading:
         if not path:
             self.warn(prim, f"cannot find the image '{asset.path}', so it is left out")
             return {}
+        self.images.append(Ar.SplitPackageRelativePathOuter(path)[0])
         if not Ar.IsPackageRelativePath(path):
             return {"file": path}
         if decode is None:
@@ -148,7 +151,9 @@ def split(matrix: Array) -> Table:
 
 
 def children(prim: Usd.Prim) -> list[Usd.Prim]:
-    return list(prim.GetFilteredChildren(Usd.TraverseInstanceProxies()))
+    """Also where an `over` or a `class` lies above, as one often does to hide an instancer's prototypes."""
+    found = prim.GetFilteredChildren(Usd.TraverseInstanceProxies(Usd.PrimIsActive & Usd.PrimIsLoaded))
+    return [child for child in found if child.GetSpecifier() == Sdf.SpecifierDef]
 
 
 def is_shown(reading: Reading, prim: Usd.Prim) -> bool:
@@ -161,6 +166,9 @@ def instances(reading: Reading, prim: Usd.Prim) -> list[tuple[Usd.Prim, Array]]:
     instancer = UsdGeom.PointInstancer(prim)
     for name in ("positions", "orientations", "scales"):
         reading.get(prim, name)  # For the warning, if they change.
+    colors = UsdGeom.PrimvarsAPI(prim).GetPrimvar("displayColor")
+    if colors and colors.GetInterpolation() != "constant":
+        reading.warn(prim, "a 'displayColor' for each instance is left out")
     which = reading.array(prim, "protoIndices", np.int32)
     matrices = np.asarray(
         instancer.ComputeInstanceTransformsAtTime(

@@ -22,7 +22,7 @@ _WITHOUT_A_PICTURE = {"Material", "Shader", "NodeGraph", "GeomSubset"}
 
 
 def read(file: FilePath, choices: Sequence[str] = (), folder: Path | None = None) -> Imported:
-    """`choices` may hold `variant=NAME`, `variant=SET=NAME` and `frame=NUMBER`."""
+    """`choices` may hold `variant=NAME`, `variant=SET=NAME`, `frame=NUMBER` and `camera=PATH`."""
     chosen = [choice.partition("=")[::2] for choice in choices]
     frames = [float(value) for key, value in chosen if key == "frame"]
     diagnostics = UsdUtils.CoalescingDiagnosticDelegate()
@@ -33,7 +33,7 @@ def read(file: FilePath, choices: Sequence[str] = (), folder: Path | None = None
             raise Error("framesPerSecond and timeCodesPerSecond must be positive")
         reading = Reading(stage, frames[-1] if frames else None, folder)
         _Walk(reading).run()
-        add_render_settings(reading)
+        add_render_settings(reading, [value for key, value in reversed(chosen) if key == "camera"])
     except Tf.ErrorException as failure:
         reasons = "; ".join(error.commentary.strip() for error in failure.args)
         raise Error(f"cannot read '{file}': {reasons}") from None
@@ -48,7 +48,7 @@ def read(file: FilePath, choices: Sequence[str] = (), folder: Path | None = None
     span = sorted(max(round(code / reading.codes_per_frame), 0) for code in codes)
     return Imported(
         {key: table for key, table in reading.document.items() if table},
-        list(dict.fromkeys([str(file), *sources])),
+        list(dict.fromkeys([str(file), *sources, *reading.images])),
         list(dict.fromkeys([*complaints, *reading.warnings.values()])),
         span if stage.HasAuthoredTimeCodeRange() else (),
         reading.is_one_frame,
@@ -83,6 +83,7 @@ class _Walk:
         # Those that have lights inside, which instances of objects do not carry.
         self.carriers: set[object] = set()
         self.carried = 0
+        self.has_switched_light = False
 
     def run(self) -> None:
         root = self.reading.stage.GetPseudoRoot()
@@ -93,6 +94,8 @@ class _Walk:
             if count == _MOST_LIGHTS:
                 raise Error(f"the stage has more than the limit of {_MOST_LIGHTS} lights")
             add_light(self.reading, prim, name, after)
+        if self.has_switched_light:  # Or a frame with every light off would be given a studio.
+            self.reading.document["lights"]["(dark)"] = {"type": "point", "hidden": True}
         for prim in self.reading.stage.Traverse():
             if prim.IsA(UsdGeom.Camera):
                 add_camera(self.reading, prim)
@@ -163,6 +166,10 @@ class _Walk:
         """Each with the matrix that point instancers apply after its own way to the world."""
         time = self.reading.time
         if not is_shown(self.reading, prim):
+            if (switch := prim.GetAttribute("visibility")) and switch.ValueMightBeTimeVarying():
+                self.has_switched_light |= any(
+                    map(_is_light, Usd.PrimRange(prim, Usd.TraverseInstanceProxies()))
+                )
             return
         if _is_light(prim):
             yield prim, name, after

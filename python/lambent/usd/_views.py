@@ -60,7 +60,8 @@ def add_camera(reading: Reading, prim: Usd.Prim) -> None:
     reading.document["cameras"][str(prim.GetPath())] = table
 
 
-def add_render_settings(reading: Reading) -> None:
+def add_render_settings(reading: Reading, wanted: list[str]) -> None:
+    """A `wanted` camera goes before the stage's own choice. One that it lacks may be an overlay's."""
     stage, document = reading.stage, reading.document
     settings = UsdRender.Settings.GetStageRenderSettings(stage) or next(
         (UsdRender.Settings(prim) for prim in stage.Traverse() if prim.IsA(UsdRender.Settings)), None
@@ -69,9 +70,10 @@ def add_render_settings(reading: Reading) -> None:
     # What the first product leaves open comes from the settings.
     bases = [UsdRender.SettingsBase(prim) for prim in [*products[:1], settings.GetPrim()]] if settings else []
     named = [str(path) for base in bases for path in base.GetCameraRel().GetForwardedTargets()]
-    camera = next((name for name in [*named, *document["cameras"]] if name in document["cameras"]), None)
+    cameras = document["cameras"]
+    camera = next((name for name in [*wanted, *named, *cameras] if name in cameras), None)
     sizes = [base.GetResolutionAttr().Get() for base in bases if base.GetResolutionAttr().HasAuthoredValue()]
-    if settings and named and camera != named[0]:
+    if settings and named and named[0] not in cameras:
         reading.warn(settings.GetPrim(), f"there is no camera {named[0]}")
     if camera is not None:
         document["render"] = {"camera": camera}
@@ -87,7 +89,7 @@ def add_render_settings(reading: Reading) -> None:
         if reading.get(base.GetPrim(), "disableMotionBlur"):
             document["animation"].pop("shutter", None)
         if camera and reading.get(base.GetPrim(), "disableDepthOfField"):
-            document["cameras"][camera].pop("aperture_radius", None)
+            cameras[camera].pop("aperture_radius", None)
     for product in products:
         for variable in _targets(reading, UsdRender.Product(product).GetOrderedVarsRel()):
             _add_pass(reading, variable)
