@@ -53,6 +53,14 @@ std::vector<std::string> items_of(const fs::path& list) {
 // The folder is about to go, so its images move into memory, and messages must name the original.
 void detach(Scene& scene, const fs::path& folder, const fs::path& original) {
   const auto is_inside = [&](const fs::path& file) { return file.string().starts_with(folder.string()); };
+  // Other files are named by a way that leads out of it.
+  const auto shorten = [&](fs::path& file) {
+    if (is_inside(file)) file = file.lexically_normal();
+  };
+  std::ranges::for_each(scene.sources, shorten);
+  std::ranges::for_each(scene.textures, shorten, &Texture::file);
+  std::ranges::for_each(scene.lights, shorten, &Light::file);
+  std::ranges::for_each(scene.lights, shorten, &Light::ies);
   std::map<fs::path, std::shared_ptr<const std::string>> images;
   for (Texture& texture : scene.textures) {
     if (!is_inside(texture.file)) continue;
@@ -86,17 +94,17 @@ Scene open_converted(SceneOptions options, Warnings& warnings,
                      const std::function<Scene(const SceneOptions&)>& open, Conversion* conversion) {
   if (options.files.empty() || std::ranges::count(kExtensions, lower_extension(options.files.front())) == 0)
     return open(options);
-  const TemporaryFolder folder;
-  convert_into(folder.path, options);
-  const fs::path original = std::exchange(options.files.front(), folder.path / "scene.toml");
-  for (const std::string& text : items_of(folder.path / "warnings"))
-    warnings.add({original.string()}, "{}", text);
+  const TemporaryFolder temporary;
+  const fs::path folder = fs::canonical(temporary.path);
+  convert_into(folder, options);
+  const fs::path original = std::exchange(options.files.front(), folder / "scene.toml");
+  for (const std::string& text : items_of(folder / "warnings")) warnings.add({original.string()}, "{}", text);
   Scene scene = open(options);
-  detach(scene, folder.path, original);
-  const std::vector<std::string> sources = items_of(folder.path / "sources");
+  detach(scene, folder, original);
+  const std::vector<std::string> sources = items_of(folder / "sources");
   scene.sources.insert(scene.sources.begin(), sources.begin(), sources.end());
   if (conversion != nullptr)
-    *conversion = {fs::exists(folder.path / "one_frame"), parse_frames(read_file(folder.path / "frames"))};
+    *conversion = {fs::exists(folder / "one_frame"), parse_frames(read_file(folder / "frames"))};
   return scene;
 }
 

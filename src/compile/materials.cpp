@@ -92,11 +92,7 @@ LobeLabels compile_materials(const Pieces& pieces, TextureTable& textures, Mediu
     const bool sheer = form.is_sheer;
     flat.finishes.push_back({material, 0, kNone, 0});
     flat.visibilities.push_back(kSeenByPaths | (sheer ? kDimsShadows : kBlocksShadows));
-    // A lamp with no surface dims nothing, so shadow rays need not look for it.
-    const Material& source = pieces.materials[piece.material];
-    const bool is_bare_lamp = source.kind == MaterialKind::kVolume && !source.back && !flat.has_media &&
-                              max_component(source.emission.value) > 0;
-    flat.has_sheer_objects |= sheer && !is_bare_lamp;
+    flat.has_sheer_objects |= sheer;
   }
   for (size_t i = 0; i < flat.media.size(); ++i) {
     const auto [source, is_subsurface] = media.rows()[i];

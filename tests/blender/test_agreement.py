@@ -21,9 +21,51 @@ PATCHES = np.random.default_rng(1).uniform(0.1, 0.9, (4, 4, 4)).repeat(48, 0).re
     ],
 )
 def test_lights(stage: Stage, kind: str, settings: dict) -> None:
-    stage.lamp(kind, **settings).scale.x = 1.5 if kind == "AREA" else 1
+    stage.lamp(kind, **settings).scale = (1.5, 1.5, 1) if kind == "SPOT" else (1.5, 1, 1)
     stage.ball(stage.material(Base_Color=RED, Roughness=0.4))
     stage.agrees()
+
+
+def test_a_large_lamp_lights_what_lies_within_it(stage: Stage) -> None:
+    stage.lamp("POINT", (0, 0, 0.5), shadow_soft_size=1, energy=50)
+    red = stage.render()["Combined.R"]
+    assert red[24:32, 28:36].min() > red[44:].max() > 0
+
+
+def test_nodes_that_ask_about_the_side_the_object_and_the_angle(stage: Stage) -> None:
+    def one_sided():
+        glow, clay = stage.node("Emission", Strength=2), stage.node("BsdfDiffuse", Color=BLUE)
+        side = stage.node("NewGeometry").outputs["Backfacing"]
+        return stage.node("MixShader", Fac=side, Shader=glow, Shader_001=clay)
+
+    def pane():
+        clear, mirror = stage.node("BsdfTransparent"), stage.node("BsdfAnisotropic", Roughness=0)
+        return stage.node("MixShader", Fac=stage.node("Fresnel"), Shader=clear, Shader_001=mirror)
+
+    def own_color():
+        image = stage.node("TexImage", image=stage.image(PATCHES, "alpha.png"))
+        image.image.alpha_mode, color = "NONE", stage.node("ObjectInfo").outputs["Color"]
+        return stage.node("BsdfPrincipled", Base_Color=color, Alpha=image.outputs["Alpha"])
+
+    stage.sky(strength=0.5)
+    shared, sided = stage.material(own_color), stage.material(one_sided)
+    stage.ball(shared, -1, 0.7).color, stage.ball(shared, 1, 0.7).color = RED, BLUE
+    for x, turn in ((-1.2, 0), (1.2, np.pi)):
+        stage.shape("plane", sided, location=(x, -1.5, 0.5), rotation=(turn, 0, 0), size=1)
+    glass = stage.shape("plane", stage.material(pane), location=(0, 3, 1), size=4)
+    glass.visible_shadow = glass.visible_diffuse = False  # From behind, the Fresnel node reflects totally.
+    stage.agrees()
+
+
+def test_a_bake_follows_its_image_file(stage: Stage) -> None:
+    stage.sky()
+    image = stage.image(np.ones((4, 4, 3)) * RED[:3], "paint.png")
+    stage.floor.data.materials[0] = stage.material(
+        lambda: stage.node("Emission", Color=stage.node("Gamma", Color=stage.node("TexImage", image=image)))
+    )
+    assert stack(stage.render(), "Combined")[30, 30].argmax() == 0
+    stage.image(np.ones((4, 4, 3)) * BLUE[:3], "paint.png")
+    assert stack(stage.render(), "Combined")[30, 30].argmax() == 2
 
 
 def test_a_lamp_shows_in_a_mirror_and_hides_nothing(stage: Stage) -> None:

@@ -70,7 +70,12 @@ def test_failures_reach_the_user(stage: Stage, add_on) -> None:
             stage.render()
     finally:
         add_on.preferences.python = ""
-    assert not stack(stage.render(), "Combined").any()  # And a dark scene is given no studio.
+    stage.render()
+
+
+def test_a_portal_gives_no_light_and_a_dark_scene_gets_no_studio(stage: Stage) -> None:
+    stage.lamp("AREA").data.cycles.is_portal = True
+    assert not stack(stage.render(), "Combined").any()
 
 
 class Window:

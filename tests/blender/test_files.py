@@ -69,6 +69,17 @@ def test_python_loads_a_file(stage: Stage) -> None:
     assert_blocks_agree(stack(read_channels(image), ""), expected)
 
 
+def test_tiles_are_read_where_they_lie_and_no_output_replaces_one(stage: Stage) -> None:
+    image = stage.image(np.ones((4, 4, 3)) * BLUE[:3], "paint.1001.png")
+    image.source, image.filepath = "TILED", str(stage.folder / "paint.<UDIM>.png")
+    stage.ball(stage.material(lambda: stage.node("Emission", Color=stage.node("TexImage", image=image))))
+    done = lambent("render", save(stage), "-o", stage.folder / "out.exr")
+    assert done.returncode == 0, done.stderr
+    assert stack(read_channels(stage.folder / "out.exr"), "")[16, 32].argmax() == 2
+    done = lambent("render", save(stage), "-o", stage.folder / "paint.1001.png")
+    assert done.returncode != 0 and "the scene reads that file" in done.stderr
+
+
 def test_a_damaged_file_gets_a_message(tmp_path: Path) -> None:
     (tmp_path / "bad.blend").write_text("not a scene")
     done = lambent("info", tmp_path / "bad.blend")

@@ -11,7 +11,8 @@ from conftest import BLUE, RED, Stage, assert_blocks_agree, read_channels, stack
 
 def light_twice(stage: Stage) -> None:
     """By a red lamp in the group `key`, and a blue sky in none."""
-    stage.layer.lightgroups.add(name="key")
+    for name in ("key", "unused"):
+        stage.layer.lightgroups.add(name=name)
     stage.lamp("AREA", color=(1, 0, 0)).lightgroup = "key"
     stage.sky(lambda: (0, 0, 1, 1))
     stage.ball(stage.material(Coat_Weight=1), -1)
@@ -25,7 +26,7 @@ def express(stage: Stage, name: str, text: str):
     return added
 
 
-def test_expressions_and_light_groups_add_up(stage: Stage) -> None:
+def test_expressions_and_light_groups_add_up(stage: Stage, capfd: pytest.CaptureFixture[str]) -> None:
     light_twice(stage)
     bpy.ops.lambent.add_set(set="classic")
     classic = stage.layer.lambent.expressions.keys()
@@ -38,7 +39,8 @@ def test_expressions_and_light_groups_add_up(stage: Stage) -> None:
         parts = [stack(channels, name) for name in names]
         assert sum(part.mean() > 1e-3 for part in parts) >= 2
         np.testing.assert_allclose(sum(parts), beauty, rtol=1e-3, atol=1e-4)
-    assert "Off.R" not in channels
+    assert "Off.R" not in channels and not channels["Combined_unused.R"].any()
+    assert "unused" not in capfd.readouterr().out
     assert not channels["Combined_key.B"].any() and not channels["Combined_ungrouped.R"].any()
 
 

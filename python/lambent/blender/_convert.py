@@ -66,9 +66,12 @@ def _convert(request: Table) -> Table:
     notes = list(exporter.notes)
     if bpy.app.autoexec_fail:
         notes.append(f"the file's scripts and Python drivers are not run ({bpy.app.autoexec_fail_message})")
+    if not render.film_transparent and any(one.get("shadow_catcher") for one in document["objects"].values()):
+        notes.append("a shadow catcher makes the film transparent, and what it catches goes to layers")
     if sum(one.use for one in scene.view_layers) > 1:
         notes.append(f"of the view layers, only '{layer.name}' is rendered")
     sources = [bpy.path.abspath(library.filepath) for library in bpy.data.libraries]
+    sources += sorted(exporter.images.sources)
     span = [max(scene.frame_start, 0), max(scene.frame_end, 0)]
     return {"document": document, "warnings": notes, "sources": sources, "frames": span}
 

@@ -137,7 +137,7 @@ class _Frame:
 
 
 def _values(one: Pass, message: Table) -> Array:
-    if one.layer not in message["passes"]:  # Those of a shadow catcher, in a scene that has none.
+    if one.layer not in message["passes"]:  # The scene has no shadow catcher, or no light of that group.
         return np.full((*message["image"].shape[:2], 3), one.layer == "catcher_shadow", np.float32)
     values: Array = message["passes"][one.layer]
     return np.where(values == 0, np.float32(_FAR), values) if one.channels == "Z" else values

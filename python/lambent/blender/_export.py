@@ -72,7 +72,8 @@ class Exporter:
         scene = depsgraph.scene_eval
         document = self.scene(depsgraph, motion)
         document["film"] |= _views.film(scene)
-        document["passes"] = passes_of(depsgraph.view_layer)[0]
+        groups = {one.get("light_group") for kind in ("lights", "objects") for one in document[kind].values()}
+        document["passes"] = passes_of(depsgraph.view_layer, groups)[0]
         camera = (engine.camera_override or scene.camera).evaluated_get(depsgraph)
         (width, height), render = document["film"]["resolution"], scene.render
         projection = camera.calc_matrix_camera(
@@ -198,7 +199,9 @@ class _Walk:
         table |= {"matrix": self.rows(table["matrix"]), "visibility": seen}
         table["light_group"] = self.group(traits["light_group"] or "", name) or name
         if "material" in table and not seen["shadow"]:  # Only a light can shine through everything.
-            table |= {"type": "area", "color": table.pop("material")["emission"], "flip_normals": None}
+            glow = table.pop("material")
+            table |= {"type": "area", "color": glow["emission"], "flip_normals": None}
+            table["intensity"] = 2 if glow.get("emission_two_sided") else 1
         (self.objects if "material" in table else self.lights)[name] = table
         self.link(table, source)
 
@@ -240,12 +243,16 @@ class _Walk:
             )
             self.objects[name] = _merged(piece, copies.traits) | {"copies": matrices}
 
-    def look(self, material: Any) -> Look:
+    def look(self, material: Any, instance: Any) -> Look:
         name = material.name_full if material else "(no material)"
-        if name not in self.looks:
+        if name not in self.looks or self.looks[name].depends_on_owner:
             exporter = self.exporter
             material = material and material.evaluated_get(self.depsgraph)
-            self.looks[name] = look_of(material, name, exporter.images, exporter.bakes, self.note)
+            self.looks[name] = look_of(
+                material, name, instance.object, exporter.images, exporter.bakes, self.note
+            )
+        if instance.parent and self.looks[name].depends_on_owner:
+            self.note(f"material '{name}': Object Info gives all instances the values of the first")
         return self.looks[name]
 
     def pieces(self, instance: Any) -> list[Table]:
@@ -257,7 +264,7 @@ class _Walk:
         if source.type not in ("MESH", "CURVES", "POINTCLOUD"):
             return []
         materials = [slot.material for slot in source.material_slots] or [None]
-        looks = [self.look(self.layer.material_override or one) for one in materials]
+        looks = [self.look(self.layer.material_override or one, instance) for one in materials]
         needs = repr(
             [(one.uv_map, one.attributes, one.atlas_is_uv, one.relief, one.reads()) for one in looks]
         )
@@ -307,7 +314,7 @@ class _Walk:
 
     def piece(self, part: Part, mesh: str, look: Look, instance: Any) -> Table:
         material, table, relief = look.name, look.table, look.relief
-        if look.unbaked or part.is_hair:
+        if look.unbaked or part.is_hair or look.depends_on_owner:
             matrix = np.array(instance.matrix_world)
             table, relief = look.fitted(part.surface, matrix, part.is_hair, self.exporter.bakes)
             known = self.variants[look.name]

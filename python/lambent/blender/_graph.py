@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
@@ -33,6 +34,7 @@ Socket: TypeAlias = Wire | float | list[float] | None
 # The outputs of a Light Path node that are 1, for each ray that a tree is read for.
 _RAYS = {
     "camera": {"Is Camera Ray"},
+    "back": {"Is Camera Ray"},  # One that meets a surface from behind.
     "diffuse": {"Is Diffuse Ray", "Is Reflection Ray", "Ray Depth", "Diffuse Depth"},
     "shadow": {"Is Shadow Ray", "Ray Depth"},
 }
@@ -80,11 +82,13 @@ def luminance(color: Any) -> float:
 
 
 class Tree:
-    """`outputs` are the inputs of its output node, as one kind of ray sees them."""
+    """`outputs` are the inputs of its output node, as one kind of ray sees them on one object."""
 
-    def __init__(self, tree: Any, images: Images, note: Callable[[str], None], ray: str = "camera") -> None:
-        self.images, self.note, self.ray = images, note, ray
-        self.depends_on_ray = False
+    def __init__(
+        self, tree: Any, images: Images, note: Callable[[str], None], ray: str = "camera", owner: Any = None
+    ) -> None:
+        self.images, self.note, self.ray, self.owner = images, note, ray, owner
+        self.depends_on_ray = self.depends_on_side = self.depends_on_owner = False
         self._nodes: dict[tuple[Any, ...], Node] = {}
         self._links: dict[Any, dict[Any, Any]] = {}
         output = tree.get_output_node("CYCLES")
@@ -128,6 +132,12 @@ class Tree:
         if kind == "LightPath":
             self.depends_on_ray = True
             return float(name in _RAYS[self.ray])
+        if (kind, name) == ("NewGeometry", "Backfacing"):
+            self.depends_on_side = True
+            return float(self.ray == "back")
+        if kind == "ObjectInfo" and self.owner and (known := _of_object(self.owner, name)) is not None:
+            self.depends_on_owner = True
+            return known
         if kind == "HairInfo" and name == "Intercept":
             return Wire(Node("SeparateXYZ", {"Vector": uv()}, {"label": "Intercept"}), "X")
         if kind == "Script" or not node.bl_idname.startswith("ShaderNode"):
@@ -140,6 +150,8 @@ class Tree:
         made = self._nodes[key]
         if kind in ("TexImage", "TexEnvironment") and made.settings["image"] is None:
             return 1.0 if name == "Alpha" else [1.0, 0.0, 1.0]
+        if kind == "TexImage" and name == "Alpha" and made.settings["image"]["alpha"] == "NONE":
+            return 1.0
         return Wire(made, name)
 
     def _named(self, sockets: Any, identifier: str, groups: tuple[Any, ...]) -> Socket:
@@ -162,6 +174,17 @@ class Tree:
                 [(*point.location, point.handle_type) for point in curve.points] for curve in curves.curves
             ]
         return settings
+
+
+def _of_object(owner: Any, output: str) -> Socket:
+    known: dict[str, Socket] = {
+        "Color": list(owner.color)[:3],
+        "Alpha": owner.color[3],
+        "Location": list(owner.matrix_world.translation),
+        "Object Index": float(owner.pass_index),
+        "Random": random.Random(owner.name).random(),
+    }
+    return known.get(output)
 
 
 @cache

@@ -29,13 +29,15 @@ def color_space(name: str) -> str | None:
 class Images:
     def __init__(self, folder: Path, note: Callable[[str], None]) -> None:
         self.folder, self.note = folder, note
+        self.sources: set[str] = set()
+        """The user's files."""
         self._written: dict[tuple[str, int], str] = {}
 
     def forget(self) -> None:
         self._written.clear()
 
     def describe(self, image: Any, user: Any) -> Table | None:
-        """Its `file` and Blender's names for its `space` and `alpha`; None if it is missing."""
+        """Its `file`, Blender's `space` and `alpha`, and a `stamp` that changes with it. None if missing."""
         image, colors = image.original, image.original.colorspace_settings
         table = {"space": "Non-Color" if colors.is_data else colors.name, "alpha": image.alpha_mode}
         file = bpy.path.abspath(image.filepath, library=image.library)
@@ -59,7 +61,13 @@ class Images:
         if not file or not (image.source == "TILED" or Path(file).is_file()):
             self.note(f"cannot find the image '{image.name}' at '{file}', so it is magenta")
             return None
-        return table | {"file": file}
+        numbers = [str(tile.number) for tile in image.tiles] if image.source == "TILED" else [""]
+        files = [one for number in numbers if (one := Path(file.replace("<UDIM>", number))).is_file()]
+        self.sources |= {str(one) for one in files if one.parent != self.folder}
+        return table | {
+            "file": file,
+            "stamp": [(one.stat().st_mtime_ns, one.stat().st_size) for one in files],
+        }
 
     def _unpack(self, image: Any) -> str:
         suffix = Path(image.filepath).suffix or _SUFFIXES.get(image.file_format, f".{image.file_format}")

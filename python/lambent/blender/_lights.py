@@ -22,6 +22,8 @@ from ._textures import mapping, translate
 _MAP = np.array([[0, 0, -1, 0], [-1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 1.0]])
 # Cycles fades a spot by smoothstep. A straight fade between these shares stays within 0.04 of that.
 _FADE = (0.09, 0.91)
+# Lambent aims at the near wall of a true sphere, and at all of an ellipsoid.
+_NOT_QUITE_ROUND = np.array([1.005, 1, 0.995])
 
 
 @dataclass
@@ -39,6 +41,8 @@ class Lamps:
         def note(text: str) -> None:
             self.tell(f"light '{light.name}': {text}")
 
+        if light.type == "AREA" and getattr(getattr(light, "cycles", None), "is_portal", False):
+            return None  # It only tells Cycles where the world shows.
         color, profile = self.power(light, note)
         if color.min() < 0:
             note("negative light is left out")
@@ -69,15 +73,21 @@ class Lamps:
         area = 4 * math.pi * radius**2 or 4
         intensity = color / (4 * math.pi) * (1 if per_area else area)
         if light.type == "POINT" and radius > 0 and not profile:
-            return _body("sphere", rigid @ np.diag([radius] * 3 + [1]), intensity / (area / 4))
+            # Both sides glow, or what lies within would be black. From outside, both walls are seen.
+            ball = _body(
+                "sphere", rigid @ np.diag([*radius * _NOT_QUITE_ROUND, 1]), intensity / (area / 4) / 2
+            )
+            ball["material"]["emission_two_sided"] = True
+            return ball
         if radius > 0:
             note("its radius is left out, so its shadows are sharp")
         keys = {"type": "point", "color": intensity.tolist(), "matrix": rigid, **profile}
         if light.type == "SPOT":
-            edge = math.cos(light.spot_size / 2)
-            outer, inner = (
-                math.degrees(math.acos(edge + (1 - edge) * light.spot_blend * at)) for at in _FADE
-            )
+            if not math.isclose(scale[0], scale[1], rel_tol=1e-3):
+                note("its cone is round")
+            edge, widening = math.cos(light.spot_size / 2), math.sqrt(scale[0] * scale[1]) / scale[2]
+            angles = np.arccos(edge + (1 - edge) * light.spot_blend * np.array(_FADE))
+            outer, inner = np.degrees(np.arctan2(np.sin(angles) * widening, np.cos(angles))).tolist()
             keys |= {"type": "spot", "outer_angle": outer, "inner_angle": inner, "falloff_exponent": 1}
         return keys
 
@@ -92,6 +102,7 @@ class Lamps:
         for node in [wire.node for wire in wires(emission) if wire.node.kind == "TexIES"]:
             file = Path(bpy.path.abspath(node.settings["filepath"], library=light.library))
             if node.settings["mode"] == "EXTERNAL" and file.is_file() and light.type in ("POINT", "SPOT"):
+                self.images.sources.add(str(file))
                 # Cycles takes a candela for 4 pi / 177.83 watts.
                 profile = {"ies": str(file), "ies_normalize": False, "intensity": 4 * math.pi / 177.83}
             else:

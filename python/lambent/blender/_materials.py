@@ -21,6 +21,7 @@ _RANGES: Table = {"ior": (1.0, 100), "eta": (1.0, 100), "thickness": (0, 100), "
 _RANGES |= dict.fromkeys(("emission", "sigma_a", "facing_color", "radius", "radius_scale"), (0, np.inf))
 _RANGES |= dict.fromkeys(("alpha", "rotation"), (-np.inf, np.inf))
 _OF_THE_RAY = {"Fresnel", "LayerWeight", "CameraData", "AmbientOcclusion", "Bevel", "Wireframe", "Raycast"}
+_OF_THE_RAY |= {"Incoming", "Window", "Camera", "Reflection"}  # Outputs.
 _OF_THE_COPY = {"ObjectInfo", "ParticleInfo", "HairInfo", "PointInfo"}
 
 
@@ -42,6 +43,7 @@ class Look:
     along_hair: list[Table] = field(default_factory=list)
     """Textures that go from its root to its tip."""
     atlas_is_uv: bool = False
+    depends_on_owner: bool = False
 
     def reads(self) -> list[tuple[str, str]]:
         """The attributes that a mesh must bring to be baked on. A UV map's output is "UV"."""
@@ -77,7 +79,9 @@ class _NeedsAtlasAsUv(Exception):
     """Emission, bumps and normals can be read at a mesh's uvs alone."""
 
 
-def look_of(material: Any, name: str, images: Images, bakes: Bakes, tell: Callable[[str], None]) -> Look:
+def look_of(
+    material: Any, name: str, owner: Any, images: Images, bakes: Bakes, tell: Callable[[str], None]
+) -> Look:
     if material is None:
         return Look(name, {"type": "openpbr", "specular_roughness": 0.5})
     if not (tree := node_tree(material)):
@@ -90,16 +94,20 @@ def look_of(material: Any, name: str, images: Images, bakes: Bakes, tell: Callab
     def note(text: str) -> None:
         tell(f"material '{material.name}': {text}")
 
-    trees = [Tree(tree, images, note)]
-    if trees[0].depends_on_ray:
+    trees = {"camera": (first := Tree(tree, images, note, "camera", owner))}
+    if first.depends_on_ray:
         note("Light Path nodes decide only whether the camera sees it, and whether it casts shadows")
-        trees += [Tree(tree, images, note, ray) for ray in ("diffuse", "shadow")]
+    for ray in ("diffuse", "shadow") * first.depends_on_ray + ("back",) * first.depends_on_side:
+        trees[ray] = Tree(tree, images, note, ray, owner)
+
+    def translated(atlas_is_uv: bool) -> Look:
+        look = Look(name, atlas_is_uv=atlas_is_uv, depends_on_owner=first.depends_on_owner)
+        return _Translation(look, bakes, note).run(trees, material.displacement_method)
+
     try:
-        return _Translation(Look(name), bakes, note).run(trees, material.displacement_method)
+        return translated(atlas_is_uv=False)
     except _NeedsAtlasAsUv:
-        return _Translation(Look(name, atlas_is_uv=True), bakes, note).run(
-            trees, material.displacement_method
-        )
+        return translated(atlas_is_uv=True)
 
 
 def node_tree(owner: Any) -> Any:
@@ -125,19 +133,29 @@ class _Translation:
         self.shaders = Shaders(note, lambda socket: number(socket, bakes, note))
         self.baked: list[str] = []
 
-    def run(self, trees: list[Tree], method: str) -> Look:
-        outputs, look = trees[0].outputs, self.look
+    def run(self, trees: dict[str, Tree], method: str) -> Look:
+        outputs, look = trees["camera"].outputs, self.look
         medium = self.shaders.medium(outputs.get("Volume"))
-        shaders = [self.shaders.read(tree.outputs.get("Surface")) for tree in trees]
-        shader = Shader(None) if medium and outputs.get("Surface") is None else shaders[0]
-        if len(shaders) > 1:
-            seen, _, shadow = (one.surface is not None or not is_equal(one.emission, 0) for one in shaders)
-            look.traits["visibility"] = {"camera": seen, "shadow": shadow}
-            shader = shader if seen else shaders[1]
+        shaders = {ray: self.shaders.read(tree.outputs.get("Surface")) for ray, tree in trees.items()}
+        shader = Shader(None) if medium and outputs.get("Surface") is None else shaders["camera"]
+        if "shadow" in shaders:
+            look.traits["visibility"] = {
+                ray: shaders[ray].surface is not None or not is_equal(shaders[ray].emission, 0)
+                for ray in ("camera", "shadow")
+            }
+            shader = shader if look.traits["visibility"]["camera"] else shaders["diffuse"]
         look.traits["holdout"] = shader.is_holdout
         surface = copy(shader.surface) or {"type": "volume"}
         surface |= {"opacity": shader.opacity, "emission": shader.emission, "emission_two_sided": True}
         look.table = self.table(surface) | medium
+        if (back := shaders.get("back")) and shader.surface:
+            unseen = {"type": "diffuse", "opacity": 0.0}
+            look.table["back"] = (
+                self.table(back.surface | {"opacity": back.opacity}) if back.surface else unseen
+            )
+            look.table["emission_two_sided"] = not is_equal(back.emission, 0)
+        if back and not (shader.surface and (is_equal(back.emission, 0) or back.emission == shader.emission)):
+            self.note("its back glows as its front does, and is not there if the front is not")
         self.displace(outputs.get("Displacement"), method)
         if self.baked:
             self.note(f"baked to textures: {', '.join(dict.fromkeys(self.baked))}")
@@ -203,8 +221,11 @@ class _Translation:
     def on_mesh(self, wire: Wire, at_uv: bool, is_normal: bool) -> Table:
         if at_uv and not self.look.atlas_is_uv:
             raise _NeedsAtlasAsUv
-        for kind in sorted({one.node.kind for one in wires(wire)} & (_OF_THE_RAY | _OF_THE_COPY)):
-            self.note(f"the node {kind} is baked as seen head-on, on one object alone")
+        names = {name for one in wires(wire) for name in (one.node.kind, one.output)}
+        for name in sorted(names & _OF_THE_RAY):
+            self.note(f"{name} is baked as seen head-on")
+        for name in sorted(names & _OF_THE_COPY):
+            self.note(f"what {name} says is left out")
         texture = {"uv_attribute": None if self.look.atlas_is_uv else ATLAS}
         self.look.unbaked.append((texture, wire, is_normal))
         return texture

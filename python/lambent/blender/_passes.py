@@ -1,6 +1,7 @@
 """The passes of a view layer."""
 
 import re
+from collections.abc import Set
 from typing import Any, NamedTuple
 
 _DATA = {
@@ -23,8 +24,8 @@ class Pass(NamedTuple):
     socket: str
 
 
-def passes_of(layer: Any) -> tuple[dict[str, Any], list[Pass]]:
-    """The scene's table of passes, and those that Blender gets."""
+def passes_of(layer: Any, groups: Set[str] = frozenset()) -> tuple[dict[str, Any], list[Pass]]:
+    """The scene's table of passes, and those that Blender gets. Only `groups` have lights in them."""
     table: dict[str, Any] = {}
     shown: list[Pass] = []
     taken = {"combined", "rgba", "rgb", "alpha", "noisy", "catcher_shadow", "catcher_light"}
@@ -51,11 +52,16 @@ def passes_of(layer: Any) -> tuple[dict[str, Any], list[Pass]]:
         if getattr(layer, switch):
             table[name] = kind
             shown += [Pass(f"{name}{i:02}", f"{name}{i:02}", "rgba", "COLOR") for i in range(3)]
-    labels = [f"'{label_of(group.name)}'" for group in layer.lightgroups]
-    for group, label in zip(layer.lightgroups, labels, strict=True):
-        add(f"Combined_{group.name}", {"expression": f"C.*<L.{label}>", "dialect": "osl"})
-    if labels:
-        add("Combined_ungrouped", {"expression": f"C.*<L.[^{''.join(labels)}]>", "dialect": "osl"})
+    labels = ""
+    for group in layer.lightgroups:
+        label = f"'{name}'" if (name := label_of(group.name)) in groups else ""
+        add(f"Combined_{group.name}", {"expression": f"C.*<L.{label}>", "dialect": "osl"} if label else None)
+        labels += label
+    if layer.lightgroups:
+        add(
+            "Combined_ungrouped",
+            {"expression": f"C.*<L.[^{labels}]>" if labels else "C.*L", "dialect": "osl"},
+        )
     for one in layer.lambent.expressions:
         if one.use and (text := one.expression.strip()):
             add(

@@ -168,6 +168,8 @@ class Shaders:
             return b if share >= 1 else a
         if a.surface is None and b.surface is None:
             return Shader(None, emission=blend(share, a.emission, b.emission))
+        if a.surface is None and b.surface and (pane := _as_pane(share, b.surface)):
+            return Shader(pane)
         opacities = [0.0 if one.surface is None else one.opacity for one in (a, b)]
         opacity = blend(share, *opacities)
         if a.surface is None or b.surface is None:
@@ -249,21 +251,34 @@ def _root(color: Socket) -> Socket:
     return np.sqrt(np.maximum(np.asarray(color), 0)).tolist()  # type: ignore[no-any-return]
 
 
-def _as_coat(share: Socket, base: Table, top: Table) -> Table | None:
-    """A Fresnel node that mixes a glossy shader over a diffuse one makes a plastic."""
+def _reflection(share: Socket, top: Table) -> Table | None:
+    """OpenPBR's keys for a glossy shader that a Fresnel node mixes in."""
     node = source(share, "Fresnel", "LayerWeight")
-    if not node or (base["type"], top["type"]) != ("diffuse", "conductor") or "specular_tint" not in top:
+    if not node or top["type"] != "conductor" or "specular_tint" not in top:
         return None
     ior = node.inputs.get("IOR", node.inputs.get("Blend"))
     if not isinstance(share, Wire) or share.output == "Facing" or not isinstance(ior, float):
         return None
     return {
         "type": "openpbr",
-        "base_color": base["color"],
-        "normal": base.get("normal"),
         "specular_color": top["specular_tint"],
         "specular_roughness": top["roughness"],
         "specular_ior": ior if node.kind == "Fresnel" else 1 / max(1 - ior, 0.01),
+    }
+
+
+def _as_coat(share: Socket, base: Table, top: Table) -> Table | None:
+    keys = _reflection(share, top) if base["type"] == "diffuse" else None
+    return keys and keys | {"base_color": base["color"], "normal": base.get("normal")}
+
+
+def _as_pane(share: Socket, top: Table) -> Table | None:
+    """Over a transparent shader. It is smooth, as roughness would blur what is seen through it."""
+    keys = _reflection(share, top)
+    return keys and keys | {
+        "transmission_weight": 1.0,
+        "geometry_thin_walled": True,
+        "specular_roughness": 0.0,
     }
 
 
