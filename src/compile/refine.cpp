@@ -1,7 +1,6 @@
 #include "compile/refine.h"
 
 #include <algorithm>
-#include <set>
 
 #include "compile/geometry.h"
 #include "compile/textures.h"
@@ -112,10 +111,12 @@ Memo::Key key_of(const MeshPointer& mesh, const Refinement& r, const Transform& 
   return key;
 }
 
-void refine(Object& object, const Transform& to_world, const Scene& scene, Memo& memo, Warnings& warnings) {
+Transform place_of(const Object& object, const Transform& to_world, const Scene& scene) {
   const std::optional<uint32_t> texture = object.refinement.displacement;
-  const Transform& place =
-      texture && scene.textures[*texture].space == TextureSpace::kWorld ? to_world : kIdentity;
+  return texture && scene.textures[*texture].space == TextureSpace::kWorld ? to_world : kIdentity;
+}
+
+void refine(Object& object, const Transform& place, const Scene& scene, Memo& memo, Warnings& warnings) {
   const auto finer = [&](const MeshPointer& mesh) {
     return memo.get(key_of(mesh, object.refinement, place, scene),
                     [&] { return refined(*mesh, object.refinement, place, scene, warnings); });
@@ -147,13 +148,14 @@ Refinement inherited(const Refinement& own, const Refinement& group) {
   return result;
 }
 
-// Counts each mesh once for each number of subdivisions.
+// Counts the objects that share a key once, as they share a mesh.
 class TriangleBudget {
  public:
   // Throws Error.
-  void spend(const Object& object, uint32_t subdivisions) {
+  void spend(const Object& object, uint32_t subdivisions, const Memo::Key& key) {
+    if (counted_.find<bool>(key)) return;
+    counted_.keep(key, true);
     const MeshPointer mesh = mesh_of(object.shape, &object);
-    if (!counted_.emplace(mesh, subdivisions).second) return;
     const size_t faces = mesh->face_sizes.empty() ? mesh->triangles.size() : mesh->face_sizes.size();
     const double triangles = subdivisions > 0 ? static_cast<double>(mesh->triangles.size() + 2 * faces) *
                                                     std::pow(4.0, subdivisions) / 2
@@ -168,7 +170,7 @@ class TriangleBudget {
   }
 
  private:
-  std::set<std::pair<MeshPointer, uint32_t>> counted_;
+  Memo counted_;
   double total_ = 0;
 };
 
@@ -190,17 +192,19 @@ void refine_meshes(Scene& scene, Memo& memo, Warnings& warnings) {
     if (object.parent && scene.objects[*object.parent].shape == Shape::kGroup)
       object.refinement = inherited(object.refinement, scene.objects[*object.parent].refinement);
     if (object.shape == Shape::kGroup || !can_refine(object) || !changes_meshes(object.refinement)) continue;
-    planned.spend(object, object.refinement.subdivisions);
+    planned.spend(
+        object, object.refinement.subdivisions,
+        key_of(mesh_of(object.shape, &object), object.refinement, place_of(object, worlds[i], scene), scene));
     shapes.push_back(i);
   }
   for (const uint32_t i : shapes) {
     Object& object = scene.objects[i];
     try {
-      refine(object, worlds[i], scene, memo, warnings);
+      refine(object, place_of(object, worlds[i], scene), scene, memo, warnings);
     } catch (const Error& error) {
       throw Error(object.location, "{}: {}", part_title("object", object.name, i), error.what());
     }
-    made.spend(object, 0);
+    made.spend(object, 0, Memo::Key("made", object.mesh));
   }
 }
 

@@ -8,6 +8,7 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import lambent
@@ -17,8 +18,8 @@ PROGRAM = Path(lambent.__file__).parent / "bin/lambent"
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 CLOUD = ROOT.parent / "shared/corpus/vdb/sphere.vdb"
 
-# These need a browser, other machines or photographs. Their options are looked up in --help instead.
-NOT_RUN = re.compile(r"lambent view |--cluster |lambent ibl assemble ")
+# These need a browser, other machines, photographs or Blender. Their options are looked up in --help.
+NOT_RUN = re.compile(r"lambent view |--cluster |lambent ibl assemble |\.blend\b")
 SMALLER = {"--resolution": "32x18", "--spp": "1", "--frames": "0:1", "--part": "1/1", "--pixel": "4,4"}
 
 # The files that the manual takes the reader to have.
@@ -170,6 +171,22 @@ def test_the_examples_work(page: Path, belongings: Path, tmp_path: Path) -> None
             try_scene(text, tmp_path)
         for command in commands_in(text) if kind == "sh" else []:
             try_command(command, tmp_path)
+
+
+def test_the_python_examples_work(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    monkeypatch.chdir(tmp_path)
+    names = {
+        "vertices": np.eye(3),
+        "faces": [[0, 1, 2]],
+        "uvs": np.eye(3, 2),
+        "albedo": np.ones((2, 2, 3)),
+        "above": np.array([[0, 1, 0], [0.1, 1, 0]]),
+    }
+    for kind, text in blocks_of(ROOT / "docs/python.md"):
+        if kind == "python":
+            exec(text.replace("spp=64", "spp=1").replace("(640, 360)", "(32, 18)"), names)
+    assert "rocks" in names["scene"].objects and (tmp_path / "still-life.exr").exists()
 
 
 def anchors_of(page: Path) -> set[str]:

@@ -88,6 +88,11 @@ objects.right.radius = 0.7
   for (const auto& choices : kChoices) text += fmt::format("{}\n", one_of(choices));
   for (const char* name : {"left", "right"})
     text += fmt::format("objects.{}.material = {}\n", name, one_of(kMaterials));
+  // A shape with `motion` may not give light.
+  if (const size_t motion = text.find("objects.right.motion"); motion != std::string::npos) {
+    if (text.find("emission", text.find("objects.right.material")) != std::string::npos)
+      text.insert(motion, "# ");
+  }
   text += fmt::format("passes.{} = true\n", one_of(kSets));
   return text + fmt::format("passes.{} = true\n", one_of(kOtherPasses));
 }

@@ -111,6 +111,19 @@ TEST_F(Stranger, WhatIsPastALimitIsRefused) {
                  "free paths");
 }
 
+// Those that are too many would take minutes and gigabytes to reach the limit one by one.
+TEST_F(Stranger, RefinementsOfOneMeshCountApartOnlyIfTheyDiffer) {
+  std::string same, different;
+  for (int i = 1; i <= 4100; ++i) {
+    same += fmt::format("objects.a{0} = {{ shape = 'cube', subdivisions = 6, position = [{0}, 0, 0] }}\n", i);
+    different +=
+        fmt::format("objects.a{0} = {{ shape = 'cube', subdivisions = 6, crease_angle = 90.{0:04} }}\n", i);
+  }
+  expect_refusal("a.toml", different, "200 million");
+  folder.write("a.toml", same);
+  expect(0, {"render", "sky.toml", "a.toml"});
+}
+
 TEST_F(Stranger, AnStlFileThatEndsEarlyIsRefused) {
   const std::string facet =
       "facet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\n";
