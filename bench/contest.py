@@ -36,7 +36,9 @@ class Entry:
     curve: list[tuple[float, float]]
     """Seconds and errors. The last is that of the full runs."""
     bias: float
-    """The part of the last error that another seed would not change, where it is charged."""
+    """The error of the full runs that another seed would not change."""
+    is_charged: bool
+    """Whether the curve includes the bias."""
     spp: float
     peak_memory: int
     brightness: float
@@ -78,16 +80,16 @@ class _Contender:
         curve = []
         for runs in self.runs.values():
             images = [run.image for run in runs]
-            bias = self.reference.bias(images) if self.is_biased else 0
+            bias = self.reference.bias(images)
+            error = self.reference.noise(images) + bias * self.is_biased
             # Of two times this is the lesser, so that the run in which Mitsuba compiles never counts.
-            curve.append((median_low(run.seconds for run in runs), self.reference.noise(images) + bias))
+            curve.append((median_low(run.seconds for run in runs), error))
         spp, memory = median(run.spp for run in runs), max(run.peak_memory for run in runs)
         likeness = self.reference.brightness(images), *self.reference.difference(images)
-        return Entry(self.name, self.label, curve, bias, spp, memory, *likeness)
+        return Entry(self.name, self.label, curve, bias, self.is_biased, spp, memory, *likeness)
 
-    def standing(self) -> tuple[bool, float]:
-        entry = self.entry()
-        return entry.is_same(), entry.efficiency()
+    def efficiency(self) -> float:
+        return self.entry().efficiency()
 
 
 class _Ours(_Contender):
@@ -157,9 +159,9 @@ def hold(scene: Scene, lambent: Lambent, seconds: float, runs: int) -> list[Entr
             for seed in (1, 2):
                 for contender in able:
                     contender.run(scene, share * seconds, seed)
-        leader = max(theirs, key=_Contender.standing)
+        leader = max(theirs, key=_Contender.efficiency)
         for seed in range(3, runs + 1):
             for contender in (ours, leader):
                 contender.run(scene, seconds, seed)
     by_peer = ([each for each in theirs if each.name == peer.name] for peer in PEERS)
-    return [ours.entry(), *(max(own, key=_Contender.standing).entry() for own in by_peer if own)]
+    return [ours.entry(), *(max(own, key=_Contender.efficiency).entry() for own in by_peer if own)]

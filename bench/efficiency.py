@@ -24,10 +24,10 @@ def _is_held_out(scene: Scene) -> bool:
 
 
 def _ratios(entries: Sequence[Entry]) -> dict[str, float]:
-    """By column: over each peer that shows the same picture, and over the best of them."""
+    """By column. A peer whose picture differs has none, yet may be the best, so that no ratio gains by it."""
     ours, *theirs = entries
     ratios = {entry.name: ours.efficiency() / entry.efficiency() for entry in theirs if entry.is_same()}
-    return ratios | {BEST: min(ratios.values())} if ratios else ratios
+    return {BEST: ours.efficiency() / max(entry.efficiency() for entry in theirs)} | ratios
 
 
 def _print_row(cells: Iterable[str]) -> None:
@@ -61,11 +61,10 @@ def _print_ratios(title: str, results: Results) -> None:
 
 def _print_summary(results: Results) -> None:
     means = _means(results)
-    if BEST in means:
-        least = min(ratios[BEST] for ratios in map(_ratios, results.values()) if ratios)
-        each = ", ".join(f"{means[peer.name]:.1f}x over {peer.name}" for peer in PEERS if peer.name in means)
-        print(f"\nOver the best peer of each scene, the geometric mean is **{means[BEST]:.1f}x** ", end="")
-        print(f"and the least is {least:.1f}x.\nIt is {each}.\n")
+    least = min(_ratios(entries)[BEST] for entries in results.values())
+    each = ", ".join(f"{means[peer.name]:.1f}x over {peer.name}" for peer in PEERS if peer.name in means)
+    print(f"\nOver the best peer of each scene, the geometric mean is **{means[BEST]:.1f}x** ", end="")
+    print(f"and the least is {least:.1f}x.\nWhere the pictures agree, it is {each or 'unknown'}.\n")
     for scene, entries in results.items():
         for entry in (entry for entry in entries if not entry.is_same()):
             print(f"- `{scene.name}`: {entry.name}'s block means differ by {entry.difference:.1%}, ", end="")
@@ -75,7 +74,7 @@ def _print_summary(results: Results) -> None:
 
 
 def _print_details(results: Results) -> None:
-    costs = ("Relative MSE", "Seconds", "Samples per pixel", "Million samples/s", "Peak memory, MB")
+    costs = ("Relative MSE", "Bias", "Seconds", "Samples per pixel", "Million samples/s", "Peak memory, MB")
     _print_head(
         "Scene", "Renderer", "Options", *costs, "Mean over the reference's", "Block difference (noise)"
     )
@@ -84,7 +83,7 @@ def _print_details(results: Results) -> None:
             seconds, error = entry.curve[-1]
             speed = scene.width * scene.height * entry.spp / seconds / 1e6
             cells = [scene.name * (i == 0), entry.name, entry.label]
-            cells.append(f"{error:.3g}" + f" ({entry.bias / error:.0%} bias)" * (entry.bias > 0.05 * error))
+            cells += [f"{error:.3g}", f"{entry.bias:.1g}" + ", not charged" * (not entry.is_charged)]
             cells += [f"{seconds:.1f}", f"{entry.spp:.0f}", f"{speed:.2f}", f"{entry.peak_memory / 1e6:.0f}"]
             _print_row([*cells, f"{entry.brightness:.3f}", f"{entry.difference:.1%} ({entry.noise:.1%})"])
 
@@ -110,7 +109,7 @@ def _print_tables(results: Results) -> None:
 def report(
     scenes: Sequence[Scene], lambent: Lambent, seconds: float, runs: int, resume: bool, plot: Path
 ) -> bool:
-    """Returns whether Lambent's pictures agree with their references, and with some peer's."""
+    """Returns whether Lambent's pictures agree with their references."""
     WORK.mkdir(parents=True, exist_ok=True)
     files = {scene: WORK / f"efficiency-{scene.name}-{runs}x{seconds:g}s.json" for scene in scenes}
     if not resume:  # Or resuming this run would take up what an earlier one left.
@@ -125,9 +124,9 @@ def report(
         print(f"  {scene.name}: {ratios}", file=sys.stderr)
     _print_tables(results)
     panels = {
-        scene.name + " (held out)" * _is_held_out(scene): {e.name: e.curve for e in entries if e.is_same()}
+        scene.name + " (held out)" * _is_held_out(scene): {entry.name: entry.curve for entry in entries}
         for scene, entries in results.items()
     }
     plot.write_text(plots.error_against_time(panels, [contest.OURS, *(peer.name for peer in PEERS)]))
     print(f"Wrote {plot}", file=sys.stderr)
-    return all(entries[0].is_same() and _ratios(entries) for entries in results.values())
+    return all(entries[0].is_same() for entries in results.values())

@@ -42,8 +42,6 @@ class _Axis:
 def _panel(title: str, curves: Curves, colors: Mapping[str, str]) -> Iterator[str]:
     yield _text(WIDTH / 2, -6, title, style='font-weight="bold"')
     yield f'<rect width="{WIDTH}" height="{HEIGHT}" fill="none" stroke="#999"/>'
-    if not curves:
-        return
     seconds, errors = zip(*(point for curve in curves.values() for point in curve), strict=True)
     across, up = _Axis(seconds, WIDTH), _Axis(errors, HEIGHT)
     for tick in across.ticks():
