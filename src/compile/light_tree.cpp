@@ -4,14 +4,13 @@
 
 #include <algorithm>
 #include <bit>
-#include <optional>
 #include <span>
 
 namespace lambent::compiler {
 namespace {
 
 constexpr int kDeepest = 32;  // A trail has one bit per level.
-constexpr int kBins = 12;
+constexpr int kBins = 8;
 
 Cone merge(const Cone& a, const Cone& b) {
   if (a.angle >= kPi || b.angle >= kPi) return {};
@@ -25,65 +24,113 @@ Cone merge(const Cone& a, const Cone& b) {
   return {normalize(a.axis * std::cos(turn) + towards * std::sin(turn)), angle};
 }
 
-LightBounds merge(const std::optional<LightBounds>& a, const LightBounds& b) {
-  if (!a) return b;
-  LightBounds sum = *a;
-  sum.box.grow(b.box);
-  const auto reach = [&](const LightBounds& part) {
-    return length(part.box.centre() - sum.box.centre()) + part.radius;
-  };
-  sum.radius = std::min(length(sum.box.size()) / 2, std::max(reach(*a), reach(b)));
-  sum.normals = merge(a->normals, b.normals);
-  sum.emission_angle = std::max(a->emission_angle, b.emission_angle);
-  sum.intensity += b.intensity;
-  return sum;
-}
+// What a split is judged by.
+struct Bin {
+  Bounds box;
+  Vec3f facing{};  // Summed by power.
+  float power = 0;
 
-// Conty Estevez and Kulla's measure: power x surface area x the solid angle of the emission. The
-// box's squared diagonal stands for its area, which would be zero for a row of point lights.
-float cost(const std::optional<LightBounds>& bounds) {
-  if (!bounds) return 0;
-  const float normals = bounds->normals.angle;
-  const float whole = std::min(normals + bounds->emission_angle, kPi);
-  const float directions =
-      2 * kPi * (1 - std::cos(normals)) +
-      kPi / 2 *
-          (2 * (whole - normals) * std::sin(normals) - std::cos(normals - 2 * whole) + std::cos(normals));
-  return bounds->intensity * directions * length_squared(bounds->box.size());
-}
+  void add(const Bin& other) {
+    box.grow(other.box);
+    facing += other.facing;
+    power += other.power;
+  }
+
+  // After Conty Estevez and Kulla: power x size x the spread of the emission.
+  float cost() const {
+    return power > 0 ? length_squared(box.size()) * (4 * power - 3 * length(facing / power) * power) : 0;
+  }
+};
+
+// Lights are split by a coordinate of their place, or of the way that they face.
+constexpr int kKeys = 6;
+float key_of(const LightBounds& leaf, int key) { return key < 3 ? leaf.centre[key] : leaf.facing[key - 3]; }
 
 // Reorders `leaves` and returns the size of the first part.
 size_t split(std::span<LightBounds> leaves, int depth) {
-  Bounds centres;
-  for (const LightBounds& leaf : leaves) centres.grow(leaf.box.centre());
-  const Vec3f size = centres.size();
-  const int axis = size.x >= std::max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
-  const auto place = [&](const LightBounds& leaf) { return leaf.box.centre()[axis]; };
-  const auto bin_of = [&](const LightBounds& leaf) {
-    return static_cast<int>(
-        clamp((place(leaf) - centres.lower[axis]) / size[axis] * kBins, 0.f, kBins - 1.f));
+  Bounds centres, facings;
+  for (const LightBounds& leaf : leaves) {
+    centres.grow(leaf.centre);
+    facings.grow(leaf.facing);
+  }
+  const auto range_of = [&](int key) -> Vec2f {
+    const Bounds& all = key < 3 ? centres : facings;
+    return {all.lower[key % 3], all.size()[key % 3]};
+  };
+  const auto bin_of = [](float value, const Vec2f& range) {
+    return static_cast<int>(clamp((value - range.x) / range.y * kBins, 0.f, kBins - 1.f));
   };
 
+  float least = std::numeric_limits<float>::infinity();
+  int best_key = -1, last_bin = 0;
   const bool has_room = depth + std::bit_width(leaves.size()) < kDeepest;
-  if (leaves.size() > 2 && size[axis] > 0 && has_room) {
-    std::array<std::optional<LightBounds>, kBins> bins;
-    for (const LightBounds& leaf : leaves) bins[bin_of(leaf)] = merge(bins[bin_of(leaf)], leaf);
+  for (int key = 0; key < kKeys && leaves.size() > 2 && has_room; ++key) {
+    const Vec2f range = range_of(key);
+    if (range.y <= (key < 3 ? 0 : 0.1f)) continue;
+    std::array<Bin, kBins> bins;
+    for (const LightBounds& leaf : leaves)
+      bins[bin_of(key_of(leaf, key), range)].add({leaf.box, leaf.facing * leaf.power, leaf.power});
     std::array<float, kBins - 1> costs{};
-    std::optional<LightBounds> below, above;
+    Bin below, above;
     for (int i = 0; i < kBins - 1; ++i) {
-      if (const auto& bin = bins[i]) below = merge(below, *bin);
-      if (const auto& bin = bins[kBins - 1 - i]) above = merge(above, *bin);
-      costs[i] += cost(below);
-      costs[kBins - 2 - i] += cost(above);
+      below.add(bins[i]);
+      above.add(bins[kBins - 1 - i]);
+      costs[i] += below.cost();
+      costs[kBins - 2 - i] += above.cost();
     }
-    const auto last_bin = std::ranges::min_element(costs) - costs.begin();
-    const size_t rest =
-        std::ranges::partition(leaves, [&](const auto& leaf) { return bin_of(leaf) <= last_bin; }).size();
+    const auto best = std::ranges::min_element(costs);
+    if (!(*best < least)) continue;
+    least = *best;
+    best_key = key;
+    last_bin = static_cast<int>(best - costs.begin());
+  }
+  if (best_key >= 0) {
+    const Vec2f range = range_of(best_key);
+    const auto is_first = [&](const auto& leaf) { return bin_of(key_of(leaf, best_key), range) <= last_bin; };
+    const size_t rest = std::ranges::partition(leaves, is_first).size();
     if (rest > 0 && rest < leaves.size()) return leaves.size() - rest;
   }
+  const Vec3f size = centres.size();
+  const int axis = size.x >= std::max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
   const size_t half = leaves.size() / 2;
-  std::ranges::nth_element(leaves, leaves.begin() + static_cast<ptrdiff_t>(half), {}, place);
+  std::ranges::nth_element(leaves, leaves.begin() + static_cast<ptrdiff_t>(half), {},
+                           [&](const LightBounds& leaf) { return leaf.centre[axis]; });
   return half;
+}
+
+LightBounds merge(const LightBounds& a, const LightBounds& b) {
+  LightBounds sum = a;
+  sum.box.grow(b.box);
+  sum.power = a.power + b.power;
+  const float share = b.power / sum.power, both = share * (a.power / sum.power);
+  const Vec3f apart = b.centre - a.centre;
+  sum.centre = mix(a.centre, b.centre, share);
+  sum.facing = mix(a.facing, b.facing, share);
+  sum.variance = mix(a.variance, b.variance, share) + both * length_squared(apart);
+  sum.depth_variance = mix(a.depth_variance, b.depth_variance, share) +
+                       both * (square(dot(a.facing, apart)) + square(dot(b.facing, apart))) / 2;
+  sum.beam = merge(a.beam, b.beam);
+  return sum;
+}
+
+// The slack keeps rounding from shutting out a point that a light just reaches.
+kernel::LightNode<float> node_of(const LightBounds& lights, uint32_t child) {
+  const Vec3f reach = max(lights.box.upper - lights.centre, lights.centre - lights.box.lower);
+  const float facing = length(lights.facing);
+  // The kernel's cone is around the way that they face.
+  const float turn = std::acos(clamp(ratio_or_zero(dot(lights.facing, lights.beam.axis), facing), -1.f, 1.f));
+  const float angle = lights.beam.angle + turn + 1e-2f;
+  const bool is_narrow = angle < kPi / 2;
+  return {lights.centre,
+          lights.power,
+          lights.facing,
+          child,
+          reach * 1.001f + abs(lights.centre) * 1e-6f,
+          lights.variance / 2,
+          lights.depth_variance,
+          max(1 - square(facing), 0.f) / 4 + 1e-5f,
+          is_narrow ? std::cos(angle) : -1,
+          is_narrow ? std::sin(angle) : 0};
 }
 
 struct Slot {
@@ -118,12 +165,7 @@ LightBounds build(std::span<LightBounds> leaves, const Slot& slot, kernel::FlatS
     }
     bounds = merge(bounds, second);
   }
-  // The slack keeps rounding from shutting out a point that a light just reaches.
-  const float normals = std::min(bounds.normals.angle + 1e-3f, kPi);
-  flat.light_nodes[slot.node] = {bounds.box.centre(), bounds.radius,
-                                 bounds.normals.axis, std::cos(normals),
-                                 std::sin(normals),   std::cos(bounds.emission_angle + 1e-2f),
-                                 bounds.intensity,    child};
+  flat.light_nodes[slot.node] = node_of(bounds, child);
   return bounds;
 }
 
@@ -140,8 +182,13 @@ void collect_spheres(kernel::FlatScene& flat) {
   }
   for (const uint32_t index : nodes) {
     const auto& node = flat.light_nodes[index];
-    flat.light_spheres.push_back(
-        {node.centre.x, node.centre.y, node.centre.z, node.radius * 1.001f + 1e-6f * length(node.centre)});
+    float radius = length(node.reach);
+    if (node.child >= kernel::kLeafBit) {
+      const uint32_t kind = flat.lights[node.child ^ kernel::kLeafBit].flags & kernel::kLightKindBits;
+      if (static_cast<kernel::LightKind>(kind) == kernel::LightKind::kSphere)
+        radius = max_component(node.reach);
+    }
+    flat.light_spheres.push_back({node.centre.x, node.centre.y, node.centre.z, radius});
   }
   flat.light_sphere_count = static_cast<uint32_t>(nodes.size());
 }

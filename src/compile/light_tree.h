@@ -12,12 +12,13 @@ struct Cone {
   float angle = kPi;
 };
 
+// Of a light, or of several; see kernel::LightNode.
 struct LightBounds {
   Bounds box;
-  float radius;  // Of a sphere around the centre of the box that also holds the light.
-  Cone normals;
-  float emission_angle;  // How far beyond a normal it shines.
-  float intensity;
+  Vec3f centre, facing;
+  float power;
+  float variance, depth_variance;
+  Cone beam;  // Of all that spots shine into. For other lights it is everything.
   uint32_t light;
 };
 

@@ -133,13 +133,17 @@ kernel::Light<float> lamp(const Light& light) {
 LightBounds bounds_of(const kernel::Light<float>& light) {
   const Affine<float>& m = light.shape;
   const auto kind = static_cast<Kind>(light.flags & kernel::kLightKindBits);
-  LightBounds bounds{{}, 0, {}, kPi / 2, average(light.emission), 0};
-  bounds.box.grow(m.origin);
-  if (kind == Kind::kSpot) {
-    bounds.normals = {m.z, m.x.z > 0 ? std::acos(m.x.x) : m.x.x};
-    bounds.emission_angle = 0;
+  LightBounds bounds{{m.origin, m.origin}, m.origin, {}, average(light.emission), 0, 0, {}, 0};
+  if (kind <= Kind::kSpot) {
+    const float angle = kind == Kind::kPoint ? kPi : m.x.z > 0 ? std::acos(m.x.x) : m.x.x;
+    if (angle < kPi / 3) {
+      bounds.facing = m.z;
+      bounds.beam = {m.z, angle};
+    } else {
+      bounds.power *= 4;
+    }
+    return bounds;
   }
-  if (kind <= Kind::kSpot) return bounds;
 
   const float volume = std::abs(m.determinant());
   const bool solid = kind >= Kind::kSphere;
@@ -147,16 +151,24 @@ LightBounds bounds_of(const kernel::Light<float>& light) {
     const Vec3f squares = m.x * m.x + m.y * m.y + only<float>(solid, m.z * m.z);
     const Vec3f reach{std::sqrt(squares.x), std::sqrt(squares.y), std::sqrt(squares.z)};
     bounds.box = {m.origin - reach, m.origin + reach};
-    bounds.radius = kind == Kind::kSphere ? length(m.x) : length(reach);
-    bounds.intensity *= kPi * (solid ? square(std::cbrt(volume)) : volume);
+    bounds.variance = (squares.x + squares.y + squares.z) / 4;
+    bounds.power *= kPi * (solid ? 4 * square(std::cbrt(volume)) : volume);
   } else {
+    const bool is_triangle = kind == Kind::kTriangle;
     bounds.box.grow(m.origin + m.x);
     bounds.box.grow(m.origin + m.y);
-    if (kind != Kind::kTriangle) bounds.box.grow(m.origin + m.x + m.y);
-    bounds.radius = length(bounds.box.size()) / 2;
-    bounds.intensity *= kind == Kind::kTriangle ? volume / 2 : volume;
+    if (!is_triangle) bounds.box.grow(m.origin + m.x + m.y);
+    bounds.centre = m.origin + (m.x + m.y) / (is_triangle ? 3.f : 2.f);
+    const float sides = length_squared(m.x) + length_squared(m.y);
+    bounds.variance = is_triangle ? (sides - dot(m.x, m.y)) / 18 : sides / 12;
+    bounds.power *= is_triangle ? volume / 2 : volume;
   }
-  if (!solid && (light.flags & kernel::kShinesBothWays) == 0) bounds.normals = {m.z, 0};
+  if (solid) return bounds;
+  if ((light.flags & kernel::kShinesBothWays) != 0) {
+    bounds.power *= 2;
+  } else {
+    bounds.facing = m.z;
+  }
   return bounds;
 }
 
@@ -305,9 +317,9 @@ void index_local_lights(kernel::FlatScene& flat) {
   for (uint32_t i = 0; i < flat.lights.size(); ++i) {
     if ((flat.lights[i].flags & kernel::kLightsNothing) != 0) continue;
     LightBounds bounds = bounds_of(flat.lights[i]);
-    bounds.intensity *= brightness(i);
+    bounds.power *= brightness(i);
     bounds.light = i;
-    if (bounds.intensity > 0 && bounds.intensity < kHuge) leaves.push_back(bounds);
+    if (bounds.power > 0 && bounds.power < kHuge) leaves.push_back(bounds);
   }
   if (flat.is_whitted) return share_lamps_by_area(flat);
   build_light_tree(std::move(leaves), flat);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "render/light_cache_file.h"
+
 namespace lambent {
 namespace {
 
@@ -93,6 +95,7 @@ void write_state(ArchiveWriter& file, const std::string& prefix, const CompiledS
   if (learning_of(scene).empty()) return;
   file.add_number(prefix + "guide.first_sample", state.guide.first_sample);
   for_each_learned(state, write);
+  write_light_cache(file, prefix + "lights.", scene, state.lights);
 }
 
 bool read_state(const ArchiveReader& file, const std::string& prefix, const CompiledScene& scene,
@@ -115,6 +118,7 @@ bool read_state(const ArchiveReader& file, const std::string& prefix, const Comp
       state.guide.densities.resize(state.guide.moments.size());
     }
     for_each_learned(state, read);
+    state.lights = read_light_cache(file, prefix + "lights.", scene);
   }
   if (!counts_agree(state)) file.fail("its counts of samples disagree");
   return is_usable;

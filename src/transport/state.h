@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "kernel/allocation.h"
+#include "transport/light_cache.h"
 
 namespace lambent::transport {
 
@@ -42,6 +43,7 @@ struct RenderState {
   std::vector<uint8_t> stopped;  // Whether a pixel was clean at the end of an iteration.
   std::vector<std::vector<float>> layers;
   Guide guide;
+  LightCache lights;
   std::vector<kernel::Allotment> allotments;  // Empty if all pixels get the same.
   uint32_t samples =
       0;  // Per pixel, but for allotments and stopping. An interrupted render leaves some ahead.

@@ -169,13 +169,14 @@ TEST(HostLauncher, GivesTheSameFilmWithAnyThreadsAndMemoryAndAfterAStop) {
   EXPECT_EQ(state.rays, whole.rays);
 }
 
-// A room lit by one bright patch of its ceiling, large enough to learn.
+// A room lit by one bright patch of its ceiling, and not by the lamp outside. It is large enough to learn.
 kernel::FlatScene room_to_learn(bool learns) {
   Scene scene = parse(R"(
       render.max_depth = 3
       passes = { indirect = true, depth = true }
       camera = { position = [0, 0, 0.9], look_at = [0, -0.7, -1], fov = 60 }
       objects.room = { shape = "cube", size = 2, material = { type = "diffuse", color = 0.6 } }
+      lights.outside = { type = "point", position = [0, 3, 0], intensity = 4 }
       lights.up = { type = "spot", position = [0.5, 0, 0], direction = [0, 1, 0] })",
                       128, 1);
   scene.settings.render.learning = learns;
@@ -197,6 +198,7 @@ TEST(HostLauncher, LearnsAsMuchAsTheCpu) {
   EXPECT_NEAR(noise / noise_of(scene, on_cpu), 1, 0.1);
   const RenderState state = on_host(scene, 16);
   EXPECT_TRUE(agrees_with_cpu(scene, state));
+  EXPECT_FALSE(state.lights.slots.empty());
   EXPECT_GT(std::ranges::max(state.pixels, {}, &kernel::PixelSum::samples).samples, 16u);
 }
 

@@ -61,6 +61,21 @@ class Resume : public ::testing::Test {
 
 TEST_F(Resume, WithLearningAndPasses) { expect_unbroken_pixels(scene_with_passes(128, 8)); }
 
+// The cache of lights is kept if the second lamp is hidden, and dropped if it is not.
+TEST_F(Resume, WithWhatLightSamplesHaveLearned) {
+  for (const int height : {3, 1}) {
+    std::filesystem::remove(file);
+    notes.clear();
+    const std::string parts = fmt::format(R"(
+        render.max_depth = 1
+        objects.roof = {{ shape = "rectangle", size = 9, position = [0, 2, 0], rotate = [90, 0, 0] }}
+        lights.a = {{ type = "point", position = [1, 1, 0] }}
+        lights.b = {{ type = "point", position = [-1, {}, 0], intensity = 9 }})",
+                                          height);
+    expect_unbroken_pixels(parse(parts + kFloorProbe, 128, 16));
+  }
+}
+
 TEST_F(Resume, WithANoiseLevel) {
   Scene scene = scene_with_passes(40, 128);
   scene.settings.render.noise = 0.15;

@@ -119,7 +119,14 @@ TEST_P(EveryAreaLight, DrawsFromItsDensity) {
   }
 }
 
-void expect_draws_agree(const Light& source, double reach) {
+std::vector<Vec4f> any_leanings(Random& random) {
+  std::vector<Vec4f> leanings(1024);
+  for (Vec4f& row : leanings)
+    row = {random.between(0.2f, 0.8f), random.between(0.2f, 0.8f), random.between(0.2f, 0.8f), 0};
+  return leanings;
+}
+
+void expect_draws_agree(const Light& source, double reach, const kernel::Steering<float>& steering = {}) {
   Scene scene;
   scene.lights = {source};
   const kernel::FlatScene flat = compiled(scene);
@@ -132,14 +139,15 @@ void expect_draws_agree(const Light& source, double reach) {
   int disagreements = 0;
   EXPECT_TRUE(directions_follow(
       [&](Random& random) {
-        const LightSample sample = kernel::sample_distant_light(view, light, from, random.pair());
-        const auto seen = kernel::look_at_distant_light(view, light, from, sample.direction);
+        auto walk = steering;
+        const LightSample sample = kernel::sample_distant_light(view, light, from, random.pair(), walk);
+        const auto seen = kernel::look_at_distant_light(view, light, from, sample.direction, steering);
         disagreements += !is_close(sample.density, seen.density, 1e-3f) ||
                          !is_close(sample.weight * sample.density, seen.value, 1e-2f);
         return frame.to_local(sample.direction);
       },
       [&](const Vec3f& w) {
-        return kernel::look_at_distant_light(view, light, from, frame.to_world(w)).density;
+        return kernel::look_at_distant_light(view, light, from, frame.to_world(w), steering).density;
       },
       reach));
   EXPECT_LT(disagreements, kDraws / 1000);  // Rounding carries a few over the edge of a cell or disc.
@@ -166,6 +174,7 @@ TEST(DistantLight, AMapDrawsFromItsDensity) {
   light.transform = rotation({3, 1, 2}, 50);
   light.pixels = std::make_shared<const TextureImage>(map);
   expect_draws_agree(light, 1);
+  expect_draws_agree(light, 1, {any_leanings(random).data(), 0, 9});
 }
 
 // The map is smooth, since its cells no longer line up with those over which the density is integrated.
@@ -207,19 +216,22 @@ kernel::Receiver<float> any_receiver(Random& random) {
   return {random.in_cube(12), random.next() < 0.3f ? Vec3f{} : normalize(random.in_cube(1))};
 }
 
-TEST(LightTree, ChoosesEachLightWithItsStatedChance) {
+TEST(LightTree, ChoosesEachLightWithItsStatedChanceHoweverItIsSteered) {
   Random random;
   const kernel::FlatScene flat = compiled(many_lights(random));
   const kernel::SceneView view = flat.view();
   ASSERT_GT(flat.lights.size(), 300u);
-  for (int trial = 0; trial < 4; ++trial) {
+  const std::vector<Vec4f> leanings = any_leanings(random);
+  for (const uint32_t turns : {0, 1, 4, 11}) {
     const auto receiver = any_receiver(random);
+    const kernel::Steering<float> steering(leanings.data(), 0, turns);
     std::vector<double> seen(flat.lights.size()), expected;
     for (uint32_t i = 0; i < seen.size(); ++i)
-      expected.push_back(kernel::light_chance(view, receiver, i, true) * kDraws);
+      expected.push_back(kernel::light_chance(view, receiver, i, true, steering) * kDraws);
     for (int i = 0; i < kDraws; ++i) {
       const Vec2f u = random.pair();
-      const auto choice = kernel::choose_light(view, receiver, u.x, u.y, true);
+      auto walk = steering;
+      const auto choice = kernel::choose_light(view, receiver, u.x, u.y, true, walk);
       if (choice.chance == 0) continue;
       ++seen[choice.light];
       ASSERT_FLOAT_EQ(choice.chance * kDraws, static_cast<float>(expected[choice.light]));
@@ -262,7 +274,7 @@ TEST(AllLights, AddUpToTheKnownIrradiance) {
   Color sum{};
   for (uint32_t i = 0; i < kSamples; ++i) {
     const LightSample sample =
-        kernel::sample_lights<float>(flat.view(), {{}, {0, 0, 1}}, sobol<float>(reverse_bits(i), 1), true);
+        kernel::sample_lights<float>(flat.view(), {{}, {0, 0, 1}}, 0, sobol<float>(reverse_bits(i), 1), true);
     sum += sample.weight * sample.direction.z;
   }
   EXPECT_TRUE(is_close(sum / kSamples, kRadiance * (kPi / 4) + all_three(0.8f + 1 + 2), 2e-3f));

@@ -19,6 +19,7 @@
 #include "base/memory.h"
 #include "transport/caustics.h"
 #include "transport/iterations.h"
+#include "transport/light_tutor.h"
 
 namespace lambent::cpu {
 namespace {
@@ -61,6 +62,7 @@ class CpuLauncher final : public transport::Launcher {
       : tables_(scene),
         scene_(scene.view([](const auto& table) { return table.data(); })),
         sweeps_(scene.sweeps),
+        tutor_(scene),
         hierarchy_(build_hierarchy(scene, module.stages->lanes,
                                    earlier != nullptr && earlier->scene_.vertices == scene_.vertices
                                        ? &earlier->hierarchy_
@@ -71,6 +73,7 @@ class CpuLauncher final : public transport::Launcher {
     prepare_for(state.samples);
     const kernel::Window& window = scene_.window;
     if (transport::learns(scene_, state)) state.guide.make_room(scene_.guide);
+    light_cache_ = tutor_.view(state);
     const uint32_t side = tile_side(window, end - state.samples);
     const uint32_t columns = (window.width + side - 1) / side;
     const uint32_t tiles = columns * ((window.height + side - 1) / side);
@@ -96,6 +99,7 @@ class CpuLauncher final : public transport::Launcher {
     state.rays += rays;
     if (done < tiles) return false;
     const transport::Lessons lessons = transport::lessons_at(scene_, state, end);
+    tutor_.give_lesson(state, end);
     if (lessons.fits_guide) fit_guides(state.guide);
     if (lessons.measures_errors) measure_errors(scene_, state);
     if (lessons.shares_samples) share_samples(window, state.allotments);
@@ -202,6 +206,7 @@ class CpuLauncher final : public transport::Launcher {
       } else if (!learns) {
         view.guide.cell_count = 0;
       }
+      if (transport::follows(light_cache_, view.sweep)) view.light_cache = &light_cache_;
       if (caustics_ && kernel::takes_photons(view.sweep)) {
         work.merge_odds.resize(work.sums.size());
         view.caustics = &*caustics_;
@@ -248,8 +253,10 @@ class CpuLauncher final : public transport::Launcher {
   uint64_t largest_moved_ = 0;  // Tables of up to so many bytes lie in huge pages.
   kernel::SceneView scene_;
   std::span<const kernel::Constants> sweeps_;
-  mutable rays::Hierarchy hierarchy_;  // It builds its broad tree when asked.
-  rays::HierarchyView shapes_{};       // For this iteration.
+  transport::LightTutor tutor_;
+  kernel::LightCacheView light_cache_{};  // For this iteration.
+  mutable rays::Hierarchy hierarchy_;     // It builds its broad tree when asked.
+  rays::HierarchyView shapes_{};          // For this iteration.
   Module module_;
   std::optional<kernel::CausticsView> caustics_;
   tbb::enumerable_thread_specific<Workspace> workspaces_;

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "backends/cuda/light_cache.h"
 #include "base/diagnostics.h"
 #include "transport/caustics.h"
 #include "transport/iterations.h"
@@ -69,12 +70,13 @@ transport::Heartbeat part_of(const transport::Heartbeat& whole, size_t part, siz
 class Wavefront final : public transport::Launcher {
  public:
   Wavefront(std::unique_ptr<Executor> executor, const kernel::FlatScene& scene, const Bvh& bvh)
-      : executor_(std::move(executor)), sweeps_(scene.sweeps) {
+      : executor_(std::move(executor)), sweeps_(scene.sweeps), lights_(scene) {
     const size_t pixels = size_t{scene.window.width} * scene.window.height;
     const size_t paths = paths_that_fit(scene, bvh, pixels);
     work_.scene = scene.view([&](const auto& table) { return copy_of(table); });
     work_.bvh = {copy_of(bvh.nodes), copy_of(bvh.primitives)};
 
+    lights_.allocate(*executor_);
     allocate(pixels, work_.pixels, work_.stopped);
     work_.job_capacity = static_cast<uint32_t>(pixels * jobs_per_pixel(scene));
     allocate(work_.job_capacity, work_.jobs);
@@ -96,6 +98,7 @@ class Wavefront final : public transport::Launcher {
   }
 
   bool advance(transport::RenderState& state, uint32_t end, const transport::Heartbeat& heartbeat) override {
+    lights_.prepare(*executor_, state, !holds_film_);
     if (!std::exchange(holds_film_, true)) {
       state.guide.make_room(work_.scene.guide);
       for_each_plane(state,
@@ -117,6 +120,7 @@ class Wavefront final : public transport::Launcher {
         left -= count;
       }
     }
+    lights_.give_lesson(state, end);
     learn(transport::lessons_at(work_.scene, state, end), state.guide);
     if (work_.scene.noise > 0) state.all_stopped = count_with(Kernel::kStopPixels).pixels == 0;
     return true;
@@ -153,8 +157,8 @@ class Wavefront final : public transport::Launcher {
  private:
   // Fewer paths in flight are slower, but give the same pixels.
   size_t paths_that_fit(const kernel::FlatScene& scene, const Bvh& bvh, size_t pixels) const {
-    size_t fixed = bytes_of(bvh.nodes) + bytes_of(bvh.primitives) + pixels * bytes_per_pixel(scene) +
-                   scene.queue_count * sizeof(Queue) + sizeof(Counters) +
+    size_t fixed = lights_.bytes() + bytes_of(bvh.nodes) + bytes_of(bvh.primitives) +
+                   pixels * bytes_per_pixel(scene) + scene.queue_count * sizeof(Queue) + sizeof(Counters) +
                    scene.layer_channels.size() * sizeof(float*) +
                    guide_cells(scene) * (kernel::kGuideBins * (sizeof(kernel::GuideMoments) + sizeof(float)) +
                                          kernel::kGuideSplits * sizeof(Vec4f));
@@ -238,6 +242,7 @@ class Wavefront final : public transport::Launcher {
     if (work_.scene.pass_count > 0)
       executor_->clear(work_.film.pass_sums, slots * work_.scene.pass_count * sizeof(Color));
     if (work_.bounces != nullptr) executor_->clear(work_.bounces, slots * sizeof(Bounces));
+    lights_.begin_batch(*executor_, state.lights);
     uint64_t rays = 0;
     for (size_t i = 0; i < sweeps_.size(); ++i) {
       if (!run_sweep(sweeps_[i], !state.guide.splits.empty(), rays, part_of(heartbeat, i, sweeps_.size())))
@@ -246,6 +251,7 @@ class Wavefront final : public transport::Launcher {
     if (work_.scene.probe_count > 0) rays += count_with(Kernel::kProbePixels).rays;
     executor_->launch(Kernel::kAddSamples, work_);
     if (work_.bounces != nullptr) executor_->launch(Kernel::kCreditBounces, work_);
+    lights_.end_batch(*executor_, state.lights);
     state.rays += rays;
     return true;
   }
@@ -256,6 +262,7 @@ class Wavefront final : public transport::Launcher {
     work.scene = work.scene.in_sweep(sweep);
     if (kernel::takes_photons(sweep.sweep)) work.scene.caustics = caustics_;
     work.scene.merge_odds = merge_odds_;
+    work.scene.light_cache = lights_.view_for(sweep.sweep);
     if (has_guide) {
       work.scene.guide.splits = work.splits;
       work.scene.guide.densities = work.densities;
@@ -284,6 +291,7 @@ class Wavefront final : public transport::Launcher {
   Vec4f* merge_odds_ = nullptr;
   Bounces* bounces_ = nullptr;
   std::vector<kernel::Constants> sweeps_;
+  LightCacheCopy lights_;
   std::vector<float*> layers_;
   Work work_{};
   bool holds_film_ = false;

@@ -21,8 +21,8 @@ LM_INLINE Response<F> map_at(const SceneView& scene, const DistantLight& light, 
 
 template <class F>
 LM_KERNEL LightSample<F> from_map(const SceneView& scene, const DistantLight& light, const Vec3<F>& from,
-                                  const Vec2<F>& u) {
-  const GridPoint<F> at = sample_grid(scene, scene.textures[light.texture].grid, u);
+                                  const Vec2<F>& u, Steering<F>& steering) {
+  const GridPoint<F> at = sample_grid(scene, scene.textures[light.texture].grid, u, steering);
   const Vec3<F> local = direction_from_latlong(at.point);
   Response<F> seen = map_at(scene, light, local, at);
   Vec3<F> direction = light.axes<F>().to_world(local);
@@ -39,19 +39,27 @@ LM_KERNEL LightSample<F> from_map(const SceneView& scene, const DistantLight& li
 
 template <class F>
 LM_INLINE LightSample<F> sample_distant_light(const SceneView& scene, const DistantLight& light,
-                                              const Vec3<F>& from, const Vec2<F>& u) {
+                                              const Vec3<F>& from, const Vec2<F>& u, Steering<F>& steering) {
   using namespace distant_detail;
-  if (light.texture != kNone) return from_map(scene, light, from, u);
+  if (light.texture != kNone) return from_map(scene, light, from, u, steering);
   const Vec3<F> direction = light.axes<F>().to_world(sample_cap(u, light.cap_height));
   if (light.cap_height == 0) return {direction, as<F>(light.emission), kHuge, direction, true};
   const float solid_angle = 2 * kPi * light.cap_height;
   return {direction, as<F>(light.emission * solid_angle), 1 / solid_angle, direction, true};
 }
 
+template <class F>
+LM_INLINE LightSample<F> sample_distant_light(const SceneView& scene, const DistantLight& light,
+                                              const Vec3<F>& from, const Vec2<F>& u) {
+  Steering<F> none;
+  return sample_distant_light(scene, light, from, u, none);
+}
+
 // The radiance that comes to `from` from `direction`, and the density with which that direction is sampled.
 template <class F>
 LM_KERNEL Response<F> look_at_distant_light(const SceneView& scene, const DistantLight& light,
-                                            const Vec3<F>& from, const Vec3<F>& direction) {
+                                            const Vec3<F>& from, const Vec3<F>& direction,
+                                            const Steering<F>& steering = {}) {
   using namespace distant_detail;
   if (light.texture == kNone) {
     const Mask<F> inside = length_squared(direction - as<F>(light.frame.z)) < 2 * light.cap_height;
@@ -61,8 +69,9 @@ LM_KERNEL Response<F> look_at_distant_light(const SceneView& scene, const Distan
   if (light.is_projected()) moved = parallax(light, from, direction, false);
   const Vec3<F> local = light.axes<F>().to_local(moved.from_probe);
   const Vec2<F> point = latlong_from_direction(local);
-  return map_at<F>(scene, light, local,
-                   {point, grid_density(scene, scene.textures[light.texture].grid, point) * moved.stretch});
+  return map_at<F>(
+      scene, light, local,
+      {point, grid_density(scene, scene.textures[light.texture].grid, point, steering) * moved.stretch});
 }
 
 }  // namespace lambent::kernel

@@ -17,6 +17,9 @@ struct LightSample {
   Vec3<F> end;        // Where a shadow ray stops: just clear of the light. Not set for a distant one.
   Mask<F> distant;
   Uint<F> index = 0u;  // Among all lights, the distant ones first.
+  // With a light cache: its bin in a row, and the factor that learning has put on its chance.
+  Uint<F> bin = 0u;
+  F boost = 1.f;
 };
 
 namespace local_detail {
@@ -104,7 +107,8 @@ LM_KERNEL LightPoint<F> on_flat(const SceneView& scene, LightKind kind, Uint<F> 
   }
   F area = flat_area(kind, light.shape);
   for_each_picture(scene, kind, light, active, [&](const Grid& grid, const Mask<F>& lanes) {
-    const GridPoint<F> bright = sample_grid(scene, grid, u);
+    Steering<F> none;
+    const GridPoint<F> bright = sample_grid(scene, grid, u, none);
     at = select(lanes, bright.point, at);
     area = select(lanes, area / bright.density, area);
   });
@@ -295,7 +299,7 @@ LM_KERNEL F local_light_density(const SceneView& scene, const Light<F>& light, c
     for_each_picture(scene, kind, light, lanes, [&](const Grid& grid, const Mask<F>& shown) {
       const Vec3<F> turned = cross(shape.z, position - shape.origin) / shape.determinant();
       const Vec2<F> at{dot(turned, shape.y), -dot(turned, shape.x)};
-      one = select(shown, one * grid_density(scene, grid, at), one);
+      one = select(shown, one * grid_density<F>(scene, grid, at, {}), one);
     });
     density = select(lanes, one, density);
   });

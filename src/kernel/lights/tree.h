@@ -1,10 +1,12 @@
 #pragma once
 
-// Chooses among the lights at a finite distance by what each may bring to a point: Conty Estevez and
-// Kulla 2018, "Importance sampling of many lights with adaptive tree splitting", without splitting.
+// Chooses among the lights at a finite distance by what each may bring to a point. The tree is that of Conty
+// Estevez and Kulla 2018, "Importance sampling of many lights with adaptive tree splitting". As in Tokuyoshi
+// et al. 2024, "Hierarchical light sampling with accurate spherical Gaussian lighting", a node is judged by
+// the means and variances of its lights and not by their bounds.
 
+#include "kernel/lights/steering.h"
 #include "kernel/types/scene.h"
-#include "math/warp.h"
 
 namespace lambent::kernel {
 
@@ -22,38 +24,43 @@ struct LightChoice {
 };
 
 namespace tree_detail {
-
-// The cosine of max(a - b, 0).
+// Whether any of a node's spots may shine on a point at `offset` from its centre.
 template <class F>
-LM_INLINE F cos_narrowed(F cos_a, F cos_b, F sin_b) {
-  return select(cos_a >= cos_b, 1.f, cos_a * cos_b + safe_sqrt(1.f - cos_a * cos_a) * sin_b);
+LM_APART Mask<F> is_in_beam(const LightNode<F>& node, const Vec3<F>& offset) {
+  const Vec3<F> axis = normalize_or(node.facing, Vec3<F>{0.f, 0.f, 1.f});
+  const F outside = length(cross(offset, axis)) * node.cos_beam - dot(offset, axis) * node.sin_beam;
+  return node.cos_beam < 0.f || outside <= length(node.reach);
 }
 
-// Zero only if no light of the node can reach the receiver.
+// Zero only if no light of the node can reach the receiver. The cosine at the lights is clamped softly, by as
+// much as it
+// varies among them.
 template <class F>
-LM_KERNEL F importance(const LightNode<F>& node, const Receiver<F>& receiver) {
+LM_INLINE F importance(const LightNode<F>& node, const Receiver<F>& receiver, const Mask<F>& has_normal) {
   const Vec3<F> offset = receiver.position - node.centre;
-  const F distance2 = max(length_squared(offset), kTiny);
-  const F inverse_distance = 1.f / sqrt(distance2);
-  const F sin_size = min(node.radius * inverse_distance, 1.f);
-  const F cos_size = select(sin_size < 1.f, sqrt(1.f - sin_size * sin_size), -1.f);
+  const F distance2 = length_squared(offset);
+  // The nearest lights bring the most, so the cosines are taken as from the nearest point of the box.
+  const F nearest = sqrt(max(length_squared(max(abs(offset) - node.reach, Vec3<F>{0.f, 0.f, 0.f})), 1e-24f));
+  const F inverse = 1.f / nearest;
 
-  const F cos_axis = dot(offset, node.axis) * inverse_distance;
-  const F leaving =
-      cos_narrowed(cos_narrowed(cos_axis, node.cos_normals, node.sin_normals), cos_size, sin_size);
-  const F arriving =
-      select(length_squared(receiver.normal) > 0.f,
-             cos_narrowed(-dot(offset, receiver.normal) * inverse_distance, cos_size, sin_size), 1.f);
-  const F bound = node.intensity * max(leaving, 0.f) * max(arriving, 0.f) /
-                  max(distance2, 0.25f * node.radius * node.radius);
-  return select(leaving >= node.cos_emission, min(bound, kHuge), 0.f);
+  const F ahead = dot(offset, node.facing);
+  const F typical =
+      sqrt(ahead * ahead + node.facing_variance * (distance2 + node.softening) + node.depth_variance);
+  const F leaving = min((ahead + typical) * 0.5f * inverse, 1.f);
+
+  const F above = dot(abs(receiver.normal), node.reach) - dot(offset, receiver.normal);
+  const F arriving = select(has_normal, clamp(above * inverse, 0.f, 1.f), 1.f);
+
+  const F estimate = min(node.power * leaving * arriving / max(distance2 + node.softening, 1e-12f), kHuge);
+  return any(node.cos_beam > 0.f) ? select(is_in_beam(node, offset), estimate, 0.f) : estimate;
 }
 
 // Walks down from the root, taking the first child wherever turn(probability of the first) says so.
 template <class F, class Turn>
 LM_INLINE LightChoice<F> descend(const SceneView& scene, const Receiver<F>& receiver, const Mask<F>& active,
-                                 Turn&& turn) {
+                                 Steering<F>& steering, Turn&& turn) {
   Uint<F> next = scene.light_nodes[0].child;
+  const Mask<F> has_normal = length_squared(receiver.normal) > 0.f;
   F chance = 1.f;
   for (Mask<F> walking = active && next < uint32_t{kLeafBit}; any(walking);
        walking = walking && next < uint32_t{kLeafBit} && chance > 0.f) {
@@ -61,10 +68,10 @@ LM_INLINE LightChoice<F> descend(const SceneView& scene, const Receiver<F>& rece
     const Uint<F> pair = select(walking, next, lane(next, lowest_bit(lane_bits(walking))));
     const LightNode<F> first = fetch<F>(scene.light_nodes, pair, true);
     const LightNode<F> second = fetch<F>(scene.light_nodes, pair + 1u, true);
-    const F weight = importance(first, receiver);
-    const F total = weight + importance(second, receiver);
-    const F p = ratio_or_zero(weight, total);
-    const Mask<F> takes_first = turn(p, chance);
+    const F weight = importance(first, receiver, has_normal);
+    const F total = weight + importance(second, receiver, has_normal);
+    F p = ratio_or_zero(weight, total);
+    const Mask<F> takes_first = steering.turn(p, walking, [&](F bent) { return turn(bent, chance); });
     chance = select(walking, select(total > 0.f, chance * select(takes_first, p, 1.f - p), 0.f), chance);
     next = select(walking, select(takes_first, first.child, second.child), next);
   }
@@ -90,9 +97,9 @@ LM_KERNEL Mask<F> may_find_light(const SceneView& scene, const Ray<F>& ray) {
 // `u_spare` takes over when the turns have used up the precision of `u`.
 template <class F>
 LM_KERNEL LightChoice<F> choose_light(const SceneView& scene, const Receiver<F>& receiver, F u, F u_spare,
-                                      const Mask<F>& active) {
+                                      const Mask<F>& active, Steering<F>& steering) {
   Mask<F> fresh = true;
-  return tree_detail::descend(scene, receiver, active, [&](F p, F chance) {
+  return tree_detail::descend(scene, receiver, active, steering, [&](F p, F chance) {
     const Mask<F> worn = fresh && chance < 0x1p-10f;
     u = select(worn, u_spare, u);
     fresh = fresh && !worn;
@@ -103,14 +110,15 @@ LM_KERNEL LightChoice<F> choose_light(const SceneView& scene, const Receiver<F>&
 // The probability that choose_light gives `light`.
 template <class F>
 LM_KERNEL F light_chance(const SceneView& scene, const Receiver<F>& receiver, Uint<F> light,
-                         const Mask<F>& active) {
+                         const Mask<F>& active, Steering<F> steering = {}) {
   Uint<F> trail = gather(scene.light_trails, light);
   // A light that gives nothing is not in the tree, and its trail leads to another.
-  const LightChoice<F> end = tree_detail::descend(scene, receiver, active, [&](F /*p*/, F /*chance*/) {
-    const Mask<F> first = (trail & 1u) == 0u;
-    trail = trail >> 1;
-    return first;
-  });
+  const LightChoice<F> end =
+      tree_detail::descend(scene, receiver, active, steering, [&](F /*p*/, F /*chance*/) {
+        const Mask<F> first = (trail & 1u) == 0u;
+        trail = trail >> 1;
+        return first;
+      });
   return select(end.light == light, end.chance, 0.f);
 }
 

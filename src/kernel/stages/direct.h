@@ -21,7 +21,7 @@ LM_KERNEL void collect_emission(const SceneView& scene, const SampleSums& film, 
   F rival = 0.f;
   if (scene.has_light_tree && any(rivalled)) {
     rival =
-        (1.f - distant_chance(scene, path.receiver)) * light_chance(scene, path.receiver, index, rivalled) *
+        local_light_chance(scene, path.receiver, index, rivalled) *
         local_light_density(scene, light, path.receiver.position, surface.position, surface.normal, rivalled);
   }
   F weight = finding_weight(scene, path, rival);
@@ -89,37 +89,12 @@ LM_KERNEL Rgb<F> weigh_by_kind(const SceneView& scene, const MaterialForm& form,
   return sum;
 }
 
-// The light tree knows nothing of a glossy lobe's direction. So this draws a few lights, spread over its
-// choices, and keeps one by what each would bring (Talbot et al. 2005, "Importance resampling for global
-// illumination"). The sample keeps its own density, since any weights that sum to one serve multiple
-// importance sampling.
-template <class F>
-LM_KERNEL LightSample<F> resample_lights(const SceneView& scene, const PathVertex<F>& vertex, Vec4<F> u,
-                                         const Mask<F>& active) {
-  constexpr uint32_t kCandidates = 3;
-  LightSample<F> kept{};
-  F total = 0.f, kept_worth = 0.f, u_keep = u.w;
-  for (uint32_t i = 0; i < kCandidates; ++i) {
-    const F u_choice = min((u.z + to_float(i)) * (1.f / kCandidates), kBelowOne);
-    const LightSample<F> light = sample_lights<F>(
-        scene, vertex.receiver, {u.x, u.y, u_choice, to_float(hash(bits_of(u.w)) >> 8) * 0x1p-24f}, active);
-    const Response<F> response = vertex.bsdf.evaluate(light.direction);
-    const F worth =
-        max(average(response.value * light.weight) * mis_weight(light.density, response.density), 0.f);
-    total += worth;
-    const Mask<F> takes = choose_first(ratio_or_zero(worth, total), u_keep);
-    assign(takes, light, kept);
-    kept.index = select(takes, light.index, kept.index);
-    kept_worth = select(takes, worth, kept_worth);
-  }
-  kept.weight *= ratio_or_zero(total * (1.f / kCandidates), kept_worth);
-  return kept;
-}
-
-// Makes the shadow ray to a sample of a light. Returns the lanes in which it carries light.
+// Makes the shadow ray to a sample of a light. Returns the lanes in which it carries light, and sets `rival`
+// to the BSDF's density there.
 template <class F>
 LM_INLINE Mask<F> aim_at_light(const SceneView& scene, const Path<F>& path, const PathVertex<F>& vertex,
-                               const LightSample<F>& light, Mask<F> active, ShadowRay<F>& shadow) {
+                               const LightSample<F>& light, Mask<F> active, ShadowRay<F>& shadow,
+                               F* rival = nullptr) {
   const Bsdf<F>& bsdf = vertex.bsdf;
   const Emitter<F> emitter = emitter_of<F>(scene, light.index);
   active = active && max_component(light.weight) > 0.f && is_linked(scene, emitter, vertex.account);
@@ -127,6 +102,8 @@ LM_INLINE Mask<F> aim_at_light(const SceneView& scene, const Path<F>& path, cons
 
   LobeParts<F> parts;
   const Response<F> response = bsdf.evaluate(light.direction, scene.has_rules ? &parts : nullptr);
+  if (rival != nullptr) *rival = response.density;
+  shadow.bin = uint32_t{kNone};
   shadow.light =
       path.throughput * light.weight *
       (scene.separates_lobes ? weigh_by_kind(scene, *bsdf.form, emitter.visibility, light.density, parts)

@@ -33,6 +33,8 @@ LM_INLINE void see_surroundings(const SceneView& scene, const Path<F>& path, Mas
   if (scene.backgrounds.count > 0) see_backgrounds(scene, path, active && unscattered, take);
   if (scene.has_backplate) active = active && !unscattered;
   const Mask<F> sharp = path.density == kHuge;
+  const Uint<F> row = light_cell(scene, path.receiver, active && !sharp).row;
+  const SourceOdds<F> odds(scene, path.receiver, row);
   for (uint32_t i = 0; i < scene.distant_light_count; ++i) {
     const DistantLight& light = scene.distant_lights[i];
     const Emitter<F> emitter = emitter_of<F>(scene, i);
@@ -40,8 +42,9 @@ LM_INLINE void see_surroundings(const SceneView& scene, const Path<F>& path, Mas
     if (light.is_only_aimed_at) seen = seen && sharp;
     if (!any(seen)) continue;
     const Response<F> sky = look_at_distant_light(
-        scene, light, select(sharp, path.ray.origin, path.receiver.position), path.ray.direction);
-    const F rival = sky.density * (chance_of(scene, light) * distant_chance(scene, path.receiver));
+        scene, light, select(sharp, path.ray.origin, path.receiver.position), path.ray.direction,
+        any(seen && !sharp) ? map_steering<F>(scene, i, row) : Steering<F>());
+    const F rival = sky.density * odds.of_distant(scene, i);
     F weight = finding_weight(scene, path, rival);
     if (scene.caustics != nullptr)
       weight *=

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernel/photons/caustics.h"
+#include "kernel/stages/next_event.h"
 #include "kernel/stages/subsurface.h"
 #include "kernel/stages/vertex.h"
 
@@ -161,6 +162,7 @@ LM_INLINE Mask<F> scatter(const SceneView& scene, const PathVertex<F>& vertex, F
     note_event(scene, path, vertex, next, sinks<F>(*vertex.bsdf.form, next.lobe),
                active && !next.straight && !vertex.gives_way);
   }
+  next.density = per_light_sample(scene, *vertex.bsdf.form, next.density);
   const Mask<F> is_free = refracts_freely(scene, path, next);
   const Mask<F> wanted = scene.has_nesting || vertex.bsdf.form->has_subsurface
                              ? turn_in_media(scene, vertex, parts, next, travelled, path, is_free)

@@ -7,6 +7,7 @@
 #include "kernel/stages/extracted.h"
 #include "kernel/stages/gather.h"
 #include "kernel/stages/march.h"
+#include "kernel/stages/next_event.h"
 #include "kernel/stages/scatter.h"
 
 namespace lambent::kernel {
@@ -71,14 +72,7 @@ LM_KERNEL Shaded<F> shade(const SceneView& scene, const SampleSums& film, const 
 
   Mask<F> lit = false;
   if (form.has_spread && !scene.skips_next_event && (scene.has_light_tree || scene.distant_irradiance > 0)) {
-    lit = active && scatters && !vertex.already_lit;
-    const Vec4<F> u = random(path, Dimension::kLight);
-    const bool resamples = scene.resamples_lights && form.is_glossy && !form.follows_guide;
-    const LightSample<F> light =
-        resamples ? resample_lights(scene, vertex, u, lit) : sample_lights(scene, vertex.receiver, u, lit);
-    lit = aim_at_light(scene, path, vertex, light, lit, shadow);
-    if (scene.caustics != nullptr && any(lit))
-      shadow.light *= share_of_aimed_light(scene, path, vertex, light, lit);
+    lit = aim_at_any_light(scene, path, vertex, active && scatters && !vertex.already_lit, shadow);
   }
   if (scene.caustics != nullptr && form.has_spread)
     merge_with_photons(scene, film, path, vertex, active && scatters);

@@ -4,6 +4,7 @@
 // `blocker_visibility` stops, takes the rest past any sheer objects, and delivers what is left.
 
 #include "kernel/film.h"
+#include "kernel/lights/cache.h"
 #include "kernel/material.h"
 #include "kernel/media/flight.h"
 #include "kernel/path.h"
@@ -89,6 +90,9 @@ LM_INLINE void deliver(const SceneView& scene, const SampleSums& film, const Sha
   Rgb<F> light = shadow.light;
   if (scene.has_media)
     light *= medium_transmittance(scene, shadow.media, shadow.ray, shadow.ray.reach, active);
+  if (scene.light_cache != nullptr)
+    tally_light(*scene.light_cache, shadow.bin, average(light) * shadow.bin_scale,
+                active && shadow.bin != uint32_t{kNone});
   add_light(scene, film, shadow.account, emitter_of<F>(scene, shadow.light_index), light, active,
             &shadow.branch);
 }

@@ -63,17 +63,19 @@ struct LightRange {
 
 inline constexpr uint32_t kLeafBit = 0x80000000u;
 
-// Bounds on a set of lights: a sphere, a cone around their normals, and how far past it they shine.
+// A set of lights. Means and variances are by power.
 template <class F>
 struct alignas(kRecordAlignment<F>) LightNode {
   Vec3<F> centre;
-  F radius;
-  Vec3<F> axis;
-  F cos_normals;
-  F sin_normals;
-  F cos_emission;
-  F intensity;    // The sum of their greatest radiant intensities.
-  Uint<F> child;  // The first of two adjacent nodes, or kLeafBit and a light.
+  F power;            // Over pi, which for a flat light is its greatest intensity.
+  Vec3<F> facing;     // The mean normal; one that shines to all sides has none.
+  Uint<F> child;      // The first of two adjacent nodes, or kLeafBit and a light.
+  Vec3<F> reach;      // Of a box around the centre that holds them.
+  F softening;        // Of the squared distance, for a point among them.
+  F depth_variance;   // Of their places along their normals.
+  F facing_variance;  // Of the cosine towards any one point.
+  // If all are spots, of the angle from `facing` within which they shine. Else the cosine is -1.
+  F cos_beam, sin_beam;
 };
 
 // What a projected map is painted on: the part of a box that is within `radius` of the probe. The corners are

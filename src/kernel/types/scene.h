@@ -37,7 +37,7 @@ struct Constants {
   uint32_t probe_count;
   // A launcher sets these while paths merge with photons; see kernel/photons/caustics.h.
   const CausticsView* caustics;
-  Vec4f* merge_odds;  // By slot.
+  Vec4f* merge_odds;                  // By slot.
   const LightCacheView* light_cache;  // Null, unless a launcher sets it; see kernel/lights/cache.h.
   float occlusion_distance;
   float noise;       // At which a pixel stops; 0 is never.
