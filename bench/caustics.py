@@ -11,14 +11,14 @@ from metrics import Pixels, block_means, relative_mse
 from numpy.typing import NDArray
 from peers import LuxCore, Session
 from renderers import Lambent
-from scenes import WORK, Scene
+from scenes import CACHE, WORK, Scene
 
 WIDTH, HEIGHT = 480, 320
 DEPTH = 12
 EYE, TARGET, FIELD_OF_VIEW = (0, 2.6, 3.6), (0, 0.1, 0), 45
 LAMP_RADIANCE = 40000
-REFERENCE_RUNS = 24
-"""The reference takes as long as this many runs."""
+REFERENCE_SPP = {"glassware": 192, "pool": 96}
+"""Of each of the reference's two seeds."""
 AGREEMENT = 0.05
 """Of block means, for two seeds' difference to stand in for the error."""
 
@@ -157,25 +157,30 @@ def _ours(lambent: Lambent, scene: Scene, seconds: float, seed: int, *options: s
     return run.image, run.seconds
 
 
-def _reference(lambent: Lambent, scene: Scene, seconds: float) -> Pixels:
+def _reference(lambent: Lambent, scene: Scene) -> Pixels:
+    """Its two halves."""
+    spp = REFERENCE_SPP[scene.name]
     parts = sorted(WORK.glob(f"{scene.name}-*.ply"))
-    source = b"".join(file.read_bytes() for file in [scene.file, *parts]) + str(seconds).encode()
-    cache = WORK / f"caustics-{scene.name}-{hashlib.sha256(source).hexdigest()[:12]}.npy"
+    source = b"".join(file.read_bytes() for file in [scene.file, *parts]) + str(spp).encode()
+    cache = CACHE / f"caustics-{scene.name}-{hashlib.sha256(source).hexdigest()[:12]}.npy"
     if not cache.exists():
-        sharp = ("--set=gi.caustics=on", "--set=gi.photon_radius=0.5")
-        np.save(cache, _ours(lambent, scene, seconds * REFERENCE_RUNS, 99, *sharp)[0])
-    image: Pixels = np.load(cache)
-    return image
+        sharp = Lambent(lambent.program, ("--set=gi.caustics=on", "--set=gi.photon_radius=0.5"))
+        CACHE.mkdir(parents=True, exist_ok=True)
+        np.save(cache, [run.image for run in sharp.render(scene, spp, [98, 99])])
+    halves: Pixels = np.load(cache)
+    return halves
 
 
 def _measure(
-    runs: Sequence[tuple[Pixels, float]], truth: Pixels, is_ours: bool
+    runs: Sequence[tuple[Pixels, float]], halves: Pixels, is_ours: bool
 ) -> tuple[float, float, float]:
     """The relative MSE, the seconds, and the median difference of block means."""
     images = [image for image, _ in runs]
+    truth = halves.mean(axis=0)
     blocks = block_means([truth])[0]
     difference = float(np.median(np.abs(block_means(images).mean(axis=0) - blocks) / (blocks + 0.01)))
     error = float(np.mean([2 * relative_mse(image, truth, truth) for image in images]))
+    error -= relative_mse(halves[0], halves[1], truth) / 2  # The reference's own noise.
     if not is_ours and difference < AGREEMENT:
         # The reference is ours, so a peer that nearly agrees is charged for its noise alone.
         error = min(error, relative_mse(images[0], images[1], truth))
@@ -190,7 +195,7 @@ def report(names: Sequence[str], lambent: Lambent, seconds: float) -> None:
     print("|---" * 6 + "|")
     for name in names or SCENES:
         scene, description = _write(name)
-        truth = _reference(lambent, scene, seconds)
+        halves = _reference(lambent, scene)
         runs: dict[str, list[tuple[Pixels, float]]] = {}
         for seed in (1, 2):
             runs.setdefault("Lambent", []).append(_ours(lambent, scene, seconds, seed))
@@ -198,7 +203,7 @@ def report(names: Sequence[str], lambent: Lambent, seconds: float) -> None:
             runs.setdefault("Lambent without photons", []).append(plain)
             for label, mode in LUXCORE_MODES.items():
                 runs.setdefault(f"LuxCore, {label}", []).append(_luxcore(description, mode, seconds, seed))
-        rows = {label: _measure(each, truth, label.startswith("Lambent")) for label, each in runs.items()}
+        rows = {label: _measure(each, halves, label.startswith("Lambent")) for label, each in runs.items()}
         ours = rows["Lambent"][0] * rows["Lambent"][1]
         for label, (error, took, difference) in rows.items():
             ratio = error * took / ours

@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from metrics import STANDARD_ERRORS, Pixels, block_means, relative_mse
+from numpy.typing import NDArray
 from renderers import Lambent
 from scenes import TIMED, WORK, Scene
 
 SCENES = [scene for scene in TIMED if scene.name in ("staircase", "living-room")]
-REFERENCE_SEEDS = 8
+REFERENCE_SEEDS = {"living-room": 4}
+"""Two for any other scene."""
 REFERENCE_SPP = 128  # Of each seed.
 PREVIEW_SPP = (4, 16)
 FINAL_SPP = 64
@@ -36,10 +38,11 @@ class Reference:
     """Plain path tracing with several seeds, which also tell its own noise."""
 
     def __init__(self, scene: Scene, lambent: Lambent) -> None:
-        file = scene.cache() / f"gather-{REFERENCE_SEEDS}x{REFERENCE_SPP}.npy"
+        seeds = REFERENCE_SEEDS.get(scene.name, 2)
+        file = scene.cache() / f"gather-{seeds}x{REFERENCE_SPP}.npy"
         if not file.exists():
             plain = Lambent(lambent.program, ("--set=gi.caustics=off",))
-            runs = plain.render(scene, REFERENCE_SPP, range(100, 100 + REFERENCE_SEEDS))
+            runs = plain.render(scene, REFERENCE_SPP, range(100, 100 + seeds))
             np.save(file, np.stack([run.image for run in runs]))
         self.images: Pixels = np.load(file)
         self.truth: Pixels = self.images.mean(axis=0)
@@ -72,20 +75,25 @@ def _preview_rows(scene: Scene, lambent: Lambent, reference: Reference) -> list[
     return rows
 
 
+def _block_variance(images: Pixels, side: int) -> NDArray[np.float64]:
+    """Of the block means of these seeds' mean luminance. Pixels are independent, so a few seeds tell it well."""
+    of_pixels = (images @ LUMINANCE).var(axis=0, ddof=1) / len(images)
+    variance: NDArray[np.float64] = block_means([np.dstack([of_pixels] * 3)], side)[0, ..., 0] / side**2
+    return variance
+
+
 def _final_row(scene: Scene, lambent: Lambent, reference: Reference) -> str:
     cache = WORK / "gather.gi"
     cache.unlink(missing_ok=True)
     options = ("--integrator=gather", "--set=gi.preset=final", f"--set=gi.cache={cache}")
     first, second = (_render(scene, lambent, FINAL_SPP, *options, seed=seed) for seed in (0, 1))
     side = max(scene.width, scene.height) // BLOCKS_ACROSS
-    ours = block_means([first.image, second.image], side) @ LUMINANCE
-    theirs = block_means(list(reference.images), side) @ LUMINANCE
-    truth = theirs.mean(axis=0)
-    difference = np.abs(ours.mean(axis=0) / truth - 1)
-    # Direct light is sampled as in the reference, so the pair has about the noise of so many of its samples.
-    noise = (
-        theirs.std(axis=0, ddof=1) / truth * np.sqrt(1 / REFERENCE_SEEDS + REFERENCE_SPP / (2 * FINAL_SPP))
+    images = np.stack([first.image, second.image])
+    ours, truth = (
+        block_means(list(each), side).mean(axis=0) @ LUMINANCE for each in (images, reference.images)
     )
+    difference = np.abs(ours / truth - 1)
+    noise = np.sqrt(_block_variance(images, side) + _block_variance(reference.images, side)) / truth
     beyond = int((difference - STANDARD_ERRORS * noise > 0.03).sum())
     return (
         f"| {scene.name} | {ours.mean() / truth.mean():.3f} | {np.median(difference):.1%} "

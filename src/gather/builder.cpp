@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "backends/cpu/launcher.h"
@@ -19,6 +20,22 @@ using kernel::GatherTask;
 constexpr uint32_t kTileSide = 32;  // In sites.
 constexpr uint32_t kTileSlots = 8192;
 constexpr double kLaterWork = 0.1;  // Roughly their share, for the progress.
+
+// The noise of a point shows as a patch of its own size, so the coarse ones need the most rays. They are also
+// the fewest. A site keeps its grade in the bits of its flags that surveys leave clear.
+constexpr uint32_t kGradeShift = 8;
+constexpr std::array<float, 4> kRateByGrade{1, 4, 2, 0.25f};
+
+uint32_t grade_of(const Site& site) { return (site.flags >> kGradeShift) % kRateByGrade.size(); }
+
+uint32_t grade_at(const Plan& plan, int32_t level) {
+  if (!plan.grades_rates || plan.min >= 0) return 0;
+  return level >= 0 ? 3 : level == -1 ? 0 : level == -2 ? 2 : 1;
+}
+
+uint32_t rate_of(const Plan& plan, uint32_t grade) {
+  return to_uint(to_float(plan.view_rate) * kRateByGrade[grade]);
+}
 
 uint32_t in_whole_blocks(uint32_t columns) {
   return (columns + kernel::kPassesPerBlock - 1) / kernel::kPassesPerBlock * kernel::kPassesPerBlock;
@@ -118,8 +135,13 @@ bool Builder::renew_shares(const transport::Heartbeat& heartbeat) {
   for (const Store::Ends& ends : store_.ends) {
     // Each view's points read the later ones that there were then.
     later_ = later_tree(store_.later, ends.later);
-    begin_step((1 - kLaterWork) * (ends.visible - first) / std::max(store_.visible.size(), 1u));
-    gather(store_.visible, std::exchange(first, ends.visible), ends.visible, plan_.view_rate, {});
+    while (first < ends.visible) {
+      const uint32_t grade = grade_of(store_.visible.sites[first]);
+      uint32_t end = first;
+      while (end < ends.visible && grade_of(store_.visible.sites[end]) == grade) ++end;
+      begin_step((1 - kLaterWork) * (end - first) / store_.visible.size());
+      gather(store_.visible, std::exchange(first, end), end, rate_of(plan_, grade), {});
+    }
   }
   return !is_stopped_;
 }
@@ -153,6 +175,7 @@ void Builder::cover_visible() {
   // Points with few rays are blended with more neighbours.
   const float reach = plan_.view_rate < 64 ? 3.f : 2.2f;
   bool is_stale = true;
+  if (plan_.is_hasty) splits_.assign(size_t{scene_.window.width / 2 + 2} * (scene_.window.height / 2 + 2), 0);
   for (int32_t level = plan_.min; level <= plan_.max && !is_stopped_; ++level) {
     begin_step((1 - kLaterWork) / (plan_.max - plan_.min + 1));
     if (is_stale) {
@@ -162,11 +185,21 @@ void Builder::cover_visible() {
     double total = 0;
     for (const CachePoint& point : store_.visible.points) total += luminance(point.light);
     gathering_.white = static_cast<float>(total / std::max(store_.visible.size(), 1u));
-    const std::vector<Site> sites = survey(GatherTask::kSurveyVisible, level, room());
+    std::vector<Site> sites = survey(GatherTask::kSurveyVisible, level, room());
+    const uint32_t grade = grade_at(plan_, level);
+    for (Site& site : sites) site.flags |= grade << kGradeShift;
     // Near other surfaces a point may shrink until it leaves gaps, if a finer level is there to fill them.
-    add_points(store_.visible, sites, plan_.view_rate, {level < plan_.max ? 0.4f * reach : reach, reach});
+    const float least = plan_.is_hasty ? 0.7f : 0.4f;
+    add_points(store_.visible, sites, rate_of(plan_, grade),
+               {level < plan_.max ? least * reach : reach, reach});
     is_stale = !sites.empty();
   }
+}
+
+// Of the group with these coordinates, in groups from the corner of the frame.
+uint8_t& Builder::split_at(uint32_t x, uint32_t y) {
+  const kernel::Window& window = scene_.window;
+  return splits_[size_t{y - window.y / 2} * (window.width / 2 + 2) + (x - window.x / 2)];
 }
 
 size_t Builder::room() const {
@@ -183,7 +216,13 @@ std::vector<Site> Builder::survey(GatherTask task, int32_t level, size_t room) {
   gathering.level_size = std::ldexp(1.f, -level);
   gathering.coarsest_size = std::ldexp(1.f, -plan_.min);
   gathering.contrast = plan_.contrast;
-  gathering.least_coverage = 0.7f;
+  const bool is_hasty = plan_.is_hasty && task == GatherTask::kSurveyVisible;
+  gathering.least_coverage = is_hasty ? 0.4f : 0.7f;
+  if (is_hasty && level == 0) {
+    // Contrast alone counts. A point that would serve one pixel costs more than tracing its paths.
+    gathering.least_coverage = 0;
+    gathering.coarsest_size = std::numeric_limits<float>::infinity();
+  }
 
   const int shift = std::max(-level, 0);
   const kernel::Window& window = scene_.window;
@@ -215,11 +254,13 @@ std::vector<Site> Builder::survey_tile(kernel::Gathering gathering, const kernel
   const uint32_t size = 1u << std::max(-level, 0), samples = 1u << 2 * std::max(level, 0);
   // A vector of lanes is a square of sites, which share most of their neighbours.
   constexpr uint32_t kBand = 4;
-  std::vector<uint32_t> slots(size_t{cells.width} * cells.height);
+  std::vector<uint32_t> slots(size_t{cells.width} * cells.height, kNone);
+  const bool is_hasty = plan_.is_hasty && gathering.task == GatherTask::kSurveyVisible;
   work.jobs.clear();
   for (uint32_t top = 0; top < cells.height; top += kBand) {
     for (uint32_t x = 0; x < cells.width; ++x) {
       for (uint32_t y = top; y < std::min(top + kBand, cells.height); ++y) {
+        if (is_hasty && level == 0 && split_at((cells.x + x) / 2, (cells.y + y) / 2) == 0) continue;
         slots[y * cells.width + x] = work.jobs.size();
         work.jobs.push_back(
             {std::clamp((cells.x + x) * size + size / 2, window.x, window.x + window.width - 1),
@@ -228,7 +269,10 @@ std::vector<Site> Builder::survey_tile(kernel::Gathering gathering, const kernel
     }
   }
   const auto count = static_cast<uint32_t>(work.jobs.size() * samples);
-  work.sites.assign(count, {});
+  if (count == 0) return {};
+  // The cells that are left out share an empty site.
+  work.sites.assign(count + 1, {});
+  std::ranges::replace(slots, kNone, count);
   gathering.sites = work.sites.data();
 
   kernel::SceneView scene = scene_;
@@ -248,6 +292,10 @@ std::vector<Site> Builder::survey_tile(kernel::Gathering gathering, const kernel
 
   if (gathering.task == GatherTask::kSurveyVisible && samples == 1)
     widen_spacings(slots, cells.width, work.sites);
+  for (uint32_t i = 0; is_hasty && level == -1 && i < slots.size(); ++i) {
+    if ((work.sites[slots[i]].flags & kernel::kNeedsPoint) != 0)
+      split_at(cells.x + i % cells.width, cells.y + i / cells.width) = 1;
+  }
   std::vector<Site> needy;
   for (Site site : work.sites) {
     if ((site.flags & kernel::kNeedsPoint) == 0) continue;

@@ -53,6 +53,7 @@ class Builder {
   void cover_visible();
   std::vector<Site> survey(kernel::GatherTask task, int32_t level, size_t room);
   std::vector<Site> survey_tile(kernel::Gathering gathering, const kernel::Window& cells, int32_t level);
+  uint8_t& split_at(uint32_t x, uint32_t y);
   void add_points(PointSet& set, std::span<const Site> sites, uint32_t rate, const Vec2f& radii);
   // Returns the end of the points that were done.
   uint32_t gather(PointSet& set, uint32_t first, uint32_t end, uint32_t rate, const Radii& radii);
@@ -68,6 +69,7 @@ class Builder {
   Store& store_;
   kernel::Gathering gathering_;
   PointTree later_, visible_;
+  std::vector<uint8_t> splits_;  // By group of four pixels, for a hasty plan: whether it needed a point.
   transport::Heartbeat heartbeat_;
   double step_start_ = 0, step_share_ = 0;
   bool is_full_ = false, is_stopped_ = false;

@@ -130,9 +130,12 @@ CacheKey key_of(const Scene& scene, const Plan& plan) {
     if (starts_with_any(line, kViewKeys)) view += line;
     if (!starts_with_any(line, kFreeKeys)) key.light.push_back(line);
   }
-  key.light.push_back(fmt::format("gi.view_rate={}", plan.view_rate));
+  key.light.push_back(plan.grades_rates ? "gi.view_rate=auto"
+                                        : fmt::format("gi.view_rate={}", plan.view_rate));
   key.light.push_back(fmt::format("gi.sec_rate={}", plan.sec_rate));
-  key.light.push_back(fmt::format("gi.caches_sky={}", plan.direct_rays > 0));
+  // The share of it that points hold goes by that number.
+  key.light.push_back(plan.direct_rays > 0 ? fmt::format("gi.caches_sky=as {} rays", plan.direct_rays)
+                                           : "gi.caches_sky=false");
   // The camera names it, but it fills the scene.
   key.light.push_back(fmt::format("atmosphere={}", active_camera(scene).medium.value_or(kNone)));
   key.view = fmt::format("{:016x}", fmt::join(digest_of(view), ""));

@@ -15,6 +15,8 @@ Plan plan_of(const Settings& settings, const kernel::Constants& scene) {
     throw Error("gi.min is {}, which is above gi.max of {}; swap them", plan.min, plan.max);
   plan.contrast = static_cast<float>(gi.contrast.value_or(preview ? 25 : 20) / 255);
   plan.view_rate = gi.view_rate.value_or(preview ? 10 : 512);
+  plan.grades_rates = !preview && !gi.view_rate;
+  plan.is_hasty = preview && plan.min < 0 && plan.max == 0;
   plan.sec_rate = gi.sec_rate.value_or(std::max(plan.view_rate / 2, 1u));
   plan.bounces = gi.bounces;
   plan.sequence = gi.sequence;
@@ -29,7 +31,7 @@ Plan plan_of(const Settings& settings, const kernel::Constants& scene) {
   // those of a cosine.
   const bool may_cache_direct = !scene.sweep.has_controls && !scene.has_links && !plan.has_photons() &&
                                 settings.render.importance_sampling;
-  plan.direct_rays = preview && may_cache_direct ? 4 : 0;
+  plan.direct_rays = preview && may_cache_direct ? 8 : 0;
   return plan;
 }
 

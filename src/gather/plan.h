@@ -10,6 +10,8 @@ struct Plan {
   int32_t min, max;
   float contrast;  // From 0 to 1.
   uint32_t view_rate, sec_rate, bounces;
+  bool grades_rates;  // Coarse points get more rays than `view_rate`, and the finest fewer.
+  bool is_hasty;      // Points are sparser, and a pixel gets its own only for contrast.
   GatherSequence sequence;
   GatherScrambling scrambling;
   uint32_t seed;

@@ -74,6 +74,29 @@ TEST_F(Cache, TakesNewPassesAndKeepsTheBeauty) {
   EXPECT_TRUE(last_write_time(file_) == saved);
 }
 
+TEST_F(Cache, TakesNewPassesAtEachPointsOwnRate) {
+  const Scene scene = cached(room(12, 2), {"gi.view_rate=auto", "gi.sec_rate=8"});
+  const Image beauty = render(scene);
+  const RenderResult result = render_passes(scene, {"lightgroups"});
+  expect_sets_to_add_up(result);
+  EXPECT_EQ(largest_difference(result.image, beauty), 0);
+  render_and_warn(with(scene, {"gi.view_rate=512"}));
+  EXPECT_THAT(warnings_, ElementsAre(HasSubstr("gi.view_rate")));
+}
+
+TEST_F(Cache, OfAPreviewHasFewerPointsAndTheSameLight) {
+  const Scene scene = cached(room(48, 8), {"film.crop=[3, 5, 46, 42]", "gi.min=-3", "gi.contrast=25"});
+  const Color full = mean(render(scene));
+  const int points = visible_points();
+  remove(file_);
+  const Image preview = render(with(scene, {"gi.preset=preview"}));
+  EXPECT_LT(visible_points(), points);
+  EXPECT_TRUE(near(mean(preview), full, 0.05f));
+  EXPECT_EQ(largest_difference(render(with(scene, {"gi.preset=preview", "gi.cache=", "render.threads=3"})),
+                               preview),
+            0);
+}
+
 TEST_F(Cache, KeepsPhotonsForAnyPasses) {
   const Scene scene = cached(room(16, 2), {"gi.photons=5000", "render.clamp=2"});
   const Image beauty = render(scene);
