@@ -46,7 +46,7 @@ std::optional<Affine<float>> matrix_of(const ColorTransform& linear) {
 
 // Room is made for such an image beforehand, which a header that lies must not cause.
 bool is_worth_waiting(const ImageFile& file) {
-  constexpr size_t kFewestPixels = 1 << 20, kMostPixelsPerByte = 256;
+  constexpr size_t kFewestPixels = 1 << 18, kMostPixelsPerByte = 256;
   const size_t pixels = file.spec().image_pixels();
   return file.type() == OIIO::TypeUInt8 && !file.is_premultiplied() &&
          file.spec().roi() == file.spec().roi_full() && pixels >= kFewestPixels &&

@@ -212,6 +212,19 @@ struct StreamProxy : OIIO::Filesystem::IOFile {
   const char* proxytype() const override { return "stream"; }
 };
 
+// Neighbouring channels of one type go together.
+void convert_row(const OIIO::ImageSpec& spec, const float* values, std::byte* row) {
+  const auto stride = static_cast<OIIO::stride_t>(spec.pixel_bytes(true));
+  for (int first = 0, end = 0; first < spec.nchannels; first = end) {
+    const TypeDesc type = spec.channelformat(first);
+    while (end < spec.nchannels && spec.channelformat(end) == type) ++end;
+    OIIO::convert_image(end - first, spec.width, 1, 1, values + first, OIIO::TypeFloat,
+                        spec.nchannels * OIIO::stride_t{sizeof(float)}, OIIO::AutoStride, OIIO::AutoStride,
+                        row + spec.pixel_bytes(0, first, true), type, stride, OIIO::AutoStride,
+                        OIIO::AutoStride);
+  }
+}
+
 // A band of rows at a time, so that no second copy of the image is made.
 bool encode(const Encoding& encoding, OIIO::ImageOutput& output, const std::string& name) {
   const OIIO::ImageSpec& spec = encoding.spec;
@@ -221,13 +234,21 @@ bool encode(const Encoding& encoding, OIIO::ImageOutput& output, const std::stri
   constexpr size_t kChunkRows = 16;
   constexpr size_t kBandValues = size_t{16} << 20;
   const int band_rows = int(kChunkRows * std::clamp<size_t>(kBandValues / (kChunkRows * row_size), 1, 8));
-  std::vector<float> band(row_size * std::min(band_rows, spec.height));
+  // Rows take the file's own types here, since the plug-ins would convert them on one thread.
+  const OIIO::ImageSpec& stored = output.spec();
+  const TypeDesc type = stored.channelformats.empty() ? stored.format : OIIO::TypeUnknown;
+  const size_t row_bytes = stored.scanline_bytes(true);
+  std::vector<std::byte> band(row_bytes * std::min(band_rows, spec.height));
   for (int top = 0; top < spec.height; top += band_rows) {
     const int rows = std::min(band_rows, spec.height - top);
-    tbb::parallel_for(0, rows, [&](int row) { encoding.fill_row(top + row, &band[row * row_size]); });
-    if (!output.write_scanlines(spec.y + top, spec.y + top + rows, 0, OIIO::TypeFloat, band.data())) {
-      return false;
-    }
+    tbb::parallel_for(tbb::blocked_range(0, rows), [&](const tbb::blocked_range<int>& range) {
+      std::vector<float> values(row_size);
+      for (int row = range.begin(); row < range.end(); ++row) {
+        encoding.fill_row(top + row, values.data());
+        convert_row(stored, values.data(), &band[row * row_bytes]);
+      }
+    });
+    if (!output.write_scanlines(spec.y + top, spec.y + top + rows, 0, type, band.data())) return false;
   }
   return output.close();
 }

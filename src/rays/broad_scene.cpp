@@ -122,15 +122,27 @@ class Assembly {
  private:
   // One tree over their triangles, without any that have no area.
   uint32_t add(std::span<const uint32_t> objects, uint32_t first_object) {
+    std::vector<size_t> starts{0};
+    for (const uint32_t id : objects)
+      starts.push_back(starts.back() + shapes_.meshes[shapes_.objects[id].mesh].triangle_count);
+    std::vector<uint8_t> is_kept(starts.back());
+    tbb::parallel_for(size_t{0}, objects.size(), [&](size_t k) {
+      constexpr size_t kGrain = 4096;
+      const MeshBuffers& mesh = shapes_.meshes[shapes_.objects[objects[k]].mesh];
+      tbb::parallel_for(tbb::blocked_range<size_t>(0, mesh.triangle_count, kGrain), [&](const auto& range) {
+        for (size_t i = range.begin(); i < range.end(); ++i)
+          is_kept[starts[k] + i] = has_area(mesh.corners(i)) ? 1 : 0;
+      });
+    });
     const size_t first = tree_.triangles.size();
     std::vector<uint32_t> tags;
-    for (const uint32_t id : objects) {
-      const MeshBuffers& mesh = shapes_.meshes[shapes_.objects[id].mesh];
-      const uint32_t own_class = class_of(shapes_.objects[id], tree_.classes);
-      for (uint32_t i = 0; i < mesh.triangle_count; ++i) {
-        if (!has_area(mesh.corners(i))) continue;
+    tags.reserve(is_kept.size());
+    for (size_t k = 0; k < objects.size(); ++k) {
+      const uint32_t own_class = class_of(shapes_.objects[objects[k]], tree_.classes);
+      for (uint32_t i = 0; i < starts[k + 1] - starts[k]; ++i) {
+        if (is_kept[starts[k] + i] == 0) continue;
         tags.push_back(static_cast<uint32_t>(tree_.triangles.size()) << kBroadIndexShift | own_class);
-        tree_.triangles.push_back({id - first_object, i});
+        tree_.triangles.push_back({objects[k] - first_object, i});
       }
     }
     return add_broad_tree({shapes_, first_object, std::span(tree_.triangles).subspan(first), tags}, splits_,

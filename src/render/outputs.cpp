@@ -25,9 +25,12 @@ std::vector<fs::path> inputs_of(const Scene& scene) {
 
 bool is_among(const std::vector<fs::path>& inputs, const fs::path& file) {
   std::error_code missing;
-  return fs::exists(file, missing) && std::ranges::any_of(inputs, [&](const fs::path& input) {
-           return fs::equivalent(input, file, missing);
-         });
+  if (!fs::exists(file, missing)) return false;
+  // Comparing sizes takes half the system calls, and a scene may have thousands of files.
+  const auto size = fs::file_size(file, missing);
+  return std::ranges::any_of(inputs, [&](const fs::path& input) {
+    return fs::file_size(input, missing) == size && fs::equivalent(input, file, missing);
+  });
 }
 
 void check_output(const std::vector<fs::path>& inputs, const fs::path& file) {

@@ -2,6 +2,9 @@
 
 #include <tbb/parallel_for.h>
 
+#include <algorithm>
+#include <atomic>
+
 #include "formats/mitsuba/primitives.h"
 #include "formats/mitsuba/serialized.h"
 #include "formats/obj/obj.h"
@@ -42,7 +45,16 @@ void MeshFiles::run(Job& job) {
 }
 
 void MeshFiles::load() {
-  tbb::parallel_for(size_t{0}, jobs_.size(), [&](size_t index) { run(jobs_[index]); });
+  // The largest start first, so that no thread is left with one at the end.
+  std::vector<std::pair<uintmax_t, Job*>> by_size(jobs_.size());
+  tbb::parallel_for(size_t{0}, jobs_.size(), [&](size_t i) {
+    std::error_code left_to_the_reader;
+    by_size[i] = {file_size(jobs_[i].source.file, left_to_the_reader), &jobs_[i]};
+  });
+  std::ranges::sort(by_size, std::greater());
+  std::atomic<size_t> next = 0;
+  tbb::parallel_for(
+      size_t{0}, jobs_.size(), [&](size_t) { run(*by_size[next++].second); }, tbb::simple_partitioner());
   for (const Job& job : jobs_) {
     if (!job.mesh) throw Error(job.cited_at, "{}", job.failure);
     for (const std::string& message : job.warnings.messages()) context_.warnings.add({}, "{}", message);
