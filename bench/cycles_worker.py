@@ -8,7 +8,7 @@ import numpy as np
 from worker import Message, Render, Times, clocks, serve
 
 
-def _set_up(scene: Any, threads: int) -> None:
+def set_up(scene: Any, threads: int) -> None:
     """Unbiased, with a box filter."""
     film, cycles = scene.render, scene.cycles
     film.engine, film.use_persistent_data, film.resolution_percentage = "CYCLES", True, 100
@@ -32,7 +32,7 @@ def _result(file: Path, width: int, height: int) -> Any:
 def _load(job: Message) -> Render:
     bpy.ops.wm.open_mainfile(filepath=job["file"])
     scene = bpy.context.scene
-    _set_up(scene, job["threads"])
+    set_up(scene, job["threads"])
     sampling: list[Times] = []
 
     def note(status: str) -> None:

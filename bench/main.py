@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import blender
 import caustics
 import course
 import effects
@@ -79,6 +80,7 @@ BENCHMARKS: dict[str, Callable[[argparse.Namespace, Lambent], bool | None]] = {
         _mitsuba_scenes(args, [scenes.STAIRCASE])[0], _plain(ours), (args.seconds or 6) * 4
     ),
     "frontends": lambda args, _: frontends.report(args.scene, args.program),
+    "blender": lambda args, _: blender.report(args.scene, args.program, args.spp or 64),
     "course": lambda args, _: course.report(args.program),
     "ibl": lambda args, _: ibl.report(args.program),
     "extraction": lambda args, _: extraction.report(args.program),
