@@ -88,6 +88,8 @@ void compile_resolved(const Scene& scene, Warnings& warnings, Naming naming, Com
   }
   // A noise level does the same in its own way, and a catcher's noise is not in the beauty.
   flat.allocates_samples = flat.guide.cell_count > 0 && flat.noise == 0 && !flat.has_catcher;
+  flat.reuses_paths = render.reuse && flat.guide.cell_count > 0 && render.max_depth > 1 && !flat.has_motion &&
+                      !flat.has_holes && !flat.separates_lobes;
   flat.resamples_lights = render.importance_sampling && flat.lights.size() + flat.distant_lights.size() > 1 &&
                           !flat.separates_lobes;
   flat.composites =

@@ -35,6 +35,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {"render.seed", Aspect::kFilm},
     {"render.noise", Aspect::kFilm},
     {"render.learning", Aspect::kFilm},
+    {"render.reuse", Aspect::kFilm},
     {"render.denoise", Aspect::kPasses},  // It adds its guides.
     {"film.half", {}},
     {"film.separate_passes", {}},

@@ -5,6 +5,7 @@
 // kFirstSharing samples on, through `take_error_around` and then kEvenings times through `even_out`.
 
 #include "kernel/pixel.h"
+#include "math/sobol.h"
 
 namespace lambent::kernel {
 
@@ -35,17 +36,25 @@ LM_INLINE void measure_error(const PixelSum& pixel, float dark_level, Allotment&
   allotment.samples = pixel.samples;
 }
 
-// Of the neighbours alone: a pixel whose own luck decided its number of samples would be biased.
-LM_INLINE void take_error_around(const Window& window, uint32_t x, uint32_t y, Allotment* allotments) {
+// Paths are reused within two teams of pixels, so that each can judge the other. Of two pixels side by side,
+// one is drawn for each: a checkerboard would show in the noise.
+LM_INLINE uint32_t team_of(uint32_t x, uint32_t y) { return (x ^ hash(x >> 1 | y << 16)) & 1; }
+
+// Of the neighbours alone: a pixel whose own luck decided its number of samples would be biased. Where paths
+// are reused, its team shares its luck.
+LM_INLINE void take_error_around(const Window& window, uint32_t x, uint32_t y, Allotment* allotments,
+                                 bool reuses_paths = false) {
   constexpr uint32_t kReach = 2;
   Allotment& own = allotments[size_t{y} * window.width + x];
   if (!own.takes_part()) return;
+  const uint32_t team = team_of(window.x + x, window.y + y);
   float sum = 0, count = 0;
   for (uint32_t row = y - min(y, uint32_t{kReach}); row < min(y + kReach + 1, window.height); ++row) {
     for (uint32_t column = x - min(x, uint32_t{kReach}); column < min(x + kReach + 1, window.width);
          ++column) {
       const Allotment& neighbour = allotments[size_t{row} * window.width + column];
       if (&neighbour == &own || !neighbour.takes_part()) continue;
+      if (reuses_paths && team_of(window.x + column, window.y + row) == team) continue;
       sum += neighbour.variance;
       ++count;
     }

@@ -43,10 +43,12 @@ LM_KERNEL Vec2<F> warp_by_guide(const Vec4f* splits, Uint<F> cell, const Vec2<F>
   return Vec2<F>{to_float(end.x) + end.within.x, to_float(end.y) + end.within.y} * (1.f / kGuideSide);
 }
 
+inline constexpr float kGreatestCredit = 0x1p24f;
+
 // What a bounce is credited with, for the light that its path gathered afterwards. It is in fixed point, so
 // that the order of the additions does not matter.
 LM_INLINE GuideMoments guide_credit(float luminance, float dark_level) {
-  const uint64_t amount = to_uint(clamp(luminance / dark_level * 256, 0.f, 0x1p24f));
+  const uint64_t amount = to_uint(clamp(luminance / dark_level * 256, 0.f, float{kGreatestCredit}));
   return {amount, amount * amount};
 }
 
@@ -65,7 +67,11 @@ LM_KERNEL void fit_guide(const GuideMoments* bins, Vec4f* splits, float* densiti
     return first_split_of(level + 1) + ((2 * y + which / 2) << (level + 1)) + 2 * x + which % 2;
   };
   for (uint32_t i = 0; i < kGuideBins; ++i) {
-    sums[kNodes - kGuideBins + i] = {static_cast<float>(bins[i].sum), static_cast<float>(bins[i].squares)};
+    // The squares are at most the sum times the greatest credit. Where that may have wrapped around, it
+    // stands in for them, and is still no noise to speak of.
+    const auto sum = static_cast<float>(bins[i].sum);
+    const float bound = sum * kGreatestCredit;
+    sums[kNodes - kGuideBins + i] = {sum, bound < 0x1p64f ? static_cast<float>(bins[i].squares) : bound};
   }
   for (uint32_t level = kGuideLevels; level-- > 0;) {
     for (uint32_t node = 0; node < 1u << 2 * level; ++node) {

@@ -223,6 +223,9 @@ std::vector<Setting> declare_all() {
       declare("render.learning", render, &Render::learning, flag,
               "The path tracer aims diffuse bounces where it has found light, and gives noisy pixels more of "
               "the samples, so that `spp` is their mean. Not below 128x128 pixels."),
+      declare("render.reuse", render, &Render::reuse, flag,
+              "While it learns, the path tracer lets neighbouring pixels share the light that their samples "
+              "find. That lowers the noise and adds no bias, but what is left is coarser. On the CPU alone."),
       declare("render.correct_normals", render, &Render::correct_normals, flag,
               "Keeps smooth and bumped normals from making jagged shadows, black rims and light leaks. "
               "Off, they act as in Mitsuba."),

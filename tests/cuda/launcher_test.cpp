@@ -180,6 +180,7 @@ kernel::FlatScene room_to_learn(bool learns) {
       lights.up = { type = "spot", position = [0.5, 0, 0], direction = [0, 1, 0] })",
                       128, 1);
   scene.settings.render.learning = learns;
+  scene.settings.render.reuse = false;  // Which the GPU lacks.
   return compiled(scene);
 }
 

@@ -1,5 +1,6 @@
 // Path guiding and the sharing out of samples, which need an image of 128x128 or more.
 
+#include "kernel/guide.h"
 #include "render/harness.h"
 
 namespace lambent::testing {
@@ -33,6 +34,20 @@ TEST(Learning, LowersTheNoiseAndKeepsThePicture) {
   const auto learned = two_seeds(true), plain = two_seeds(false);
   EXPECT_LT(mean_difference(learned[0], learned[1]), 0.7f * mean_difference(plain[0], plain[1]));
   EXPECT_TRUE(near(mean(learned[0]) + mean(learned[1]), mean(plain[0]) + mean(plain[1]), 0.01f));
+}
+
+TEST(Learning, TakesNoiseForNoiseWhenItsSquaresHaveWrappedAround) {
+  // Each bin has had the greatest credit about 2^16 times, give or take a standard deviation.
+  const kernel::GuideMoments credit = kernel::guide_credit(1e9f, 1);
+  std::array<kernel::GuideMoments, kernel::kGuideBins> bins{};
+  for (uint32_t i = 0; i < bins.size(); ++i) {
+    const uint64_t count = (1 << 16) + i % 2 * 512;
+    bins[i] = {credit.sum * count, credit.squares * count};
+  }
+  std::array<Vec4f, kernel::kGuideSplits> splits{};
+  std::array<float, kernel::kGuideBins> densities{};
+  kernel::fit_guide(bins.data(), splits.data(), densities.data());
+  for (const float density : densities) ASSERT_EQ(density, 1);
 }
 
 TEST(Learning, KeepsAFurnaceRightAndNearlyNoiseless) {

@@ -40,6 +40,7 @@ void pack(std::span<char*> arguments) {
   Warnings warnings;
   const std::vector<std::filesystem::path> files(arguments.begin() + 2, arguments.end());
   Scene scene = load_scene(files, warnings);
+  scene.settings.render.reuse = false;  // So that the CPU does what the GPU does.
   Pack pack{compile(scene, warnings), {}};
   for (const std::string& message : warnings.messages()) fmt::println(stderr, "warning: {}", message);
   thin_textures(pack.scene, std::max(std::stoi(arguments[1]), 1));

@@ -15,8 +15,10 @@
 #include "backends/cpu/learning.h"
 #include "backends/cpu/photon_tracer.h"
 #include "backends/cpu/stage_table.h"
+#include "backends/cpu/tiling.h"
 #include "base/diagnostics.h"
 #include "base/memory.h"
+#include "kernel/reuse.h"
 #include "transport/caustics.h"
 #include "transport/iterations.h"
 #include "transport/light_tutor.h"
@@ -46,14 +48,18 @@ std::vector<Module> available_modules() {
   return modules;
 }
 
-// Square tiles of some thousands of samples: enough to keep a wavefront full for most of its rounds.
-// Their size must not depend on the number of threads, since it decides which rays share a packet.
-uint32_t tile_side(const kernel::Window& window, uint32_t sample_count) {
-  constexpr uint32_t kMostSamples = 1 << 14, kLongestSide = 64, kFewestTiles = 16;
-  const uint32_t most = std::min(kMostSamples / sample_count, window.width * window.height / kFewestTiles);
-  uint32_t side = 8;
-  while (side < kLongestSide && 4 * side * side <= most) side *= 2;
-  return side;
+Reuse reuse_in(const kernel::FlatScene& scene) {
+  using namespace kernel;
+  if (!scene.reuses_paths) return Reuse::kNothing;
+  // kernel::link_to knows nothing of these.
+  const auto is_ellipsoid = [](const Light<float>& light) {
+    return static_cast<LightKind>(light.flags & kLightKindBits) == LightKind::kEllipsoid;
+  };
+  const auto is_shadowless = [](const Emitter<float>& one) { return (one.flags & kCastsNoShadows) != 0; };
+  const bool has_odd_lights = scene.has_extracted_lights || std::ranges::any_of(scene.lights, is_ellipsoid) ||
+                              std::ranges::any_of(scene.distant_lights, &DistantLight::is_projected) ||
+                              std::ranges::any_of(scene.emitters, is_shadowless);
+  return has_odd_lights ? Reuse::kIndirectLight : Reuse::kAllLight;
 }
 
 class CpuLauncher final : public transport::Launcher {
@@ -63,6 +69,7 @@ class CpuLauncher final : public transport::Launcher {
         scene_(scene.view([](const auto& table) { return table.data(); })),
         sweeps_(scene.sweeps),
         tutor_(scene),
+        reuse_(reuse_in(scene)),
         hierarchy_(build_hierarchy(scene, module.stages->lanes,
                                    earlier != nullptr && earlier->scene_.vertices == scene_.vertices
                                        ? &earlier->hierarchy_
@@ -71,12 +78,11 @@ class CpuLauncher final : public transport::Launcher {
 
   bool advance(transport::RenderState& state, uint32_t end, const transport::Heartbeat& heartbeat) override {
     prepare_for(state.samples);
-    const kernel::Window& window = scene_.window;
     if (transport::learns(scene_, state)) state.guide.make_room(scene_.guide);
     light_cache_ = tutor_.view(state);
-    const uint32_t side = tile_side(window, end - state.samples);
-    const uint32_t columns = (window.width + side - 1) / side;
-    const uint32_t tiles = columns * ((window.height + side - 1) / side);
+    const Tiling tiling(scene_, state, end, transport::run_length(scene_, state, end, caustics_.has_value()));
+    const uint32_t tiles = tiling.count();
+    if (scene_.reuses_paths) image_noise_ = image_noise(state);
 
     std::vector<float*> layers;
     layers.reserve(state.layers.size());
@@ -88,9 +94,9 @@ class CpuLauncher final : public transport::Launcher {
     std::mutex reporting;
     const auto work = [&](uint32_t index) {
       if (stopped) return;
-      const uint32_t x = index % columns * side, y = index / columns * side;
-      rays += trace({x, y, std::min(side, window.width - x), std::min(side, window.height - y)}, end, state,
-                    layers.data());
+      Workspace& own = workspace();
+      own.reuse = reuse_;
+      for (tiling.open(index, own.tile); own.tile.next_slice();) rays += trace(own, state, layers.data());
       ++done;
       const std::unique_lock lock(reporting, std::try_to_lock);
       if (lock && !heartbeat(static_cast<double>(done) / tiles)) stopped = true;
@@ -102,7 +108,7 @@ class CpuLauncher final : public transport::Launcher {
     tutor_.give_lesson(state, end);
     if (lessons.fits_guide) fit_guides(state.guide);
     if (lessons.measures_errors) measure_errors(scene_, state);
-    if (lessons.shares_samples) share_samples(window, state.allotments);
+    if (lessons.shares_samples) share_samples(scene_, state.allotments);
     if (scene_.noise > 0) stop_clean_pixels(state);
     return true;
   }
@@ -141,11 +147,12 @@ class CpuLauncher final : public transport::Launcher {
  private:
   struct Workspace {
     std::shared_ptr<void> wavefront;
-    std::vector<kernel::PixelJob<float>> jobs;
+    TileJobs tile;
+    Reuse reuse;  // For the rest of it.
     std::vector<Vec4f> sums, merge_odds;
     std::vector<float, tbb::cache_aligned_allocator<float>> pass_sums;
     std::vector<Bounce> bounces;
-    std::vector<uint32_t> rows, row_pixels;  // Of pass sums: by job, and the pixel of each.
+    std::vector<uint32_t> rows, row_pixels;  // Of pass sums: see SampleSums::rows; and the pixel of each.
   };
 
   Workspace& workspace() {
@@ -155,48 +162,45 @@ class CpuLauncher final : public transport::Launcher {
     return work;
   }
 
-  // `area` is relative to the window.
-  uint64_t trace(const kernel::Window& area, uint32_t end, transport::RenderState& state,
-                 float* const* layers) {
-    Workspace& work = workspace();
-    const StageTable& stages = *module_.stages;
-    work.jobs.clear();
-    const uint32_t run = transport::run_length(scene_, state, end, caustics_.has_value());
-    // The pixels of a packet make about a square.
-    const uint32_t each = end - state.samples;
-    const uint32_t band = scene_.is_whitted || each < 4 ? 4 : each < 16 ? 2 : 1;
-    for (uint32_t top = area.y; top < area.y + area.height; top += band) {
-      for (uint32_t x = area.x; x < area.x + area.width; ++x) {
-        for (uint32_t y = top; y < std::min(top + band, area.y + area.height); ++y) {
-          const uint32_t index = y * scene_.window.width + x;
-          if (state.stopped[index] != 0) continue;
-          const uint32_t samples = state.pixels[index].samples;
-          const uint32_t runs = kernel::runs_due(
-              scene_.allocates_samples ? &state.allotments[index] : nullptr, samples, end, run);
-          for (uint32_t i = 0; i < runs; ++i)
-            work.jobs.push_back({scene_.window.x + x, scene_.window.y + y, index, samples + i * run});
-        }
-      }
+  // Clears the sums for a slice of a tile.
+  kernel::SampleSums make_film(Workspace& work) const {
+    const std::vector<kernel::PixelJob<float>>& jobs = work.tile.jobs();
+    const uint32_t run = work.tile.run(), lanes = module_.stages->lanes;
+    const bool reuses = work.reuse != Reuse::kNothing;
+    work.sums.assign(jobs.size() * run * (reuses ? uint32_t{kernel::kHaulCount} : 1), {0, 0, 0, 0});
+    work.rows.clear();
+    work.row_pixels.clear();
+    if (scene_.pass_count == 0) return {work.sums.data()};
+    // A pixel's samples share a row, but each haul that may change hands has its own.
+    const uint32_t slots_per_row = reuses ? 1 : run;
+    for (size_t i = 0; i < jobs.size(); ++i) {
+      if (i == 0 || jobs[i].index != jobs[i - 1].index) work.row_pixels.push_back(jobs[i].index);
+      work.rows.insert(work.rows.end(), run / slots_per_row, work.row_pixels.size() - 1);
     }
+    size_t rows = work.row_pixels.size();
+    while (work.rows.size() * slots_per_row < work.sums.size()) work.rows.push_back(rows++);
+    const uint32_t columns = (scene_.pass_count + lanes - 1) / lanes * lanes;
+    work.pass_sums.assign(rows * columns * 3, 0);
+    return {work.sums.data(), work.pass_sums.data(), columns, slots_per_row, work.rows.data()};
+  }
+
+  uint64_t trace(Workspace& work, transport::RenderState& state, float* const* layers) {
+    const StageTable& stages = *module_.stages;
+    const std::vector<kernel::PixelJob<float>>& jobs = work.tile.jobs();
     constexpr uint32_t kMostBounces = 1 << 17;
     const bool learns = transport::learns(scene_, state);
     if (learns) work.bounces.resize(kMostBounces);
     BounceLog log{work.bounces.data(), learns ? kMostBounces : 0, 0};
-    const Tile tile{work.jobs.data(), static_cast<uint32_t>(work.jobs.size()), run, &log};
-    work.sums.assign(work.jobs.size() * tile.sample_count, {0, 0, 0, 0});
-    work.rows.clear();
-    work.row_pixels.clear();
-    for (size_t i = 0; scene_.pass_count > 0 && i < work.jobs.size(); ++i) {
-      if (i == 0 || work.jobs[i].index != work.jobs[i - 1].index)
-        work.row_pixels.push_back(work.jobs[i].index);
-      work.rows.push_back(static_cast<uint32_t>(work.row_pixels.size() - 1));
-    }
-    const uint32_t columns = (scene_.pass_count + stages.lanes - 1) / stages.lanes * stages.lanes;
-    work.pass_sums.assign(work.row_pixels.size() * columns * 3, 0);
+    const Tile tile{.pixels = jobs.data(),
+                    .pixel_count = static_cast<uint32_t>(jobs.size()),
+                    .sample_count = work.tile.run(),
+                    .bounces = &log,
+                    .reuse = work.reuse,
+                    .patches = work.tile.patches(),
+                    .image_noise = image_noise_};
+    const kernel::SampleSums film = make_film(work);
 
     [[maybe_unused]] const FlushDenormals flush;
-    const kernel::SampleSums film{work.sums.data(), work.pass_sums.data(), columns, tile.sample_count,
-                                  work.rows.data()};
     uint64_t rays = scene_.probe_count > 0 ? stages.probe_tile(scene_, shapes_, tile, layers) : 0;
     for (const kernel::Constants& sweep : sweeps_) {
       kernel::SceneView view = scene_.in_sweep(sweep);
@@ -214,11 +218,16 @@ class CpuLauncher final : public transport::Launcher {
       }
       rays += stages.trace_tile(work.wavefront.get(), view, shapes_, tile, film);
     }
-    credit_bounces(scene_, {log.rows, log.count}, film.sums, state.guide);
-    for (size_t i = 0; i < work.jobs.size(); ++i) {
-      const uint32_t index = work.jobs[i].index;
-      kernel::add_samples(state.pixels[index], film.sums + i * tile.sample_count, 1, tile.sample_count);
+    credit_bounces(scene_, {log.rows, log.count}, work.sums, tile.pixel_count * tile.sample_count,
+                   state.guide);
+    if (tile.reuse != Reuse::kNothing) {
+      const Dealt dealt = stages.reuse_paths(work.wavefront.get(), scene_, shapes_, tile, film);
+      rays += dealt.rays;
+      if (!dealt.has_paid) work.reuse = Reuse::kNothing;
     }
+    for (size_t i = 0; i < jobs.size(); ++i)
+      kernel::add_samples(state.pixels[jobs[i].index], film.sums + i * tile.sample_count, 1,
+                          tile.sample_count);
     add_passes(film, work.row_pixels, layers);
     return rays;
   }
@@ -255,8 +264,10 @@ class CpuLauncher final : public transport::Launcher {
   std::span<const kernel::Constants> sweeps_;
   transport::LightTutor tutor_;
   kernel::LightCacheView light_cache_{};  // For this iteration.
-  mutable rays::Hierarchy hierarchy_;     // It builds its broad tree when asked.
-  rays::HierarchyView shapes_{};          // For this iteration.
+  Reuse reuse_;
+  float image_noise_ = 0;              // For this iteration.
+  mutable rays::Hierarchy hierarchy_;  // It builds its broad tree when asked.
+  rays::HierarchyView shapes_{};       // For this iteration.
   Module module_;
   std::optional<kernel::CausticsView> caustics_;
   tbb::enumerable_thread_specific<Workspace> workspaces_;

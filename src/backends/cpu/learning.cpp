@@ -8,22 +8,38 @@
 
 #include "base/memory.h"
 #include "kernel/guide.h"
+#include "kernel/reuse.h"
 
 namespace lambent::cpu {
 
-void credit_bounces(const kernel::SceneView& scene, std::span<const Bounce> bounces, const Vec4f* sums,
-                    transport::Guide& guide) {
+void credit_bounces(const kernel::SceneView& scene, std::span<const Bounce> bounces,
+                    std::span<const Vec4f> sums, uint32_t slots, transport::Guide& guide) {
   constexpr size_t kAhead = 16;
   for (size_t i = 0; i < bounces.size(); ++i) {
     __builtin_prefetch(&guide.moments[bounces[std::min(i + kAhead, bounces.size() - 1)].bin], 1);
     const Bounce& bounce = bounces[i];
-    const kernel::GuideMoments credit =
-        kernel::guide_credit(luminance(sums[bounce.slot].xyz()) - bounce.before, scene.dark_level);
+    float light = luminance(sums[bounce.slot].xyz()) - bounce.before;
+    for (size_t haul = bounce.slot + size_t{kernel::kFoundHaul} * slots;
+         bounce.slot < slots && haul < sums.size(); haul += slots)
+      light += luminance(sums[haul].xyz());
+    const kernel::GuideMoments credit = kernel::guide_credit(light, scene.dark_level);
     if (credit.sum == 0) continue;
     kernel::GuideMoments& bin = guide.moments[bounce.bin];
     std::atomic_ref(bin.sum).fetch_add(credit.sum, std::memory_order_relaxed);
     std::atomic_ref(bin.squares).fetch_add(credit.squares, std::memory_order_relaxed);
   }
+}
+
+float image_noise(const transport::RenderState& state) {
+  constexpr size_t kLooks = 1 << 14;
+  float sum = 0, count = 0;
+  for (size_t i = 0; i < state.allotments.size(); i += state.allotments.size() / kLooks | 1) {
+    const kernel::Allotment& allotment = state.allotments[i];
+    if (!allotment.takes_part()) continue;
+    sum += allotment.variance / allotment.share;
+    ++count;
+  }
+  return ratio_or_zero(sum, count * square(to_float(state.samples)));
 }
 
 void fit_guides(transport::Guide& guide) {
@@ -51,10 +67,12 @@ void measure_errors(const kernel::Constants& scene, transport::RenderState& stat
   });
 }
 
-void share_samples(const kernel::Window& window, std::span<kernel::Allotment> allotments) {
+void share_samples(const kernel::Constants& scene, std::span<kernel::Allotment> allotments) {
   using kernel::ShareTotal;
+  const kernel::Window& window = scene.window;
   tbb::parallel_for(0u, window.height, [&](uint32_t y) {
-    for (uint32_t x = 0; x < window.width; ++x) kernel::take_error_around(window, x, y, allotments.data());
+    for (uint32_t x = 0; x < window.width; ++x)
+      kernel::take_error_around(window, x, y, allotments.data(), scene.reuses_paths);
   });
   for (int round = 0; round < kernel::kEvenings; ++round) {
     const ShareTotal total = tbb::parallel_reduce(

@@ -19,6 +19,12 @@ struct BounceLog {
   uint32_t capacity, count;
 };
 
+// What the samples of a tile deal out among them; see kernel/reuse.h.
+enum class Reuse : uint8_t { kNothing, kIndirectLight, kAllLight };
+
+// In pixels. Light is dealt out among those of one patch that have the same kernel::team_of.
+inline constexpr uint32_t kPatchSide = 16;
+
 // The next samples of some neighbouring pixels. Sample s of pixel p has the slot p x sample_count + s.
 struct Tile {
   const kernel::PixelJob<float>* pixels;
@@ -27,6 +33,14 @@ struct Tile {
   // If set, each slot starts with this path in place of the camera's, and notes how far its first hit is.
   const kernel::Path<float>* paths = nullptr;
   float* distances = nullptr;
+  Reuse reuse = Reuse::kNothing;      // With any, the film has kHaulCount sums for each slot,
+  const uint16_t* patches = nullptr;  // and each job has its patch; see Tiling.
+  float image_noise = 0;              // See cpu::image_noise.
+};
+
+struct Dealt {
+  uint64_t rays;
+  bool has_paid;  // For itself, and for noting the junctions.
 };
 
 // The work of transport::PhotonTracer.
@@ -50,6 +64,9 @@ struct StageTable {
   uint64_t (*trace_tile)(void* wavefront, const kernel::SceneView& scene,
                          const rays::HierarchyView& hierarchy, const Tile& tile,
                          const kernel::SampleSums& film);
+  // After the tile's last sweep, if it has any `reuse`.
+  Dealt (*reuse_paths)(void* wavefront, const kernel::SceneView& scene, const rays::HierarchyView& hierarchy,
+                       const Tile& tile, const kernel::SampleSums& film);
   // Adds to the probes' layers, and returns the number of rays.
   uint64_t (*probe_tile)(const kernel::SceneView& scene, const rays::HierarchyView& hierarchy,
                          const Tile& tile, float* const* layers);

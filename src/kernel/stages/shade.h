@@ -22,12 +22,20 @@ struct Shaded {
 // In place of a tracer, for a scene with no extracted lights.
 struct NoTracer {};
 
+struct NoWitness {
+  template <class... Anything>
+  LM_INLINE void after_emission(const Anything&... /*unused*/) const {}
+  template <class... Anything>
+  LM_INLINE void after_scattering(const Anything&... /*unused*/) const {}
+};
+
 // Every lane, active or not, must hold a hit from a queue of the form `form`. Extracted lights have many
-// shadow rays to a hit, so those are cast here and now, with `tracer`.
-template <class F, class Tracer>
+// shadow rays to a hit, so those are cast here and now, with `tracer`. `witness` may change where light
+// is summed.
+template <class F, class Tracer, class Witness = NoWitness>
 LM_KERNEL Shaded<F> shade(const SceneView& scene, const SampleSums& film, const MaterialForm& form,
                           const Hit<F>& hit, Mask<F> active, Path<F>& path, ShadowRay<F>& shadow,
-                          Tracer& tracer) {
+                          Tracer& tracer, Witness&& witness = {}) {
   if (form.is_walk) return {walk_on(scene, hit, active, path), false};
   const Finish<F> finish = fetch<F>(scene.finishes, hit.object);
   PathVertex<F> vertex;
@@ -35,6 +43,7 @@ LM_KERNEL Shaded<F> shade(const SceneView& scene, const SampleSums& film, const 
   vertex.surface = form.is_volume ? point_in_medium(path.ray, hit.distance)
                                   : surface_at(scene, path.ray, hit, form.needs_tangents, active);
   const Mask<F> hole = arrive(scene, film, hit, finish, active, path, vertex);
+  witness.after_emission(vertex, path);
   Mask<F> scatters = may_scatter(scene, path, vertex);
   if (!form.is_sheer) active = active && scatters;
   if (form.lobe_count == 0 || !any(active)) return {false, false};
@@ -80,6 +89,7 @@ LM_KERNEL Shaded<F> shade(const SceneView& scene, const SampleSums& film, const 
   if (gathers(scene) && !leave_to_cache(scene, gathered, vertex.bsdf, active)) return shaded;
   shaded.goes_on = scatter(scene, vertex, hit.distance, active, path, shaded.guide_bin);
   if (gathers(scene)) shaded.goes_on = limit_bounces(scene, gathered, shaded.goes_on, path);
+  witness.after_scattering(scene, vertex, shaded, path, shadow);
   return shaded;
 }
 

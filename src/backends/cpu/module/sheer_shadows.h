@@ -21,9 +21,11 @@ class SheerShadows {
     batches_[count_++] = {shadow, active};
   }
 
-  // Delivers the light of all that were added. Returns the number of rays.
+  // Delivers the light of all that were added. Returns the number of rays. Calls dimmed(shadow, lanes) for
+  // those that have come through something.
+  template <class Dimmed>
   uint64_t finish(const kernel::SceneView& scene, const kernel::SampleSums& film,
-                  const rays::HierarchyView& hierarchy, rays::Stream<F>& stream) {
+                  const rays::HierarchyView& hierarchy, rays::Stream<F>& stream, Dimmed&& dimmed) {
     const uint32_t blockers = kernel::blocker_visibility(scene),
                    seen = blockers | kernel::sheer_visibility(scene);
     uint64_t rays = 0;
@@ -44,6 +46,7 @@ class SheerShadows {
       queues_.drain(scene, [&](uint32_t /*form*/, const Uint<F>& rows, const Mask<F>& active) {
         kernel::ShadowRay<F> shadow = queues_.paths(rows);
         const Mask<F> lit = kernel::shadow_detail::dim_shadow(scene, queues_.hits(rows), active, shadow);
+        dimmed(shadow, lit);
         add(shadow, lit);
       });
     }

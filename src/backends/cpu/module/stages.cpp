@@ -25,6 +25,9 @@ extern "C" constinit const lambent::cpu::StageTable LM_STAGE_TABLE{
       if (scene.is_whitted) return lambent::cpu::whitted_tile<Float>(scene, hierarchy, tile, film);
       return static_cast<Wavefront*>(wavefront)->trace(scene, hierarchy, tile, film);
     },
+    [](void* wavefront, const auto& scene, const auto& hierarchy, const auto& tile, const auto& film) {
+      return static_cast<Wavefront*>(wavefront)->reuse_paths(scene, hierarchy, tile, film);
+    },
     lambent::cpu::probe_tile<Float>,
     lambent::cpu::kPhotonStages<Float>,
 };

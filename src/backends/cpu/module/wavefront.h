@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "backends/cpu/module/dealer.h"
 #include "backends/cpu/module/queues.h"
 #include "backends/cpu/module/sheer_shadows.h"
 #include "backends/cpu/module/start_tile.h"
@@ -32,6 +33,7 @@ class Wavefront {
     film_ = film;
     rays_ = 0;
     const uint32_t total = tile.pixel_count * tile.sample_count;
+    junctions_.begin_sweep(scene, tile);
     for (uint32_t next = 0; next < total || !queues_.empty();) {
       for (; next < total && queues_.has_room(); next += kWidth) start(tile, next);
       shade_queues();
@@ -39,7 +41,13 @@ class Wavefront {
       for (Batch& batch : batches()) record_bounces(batch, *tile.bounces);
       trace_paths();
     }
+    if (scene.sweep.is_beauty) beauty_rays_ = rays_;
     return rays_;
+  }
+
+  Dealt reuse_paths(const kernel::SceneView& scene, const rays::HierarchyView& hierarchy, const Tile& tile,
+                    const kernel::SampleSums& film) {
+    return dealer_.deal(scene, hierarchy, junctions_, tile, film, beauty_rays_);
   }
 
  private:
@@ -83,7 +91,7 @@ class Wavefront {
     batch_count_ = 0;
     queues_.drain(*scene_, [&](uint32_t form, const Uint<F>& rows, const Mask<F>& active) {
       if (form == kNone) {
-        kernel::escape(*scene_, film_, queues_.paths(rows), active);
+        kernel::escape(*scene_, film_, junctions_.escaping(queues_.paths(rows), active), active);
       } else {
         shade(scene_->forms[form], rows, active);
       }
@@ -95,8 +103,10 @@ class Wavefront {
     Batch& batch = batches_[batch_count_++];
     batch.path = queues_.paths(rows);
     CoherentTracer<F> tracer{hierarchy_};
+    const Hit<F> hit = queues_.hits(rows);
+    junctions_.arrive(*scene_, form, hit, active, batch.path);
     batch.shaded =
-        kernel::shade(*scene_, film_, form, queues_.hits(rows), active, batch.path, batch.shadow, tracer);
+        kernel::shade(*scene_, film_, form, hit, active, batch.path, batch.shadow, tracer, junctions_);
     rays_ += tracer.count;
   }
 
@@ -111,7 +121,9 @@ class Wavefront {
           kernel::deliver(*scene_, film_, batch.shadow, clear);
           sheer_shadows_.add(batch.shadow, doubtful);
         });
-    rays_ += sheer_shadows_.finish(*scene_, film_, hierarchy_, stream_);
+    rays_ += sheer_shadows_.finish(
+        *scene_, film_, hierarchy_, stream_,
+        [&](kernel::ShadowRay<F>& shadow, const Mask<F>& lanes) { junctions_.keep_dimmed(shadow, lanes); });
   }
 
   void record_bounces(const Batch& batch, BounceLog& log) const {
@@ -129,12 +141,14 @@ class Wavefront {
   rays::Stream<F> stream_;
   SheerShadows<F> sheer_shadows_;
   kernel::SampleSums film_{};
-  uint64_t rays_ = 0;
+  uint64_t rays_ = 0, beauty_rays_ = 0;
 
   Queues<F, kernel::Path> queues_;
   // Between shading and tracing, paths stay in lanes.
   std::vector<Batch> batches_;
   uint32_t batch_count_ = 0;
+  Junctions<F> junctions_;
+  Dealer<F> dealer_;
 };
 
 }  // namespace lambent::cpu
