@@ -19,7 +19,6 @@ trap 'rm -rf "$staging"' EXIT
 mkdir -p "$kit" "$staging"/{bin,lib,scenes}
 cp "$build"/bin/{gpu,cpu}_runner "$staging/bin"
 cp "$build/lib/lambent_kernels.fatbin" "$staging/lib"
-# The CPU back end's own libraries, which only the references and the comparison of speed need.
 ldd "$build/bin/cpu_runner" | awk '/libembree|libtbb|libfmt|liblambent|libstdc\+\+|libgcc/ { print $3 }' |
   xargs cp -t "$staging/lib"
 strip "$staging"/bin/* "$staging"/lib/*.so*
