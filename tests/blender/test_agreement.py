@@ -90,6 +90,8 @@ def test_worlds(stage: Stage, world: str) -> None:
         "sky": lambda: stage.node("TexSky", sun_elevation=0.6, sun_rotation=2),
     }
     stage.sky(colors[world], 0.3)
+    if world == "sky":
+        stage.scene.lambent.property_unset("bake_size")  # The horizon's sharp edge needs the default.
     stage.camera.rotation_euler.x = 1.3
     stage.ball(stage.material(Base_Color=BLUE))
     stage.agrees()

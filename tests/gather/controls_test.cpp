@@ -42,7 +42,8 @@ TEST(Controls, SwitchEachLightAndEachType) {
                      0.5, 0.01f));
     EXPECT_EQ(max_component(mean(render(with(scene, {"illumination.point=none"})))), 0);
   }
-  for (Scene scene : {room(16, 4), under_gather(room(16, 4))}) {
+  // Without contrast, the cache's points lie in the same places whichever lights it holds.
+  for (Scene scene : {room(16, 4), under_gather(room(16, 4), {"gi.contrast=255"})}) {
     const RenderResult whole = render_passes(scene, {"indirect"});
     called(scene.lights, "red").traits.direct = false;
     called(scene.lights, "blue").traits.indirect = false;

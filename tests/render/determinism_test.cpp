@@ -40,6 +40,7 @@ TEST_P(EachIsa, FollowsTheStagesOnFloat) {
     GTEST_SKIP() << "needs lanes and scalar";
   Scene scene = scene_with_everything(128, 1);
   scene.settings.photons.caustics = Caustics::kOff;  // Rounding would change where they are aimed.
+  scene.settings.render.reuse = false;               // One stray path would reach its whole group.
   scene.settings.render.isa = Isa::kScalar;
   const Image scalar = render(scene);
   scene.settings.render.isa = kIsas.at(GetParam());

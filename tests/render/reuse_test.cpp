@@ -14,7 +14,7 @@ gi.caustics = "off"
 camera = { position = [0, 0, 0.9], look_at = [0, -0.6, -1], fov = 100 }
 textures.checks = { type = "checker", scale = 6 }
 objects.room = { shape = "cube", size = 2, material = { type = "plastic", color = [0.7, 0.5, 0.3], roughness = 0.6 } }
-objects.post = { shape = "cube", size = 1, scale = [0.1, 1.4, 0.1], position = [0.1, -0.3, -0.2], material = { type = "diffuse", color = "checks" } }
+objects.post = { shape = "cube", size = [0.1, 1.4, 0.1], position = [0.1, -0.3, -0.2], material = { type = "diffuse", color = "checks" } }
 )" + more,
                128, spp);
 }

@@ -20,6 +20,7 @@ class Junctions {
     reuse_ = scene.sweep.is_plain ? tile.reuse : Reuse::kNothing;
     if (reuse_ == Reuse::kNothing) return;
     slots_ = tile.pixel_count * tile.sample_count;
+    merge_odds_ = scene.caustics != nullptr ? scene.merge_odds : nullptr;
     facings_.assign(slots_, kAlone);
     rows_.resize(std::max(rows_.size(), size_t{slots_} * kernel::kHaulCount));
     widths_.resize(rows_.size());
@@ -117,13 +118,14 @@ class Junctions {
       channels = channels & first;
       width = min(width, first >> 3);
     }
-    const Uint<F> widths = width << 3 | channels;
+    const Uint<F> widths = width << 3 | channels, own = account.slot;
     account.slot += select(lanes, Uint<F>(slot_of(haul, 0)), 0u);
     std::array<kernel::Junction<float>, Lanes<F>::kWidth> rows;
     put(rows.data(), junction);
     for_each_lane(lanes, [&](uint32_t i) {
       rows_[lane(account.slot, i)] = rows[i];
       widths_[lane(account.slot, i)] = lane(widths, i);
+      if (merge_odds_ != nullptr) merge_odds_[lane(account.slot, i)] = merge_odds_[lane(own, i)];
     });
   }
 
@@ -154,11 +156,6 @@ class Junctions {
     junction_.lobes = lobes_towards(bsdf, junction_.onward, u_assign_, parts);
     const Uint<F> own = path.account.slot;
     if (any(goes_on)) begin_haul(kernel::kOnwardHaul, junction_, goes_on, path.account);
-    if (scene.caustics != nullptr) {
-      for_each_lane(goes_on, [&](uint32_t i) {
-        scene.merge_odds[lane(path.account.slot, i)] = scene.merge_odds[lane(own, i)];
-      });
-    }
     if (!any(starts)) return;
     begin_haul(kernel::kOwnHaul, junction_, starts, path.account);
     Uint<F> facing = 0u;  // No normal along an axis lies near a step.
@@ -185,6 +182,7 @@ class Junctions {
 
   Reuse reuse_ = Reuse::kNothing;
   uint32_t slots_ = 0;
+  Vec4f* merge_odds_ = nullptr;  // They go by slot, so they must follow a path into its hauls.
   std::vector<uint32_t> facings_;
   std::vector<kernel::Junction<float>> rows_;
   std::vector<uint32_t> widths_;  // A bit for each wide channel, and above them the width.
