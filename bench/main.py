@@ -24,6 +24,7 @@ import parity
 import passes
 import pbrt_parity
 import previous
+import scaling
 import scenes
 import stereo
 import threads
@@ -72,6 +73,7 @@ BENCHMARKS: dict[str, Callable[[argparse.Namespace, Lambent], bool | None]] = {
     "caustics": lambda args, ours: caustics.report(args.scene, ours, (args.seconds or 6) / 2),
     "gltf": lambda args, ours: gltf_parity.report(args.scene, ours, 8 * (args.spp or 32)),
     "load": lambda args, ours: load.report(args.scene, ours, args.share),
+    "scaling": lambda args, ours: scaling.report(args.scene, ours),
     "passes": lambda _, ours: passes.report(scenes.STAIRCASE, _plain(ours)),
     "gather": lambda args, ours: gather.report(
         [scene.reduced(2) for scene in _mitsuba_scenes(args, gather.SCENES)], ours

@@ -1,6 +1,5 @@
 #include "cli/map_output.h"
 
-#include <charconv>
 #include <ranges>
 
 #include "cli/image_files.h"
@@ -8,6 +7,7 @@
 #include "ibl/write_probe.h"
 #include "image/read.h"
 #include "image/write.h"
+#include "scene/names.h"
 
 namespace lambent::cli {
 namespace {
@@ -17,9 +17,7 @@ constexpr double kMostStops = 64;
 // NaN unless the whole of `text` is a number.
 double number(std::string_view text) {
   while (text.starts_with(' ') || text.starts_with('+')) text.remove_prefix(1);
-  double value = 0;
-  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return failure == std::errc{} && end == text.data() + text.size() ? value : NAN;
+  return parse_number<double>(text).value_or(NAN);
 }
 
 }  // namespace

@@ -8,9 +8,11 @@
 #include <span>
 #include <utility>
 
+#include "base/files.h"
 #include "compile/geometry.h"
 #include "compile/texel_formats.h"
 #include "compile/texel_tables.h"
+#include "image/read.h"
 #include "image/udim.h"
 #include "kernel/texture.h"
 
@@ -278,6 +280,10 @@ std::vector<size_t> TextureTable::store(TexelTables& tables, Warnings& warnings)
   for (const size_t i : tables.place()) {
     Source& source = sources_[i];
     const Rows rows = tables[i].rows;
+    // For its warnings, since only an EXR can name a colour space that is unknown.
+    if (source.color_space == "auto" && !source.pixels && !source.embedded &&
+        lower_extension(source.file) == ".exr")
+      read_image_info(source.file, warnings);
     if (is_unread(source)) {
       if (rows.count > 0) unread.push_back(i);
       continue;

@@ -8,7 +8,7 @@
 
 #include "ibl/latlong.h"
 #include "math/ray.h"
-#include "scene/animation.h"
+#include "scene/place_at.h"
 
 namespace lambent::effects {
 namespace {
@@ -39,11 +39,6 @@ Mesh plane_mesh() {
   Mesh mesh = rectangle_mesh();
   for (Vec3f& position : mesh.positions) position *= 2000.f;
   return mesh;
-}
-
-Transform local_at(const Object& object, double time) {
-  return object.animation ? transform_at(*object.animation, object.transform, Front::kPlusZ, time)
-                          : object.transform;
 }
 
 bool is_volume(const Scene& scene, std::optional<uint32_t> material) {
@@ -78,12 +73,6 @@ std::optional<Crossing> first_crossing(RTCScene scene, const Vec3f& from, const 
 
 const std::vector<Object>& objects_in_time(const Scene& scene) {
   return scene.moving_objects ? *scene.moving_objects : scene.objects;
-}
-
-Transform world_at(std::span<const Object> objects, std::optional<uint32_t> object, double time) {
-  Transform world = kIdentity;
-  for (; object; object = objects[*object].parent) world = local_at(objects[*object], time) * world;
-  return world;
 }
 
 const Mesh& triangles_of(const Object& object) {

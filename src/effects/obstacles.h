@@ -10,9 +10,6 @@ namespace lambent::effects {
 // A scene's objects with their animation, even if the scene is a still.
 const std::vector<Object>& objects_in_time(const Scene& scene);
 
-// From an object's space to the world, at a time in seconds.
-Transform world_at(std::span<const Object> objects, std::optional<uint32_t> object, double time);
-
 // The triangles of any shape. Round ones are approximated, and a plane ends after two kilometres.
 const Mesh& triangles_of(const Object& object);
 

@@ -5,6 +5,7 @@
 #include "effects/container.h"
 #include "effects/conveyor.h"
 #include "effects/ground.h"
+#include "scene/place_at.h"
 
 namespace lambent::effects {
 namespace {

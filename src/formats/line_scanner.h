@@ -3,13 +3,13 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "base/diagnostics.h"
+#include "base/scanning.h"
 
 namespace lambent {
 
@@ -19,9 +19,9 @@ class LineScanner {
  public:
   // `text` must outlive the scanner. Its closing NUL ends every loop, so none needs a bounds check.
   LineScanner(const std::string& text, std::string file)
-      : at_(text.c_str()), end_(at_ + text.size()), where_{std::move(file), 1} {
-    if (text.starts_with("\xEF\xBB\xBF")) at_ += 3;
-  }
+      : at_(without_byte_order_mark(text).data()),
+        end_(text.c_str() + text.size()),
+        where_{std::move(file), 1} {}
   LineScanner(std::string&& text, std::string file) = delete;
 
   const Location& where() const { return where_; }
@@ -88,9 +88,6 @@ class LineScanner {
   template <class T>
   std::optional<T> try_number() {
     if (!has_word()) return std::nullopt;
-    if constexpr (std::is_same_v<T, float>) {
-      if (float value = 0; take_short_decimal(value)) return value;
-    }
     const char* start = at_;
     const std::optional<T> value = digits<T>();
     if (value && ends_word()) return value;
@@ -114,7 +111,7 @@ class LineScanner {
   template <class T>
   std::optional<T> digits() {
     T value{};
-    const auto [stop, failure] = fast_float::from_chars(at_ + (*at_ == '+' ? 1 : 0), end_, value);
+    const auto [stop, failure] = fast_float::from_chars(after_plus(unread()), end_, value);
     // Out of range, a float becomes zero or infinite, as in any arithmetic.
     const bool rounded = std::is_floating_point_v<T> && failure == std::errc::result_out_of_range;
     if (failure != std::errc() && !rounded) return std::nullopt;
@@ -141,28 +138,6 @@ class LineScanner {
  private:
   static bool is_blank(char c) { return c == ' ' || c == '\t'; }
   static bool ends_line(char c) { return c == '\n' || c == '\r' || c == '\0'; }
-
-  // A word such as -0.123456, as most exporters write. Its digits and their scale are exact as floats, so one
-  // division rounds it correctly (Clinger 1990). It takes 11 ns, and fast_float 19.
-  [[gnu::always_inline]] bool take_short_decimal(float& value) {
-    static constexpr std::array kScales{1.f, 1e1f, 1e2f, 1e3f, 1e4f, 1e5f, 1e6f, 1e7f, 1e8f, 1e9f};
-    const bool negative = *at_ == '-';
-    const char *start = at_ + static_cast<int>(negative), *at = start;
-    uint64_t whole = 0;
-    const auto take_digits = [&] {
-      for (; static_cast<unsigned>(*at - '0') < 10; ++at) whole = 10 * whole + (*at - '0');
-    };
-    take_digits();
-    if (at == start || *at != '.') return false;
-    const char* fraction = ++at;
-    take_digits();
-    if (at - start > std::ssize(kScales) + 1 || whole > 1 << 24 || !(is_blank(*at) || ends_line(*at)))
-      return false;
-    value = std::copysign(static_cast<float>(whole) / kScales[at - fraction],
-                          0.5f - static_cast<float>(negative));
-    at_ = at;
-    return true;
-  }
 
   bool continues() const {
     if (*at_ != '\\') return false;

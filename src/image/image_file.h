@@ -88,11 +88,31 @@ class ImageFile : public std::enable_shared_from_this<ImageFile> {
            (format() == "tiff" && spec_.get_int_attribute("oiio:UnassociatedAlpha") == 0);
   }
 
+  // Empty if the file has none.
+  std::string interop_id() const {
+    const std::string id = spec_.get_string_attribute("colorInteropID");
+    return id == "unknown" ? "" : id;
+  }
+
+  // OpenColorIO has the spaces that the Color Interop Forum does not list under a prefix, which files may
+  // lack.
+  std::optional<std::string> known_interop_id() const {
+    const std::string id = interop_id();
+    if (id.empty()) return {};
+    for (const std::string& name : {id, "ocio:" + id}) {
+      try {
+        find_color_space(name);
+        return name;
+      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): there is another way.
+      }
+    }
+    return {};
+  }
+
   // The colour space by name; empty if chromaticities define it.
   std::string color_space() const {
     if (!type().is_floating_point()) return kSrgb;
-    std::string id = spec_.get_string_attribute("colorInteropID", "unknown");
-    if (id != "unknown" && !id.empty()) return id;
+    if (std::optional<std::string> id = known_interop_id()) return *id;
     return chromaticities() ? "" : kLinearRec709;
   }
 

@@ -199,6 +199,11 @@ ImageInfo read_image_info(const fs::path& file, Warnings& warnings) {
     if (spec.find_attribute("ICCProfile") != nullptr) {
       warnings.add(where, "its ICC profile is not applied; set color_space if it is not sRGB");
     }
+    if (image.type().is_floating_point() && !image.interop_id().empty() && !image.known_interop_id()) {
+      warnings.add(
+          where, "its colorInteropID '{}' is unknown, so it is read {}; set color_space if that is wrong",
+          image.interop_id(), image.chromaticities() ? "by its chromaticities" : "as linear Rec. 709");
+    }
     if (spec.get_int_attribute("Orientation", 1) > 1)
       warnings.add(where, "its orientation tag is not applied");
     if (image.has_more_parts()) warnings.add(where, "only the first of its parts or frames is read");

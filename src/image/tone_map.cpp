@@ -20,13 +20,11 @@ Vec3f usable(const Vec4f& pixel) {
   return {channel(pixel.x), channel(pixel.y), channel(pixel.z)};
 }
 
-float luminance_of(const Vec3f& color) { return dot(color, Vec3f{0.2126f, 0.7152f, 0.0722f}); }
-
 Plane scaled_luminance(const Image& image, double key) {
   Plane plane(image.pixels.size());
   double log_sum = 0;
   for (size_t i = 0; i < plane.size(); ++i) {
-    plane[i] = luminance_of(usable(image.pixels[i]));
+    plane[i] = luminance(usable(image.pixels[i]));
     log_sum += std::log(plane[i] + kLogOffset);
   }
   const auto scale = static_cast<float>(key / std::exp(log_sum / static_cast<double>(plane.size())));
@@ -116,10 +114,8 @@ Image tone_map(const Image& image, const ToneMap& settings) {
   const auto saturation = static_cast<float>(settings.saturation);
   tbb::parallel_for(size_t{0}, shown.size(), [&](size_t i) {
     const Vec3f color = usable(image.pixels[i]);
-    const float luminance = luminance_of(color);
-    const auto channel = [&](float c) {
-      return luminance > 0 ? shown[i] * std::pow(c / luminance, saturation) : 0;
-    };
+    const float level = luminance(color);
+    const auto channel = [&](float c) { return level > 0 ? shown[i] * std::pow(c / level, saturation) : 0; };
     result.pixels[i] = {channel(color.x), channel(color.y), channel(color.z), image.pixels[i].w};
   });
   return result;

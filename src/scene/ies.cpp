@@ -5,6 +5,7 @@
 #include <span>
 
 #include "base/files.h"
+#include "base/scanning.h"
 #include "base/text.h"
 #include "math/transform.h"
 
@@ -18,7 +19,7 @@ constexpr std::string_view kSeparators = " \t\r\n,;\x1a";  // DOS ends a file wi
 class Scanner {
  public:
   Scanner(const std::filesystem::path& file, const Location& cited_at)
-      : file_(file.string()), text_(read_file(file, cited_at)) {}
+      : file_(file.string()), text_(without_byte_order_mark(read_file(file, cited_at))) {}
 
   Location where() const {
     Location location{file_};
@@ -33,7 +34,6 @@ class Scanner {
 
   // What follows "TILT=" on its line. All before that is labels.
   std::string tilt() {
-    if (text_.starts_with("\xEF\xBB\xBF")) at_ = 3;
     while (at_ < text_.size()) {
       const size_t end = std::min(text_.find_first_of("\r\n", at_), text_.size());
       const std::string_view line = std::string_view(text_).substr(at_, end - at_);
@@ -52,8 +52,7 @@ class Scanner {
     at_ = std::min(text_.find_first_of(kSeparators, start), text_.size());
     double value = 0;
     const char* end = text_.data() + at_;
-    const auto [stop, failure] =
-        std::from_chars(text_.data() + start + (text_[start] == '+' ? 1 : 0), end, value);
+    const auto [stop, failure] = std::from_chars(after_plus({&text_[start], end}), end, value);
     if (failure != std::errc{} || stop != end || !(std::abs(value) < 1e12))
       throw Error(where(), "expected a number for {}, but found '{}'", what,
                   text_.substr(start, std::min<size_t>(at_ - start, 20)));

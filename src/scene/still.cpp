@@ -8,17 +8,12 @@
 #include "scene/blur.h"
 #include "scene/effect.h"
 #include "scene/keyed_values.h"
+#include "scene/place_at.h"
 #include "scene/placements.h"
 #include "scene/pose.h"
 
 namespace lambent {
 namespace {
-
-template <class Part>
-Transform local_at(const Part& part, double time) {
-  const Front front = std::is_same_v<Part, Object> ? Front::kPlusZ : Front::kMinusZ;
-  return part.animation ? transform_at(*part.animation, part.transform, front, time) : part.transform;
-}
 
 // Where all the objects are at one time, instances aside.
 struct Moment {
@@ -105,17 +100,14 @@ void settle(Part& part, const Moment& now) {
 
 // Of a camera or a light.
 template <class Part>
-Transform world_at(const Scene& scene, const Part& part, double time) {
-  Transform world = local_at(part, time);
-  for (std::optional<uint32_t> above = part.parent; above; above = scene.objects[*above].parent)
-    world = local_at(scene.objects[*above], time) * world;
-  return world;
+Transform world_of(const Scene& scene, const Part& part, double time) {
+  return world_at(scene.objects, part.parent, time, local_at(part, time));
 }
 
 // seconds(time) is when a time of the shutter, from 0 to 1, comes.
 void blur_tracks(Scene& scene, const std::function<double(double)>& seconds, Warnings& warnings) {
   for (const Light& light : scene.lights) {
-    if (!(world_at(scene, light, seconds(0)) == world_at(scene, light, seconds(1))))
+    if (!(world_of(scene, light, seconds(0)) == world_of(scene, light, seconds(1))))
       warnings.add(light.location,
                    "lights are not blurred; one that moves stands where it is in mid-shutter");
   }
@@ -124,7 +116,7 @@ void blur_tracks(Scene& scene, const std::function<double(double)>& seconds, War
   };
   for (Camera& camera : scene.cameras) {
     follow(camera, [&](double time) {
-      const Transform world = world_at(scene, camera, seconds(time));
+      const Transform world = world_of(scene, camera, seconds(time));
       return camera.parent ? without_scale(world) : world;
     });
   }

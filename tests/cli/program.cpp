@@ -11,6 +11,7 @@
 #include <csignal>
 
 #include "base/files.h"
+#include "support/caps.h"
 
 namespace lambent::testing {
 namespace {
@@ -68,6 +69,12 @@ bool Process::wait_for(std::string_view words) {
 }
 
 void Process::send(int signal) const { kill(pid_, signal); }
+
+void Process::cap() const {
+  cap_memory(pid_);
+  constexpr rlimit kSeconds{kMostProcessorSeconds, kMostProcessorSeconds};
+  prlimit(pid_, RLIMIT_CPU, &kSeconds, nullptr);
+}
 
 Outcome Process::finish() {
   while (read_more()) {

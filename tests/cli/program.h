@@ -33,6 +33,8 @@ class Process {
   // Reads standard error until `words` have come; false if it ends without them.
   bool wait_for(std::string_view words);
   void send(int signal) const;
+  // From now on it has the memory and the time of support/caps.h.
+  void cap() const;
   Outcome finish();
 
  private:

@@ -1,6 +1,7 @@
 #include <zlib.h>
 
 #include "formats/mitsuba_support.h"
+#include "support/bytes.h"
 
 namespace lambent::testing {
 namespace {
@@ -27,13 +28,6 @@ class MitsubaShape : public MitsubaTest {
 constexpr const char* kTriangle = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0.25\nvn 0 0 1\n";
 constexpr const char* kChecker =
     "<bsdf type='diffuse'><texture type='checkerboard' name='reflectance'/></bsdf>";
-
-template <class... T>
-std::string bytes_of(T... values) {
-  std::string bytes;
-  (bytes.append(reinterpret_cast<const char*>(&values), sizeof values), ...);
-  return bytes;
-}
 
 // One triangle of the given size, with uvs and colours.
 template <class Real>
@@ -180,6 +174,19 @@ TEST_F(MitsubaShape, SerializedFilesOfBothVersionsAndPrecisions) {
     EXPECT_THAT(error_of(from_file("serialized", "a.serialized", "<integer name='shape_index' value='2'/>")),
                 HasSubstr("holds 2 meshes"));
   }
+}
+
+TEST_F(MitsubaShape, AMirroredSerializedMeshKeepsItsOutsideInOldFilesAlone) {
+  folder.write("a.serialized", serialized_mesh(4, 1.f));
+  folder.write("bare.obj", std::string(kTriangle) + "f 1 2 3\n");
+  const std::string mirror = "<transform name='toWorld'><scale x='-1'/></transform>";
+  const std::string shapes =
+      from_file("serialized", "a.serialized", mirror) + from_file("obj", "bare.obj", mirror);
+  read(shapes, "0.6.0");
+  EXPECT_FALSE(scene.objects.at(0).flip_normals);
+  EXPECT_TRUE(scene.objects.at(1).flip_normals);
+  read(shapes);
+  EXPECT_TRUE(scene.objects.at(0).flip_normals);
 }
 
 TEST_F(MitsubaShape, DamagedSerializedFilesAreRefused) {

@@ -129,6 +129,7 @@ TEST_F(MitsubaView, TheSunStandsWhereMitsubasDoesAndIsAsBright) {
   ASSERT_EQ(scene.lights.size(), 1u);
   EXPECT_NEAR(scene.lights[0].sky.sun_elevation, 45, 1e-6);
   EXPECT_NEAR(scene.lights[0].sky.sun_azimuth, 90, 1e-6);
+  EXPECT_EQ(scene.lights[0].sky.ground_albedo, all_three(0.2f));
   EXPECT_THAT(warnings.messages(), ElementsAre(HasSubstr("another sky model")));
 }
 

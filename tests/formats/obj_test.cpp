@@ -2,6 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include <map>
+
+#include "formats/ply/ply.h"
 #include "image/write.h"
 #include "support/files.h"
 #include "support/meshes.h"
@@ -165,6 +168,28 @@ TEST_F(Obj, ReadsThePublicModels) {
   EXPECT_NO_THROW(validate(spider));
 }
 
+TEST_F(Obj, EveryPublicModelHasAllItsTriangles) {
+  SKIP_WITHOUT_CORPUS();
+  std::map<std::string, size_t> triangles;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(testing::corpus_folder() / "obj")) {
+    const std::filesystem::path& file = entry.path();
+    if (file.extension() == ".ply") triangles[file.stem()] = read_ply_mesh(file, warnings).triangles.size();
+    if (file.extension() != ".obj") continue;
+    const Scene scene = read_obj(file, warnings);
+    EXPECT_NO_THROW(validate(scene)) << file;
+    for (const Object& object : scene.objects) {
+      if (!object.mesh) continue;
+      EXPECT_TRUE(object.material) << file << ' ' << object.name;
+      triangles[file.stem()] += object.mesh->triangles.size();
+    }
+  }
+  // Counted from the files' faces.
+  const std::map<std::string, size_t> expected{{"CornellBox-Original", 36}, {"CornellBox-Sphere", 2188},
+                                               {"CornellBox-Water", 7088},  {"spider", 1368},
+                                               {"cube_binary", 12},         {"cube_uv", 12}};
+  EXPECT_EQ(triangles, expected);
+}
+
 class Mtl : public Obj {
  protected:
   Material material_of(const std::string& statements, const std::string& header = "") {
@@ -249,6 +274,13 @@ TEST_F(Mtl, TheImageSaysWhatABumpOrADissolveMapIs) {
   EXPECT_EQ(scene.textures.at(0).channel, Channel::kRgb);
   EXPECT_TRUE(second.bump.texture && !second.normal_map.texture);
   EXPECT_FLOAT_EQ(second.bump.value, 0.004f);
+}
+
+TEST_F(Mtl, ADissolveMapIsMultipliedByD) {
+  write_image(folder / "grey.exr", Image(2, 2, {0.5f, 0.5f, 0.5f, 1}));
+  EXPECT_EQ(material_of("d 0.25\nmap_d grey.exr\n").opacity.value, 0.25f);
+  EXPECT_EQ(material_of("d 0\nmap_d grey.exr\n").opacity.value, 1);
+  EXPECT_EQ(material_of("d 0.25\nmap_d grey.exr\n", "# Blender 4.2 MTL File\n").opacity.value, 1);
 }
 
 TEST_F(Mtl, FaultsAndOmissionsAreNamedWithTheirLine) {

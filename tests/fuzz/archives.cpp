@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "base/digest.h"
+#include "support/bytes.h"
 
 namespace lambent::testing {
 namespace {
@@ -28,11 +29,6 @@ Record record_at(const std::string& bytes, size_t offset) {
   Record record{};
   bytes.copy(reinterpret_cast<char*>(&record), sizeof record, offset);
   return record;
-}
-
-template <class Record>
-std::string bytes_of(const Record& record) {
-  return {reinterpret_cast<const char*>(&record), sizeof record};
 }
 
 }  // namespace

@@ -1,4 +1,3 @@
-#include <sys/resource.h>
 #include <sys/time.h>
 #include <tbb/global_control.h>
 
@@ -10,17 +9,15 @@
 #include "fuzz/parsers.h"
 #include "image/read.h"
 #include "math/transform.h"
+#include "support/caps.h"
 
 namespace lambent::testing {
 namespace {
 
 // Past the first cap, memory is refused; past the second, a signal ends the process.
 void cap_memory_and_time() {
-#ifndef __SANITIZE_ADDRESS__  // It maps terabytes for itself.
-  constexpr rlimit kBytes{rlim_t{2} << 30, rlim_t{2} << 30};
-  setrlimit(RLIMIT_DATA, &kBytes);
-#endif
-  constexpr itimerval kProcessorTime{{0, 0}, {10, 0}};
+  cap_memory(0);
+  constexpr itimerval kProcessorTime{{0, 0}, {kMostProcessorSeconds, 0}};
   setitimer(ITIMER_PROF, &kProcessorTime, nullptr);
 }
 

@@ -50,6 +50,7 @@ std::string mutated(std::string sample, uint32_t seed) {
   std::vector<Span> numbers, names;
   for (const Span& word : runs_of(sample, is_in_word))
     (is_digit(sample[word.start]) || sample[word.start] == '-' ? numbers : names).push_back(word);
+  if (names.empty()) names = numbers;
   const Span line = one_of(runs_of(sample, is_in_line)), name = one_of(names);
   const bool is_binary = std::ranges::count(sample, '\0') > 0;
 
@@ -72,7 +73,7 @@ std::string mutated(std::string sample, uint32_t seed) {
     default:
       break;
   }
-  if (!is_binary || random() % 4 == 0) {
+  if (!numbers.empty() && (!is_binary || random() % 4 == 0)) {
     const Span number = one_of(numbers);
     return replace(number, one_of(kNumbers));
   }

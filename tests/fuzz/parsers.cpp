@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "formats/ply/ply.h"
 #include "fuzz/archives.h"
+#include "fuzz/binary_samples.h"
 #include "lpe/automaton.h"
 #include "lpe/explain.h"
 #include "render/checkpoint.h"
@@ -25,7 +26,9 @@ struct Parser {
   const char* scene;  // That reads it.
   std::optional<Image> (*use)(const fs::path& file, const fs::path& scene, bool renders);
   void (*make)(const fs::path& file, const fs::path& scene) = nullptr;  // If the file is not checked in.
-  bool is_unpacked = false;                                             // See fuzz/archives.h.
+  // Where checksums guard the file: what makes it from an input, and a sample from what `make` wrote.
+  std::string (*pack)(const std::string&) = nullptr;
+  std::string (*unpack)(const std::string&) = nullptr;
 };
 
 namespace {
@@ -137,9 +140,14 @@ constexpr std::array kParsers{
     Parser{"effects", "effects.toml", "effects.toml", use_scene},
     Parser{"pbrt", "scene.pbrt", "scene.pbrt", use_scene},
     Parser{"mitsuba", "mitsuba.xml", "mitsuba.xml", use_scene},
+    Parser{"curves", "curves.txt", "mitsuba.xml", use_scene},
+    Parser{"serialized", "a.serialized", "a.xml", use_scene, make_serialized},
+    Parser{"serialized_mesh", "a.serialized", "a.xml", use_scene, make_inflated_mesh, deflated_mesh},
+    Parser{"vol", "a.vol", "a.xml", use_scene, make_vol},
     Parser{"course_xml", "course.xml", "course.xml", use_scene},
     Parser{"course_json", "course.json", "course.json", use_scene},
     Parser{"gltf", "scene.gltf", "scene.gltf", use_scene},
+    Parser{"glb", "a.glb", "a.glb", use_scene, make_glb},
     Parser{"obj", "model.obj", "lit.toml", use_scene},
     Parser{"mtl", "model.mtl", "lit.toml", use_scene},
     Parser{"ply", "mesh.ply", "glass.toml", use_scene},
@@ -147,9 +155,9 @@ constexpr std::array kParsers{
     Parser{"ies", "lamp.ies", "glass.toml", use_scene},
     Parser{"lights", "lights.json", "lit.toml", use_scene},
     Parser{"archive", "a.checkpoint", "glass.toml", use_archive, make_checkpoint},
-    Parser{"cache", "a.gi", "glass.toml", use_cache, make_cache, true},
-    Parser{"checkpoint", "a.checkpoint", "glass.toml", use_checkpoint, make_checkpoint, true},
-    Parser{"part", "a.part", "effects.toml", use_part, make_part, true},
+    Parser{"cache", "a.gi", "glass.toml", use_cache, make_cache, packed, unpacked},
+    Parser{"checkpoint", "a.checkpoint", "glass.toml", use_checkpoint, make_checkpoint, packed, unpacked},
+    Parser{"part", "a.part", "effects.toml", use_part, make_part, packed, unpacked},
 };
 
 const Parser& parser_called(std::string_view name) {
@@ -170,7 +178,7 @@ Trial::Trial(std::string_view parser_name) : parser_(parser_called(parser_name))
   fs::copy(source_folder() / "tests/samples", folder_.path(), fs::copy_options::recursive);
   if (parser_.make != nullptr) parser_.make(folder_ / parser_.file, folder_ / parser_.scene);
   sample_ = read_file(folder_ / parser_.file);
-  if (parser_.is_unpacked) sample_ = unpacked(sample_);
+  if (parser_.unpack != nullptr) sample_ = parser_.unpack(sample_);
 }
 
 void Trial::read(const std::string& input) const { run(input, false); }
@@ -180,7 +188,7 @@ std::optional<Image> Trial::render(const std::string& input) const { return run(
 std::optional<Image> Trial::run(const std::string& input, bool renders) const {
   // Writing over a file makes some file systems wait for the disk.
   fs::remove(folder_ / parser_.file);
-  const fs::path file = folder_.write(parser_.file, parser_.is_unpacked ? packed(input) : input);
+  const fs::path file = folder_.write(parser_.file, parser_.pack != nullptr ? parser_.pack(input) : input);
   return parser_.use(file, folder_ / parser_.scene, renders);
 }
 

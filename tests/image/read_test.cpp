@@ -100,6 +100,23 @@ TEST_F(ReadImage, ChromaticitiesAgreeWithTheNamedSpace) {
   EXPECT_THAT(floats(file, "auto", "ACEScg").at(0, 0), is_pixel({0.6f, 0.3f, 0.1f, 1}, 0));
 }
 
+TEST_F(ReadImage, AnUnfamiliarInteropIdIsTriedWithOciosPrefixAndThenPassedOver) {
+  ImageSpec spec(1, 1, 3, OIIO::TypeFloat);
+  const Chromaticities ap1 = chromaticities_of("ACEScg");
+  spec.attribute("chromaticities", {OIIO::TypeDesc::FLOAT, 8}, ap1.data());
+  const auto warnings_with = [&](const std::string& id, const std::string& meant) {
+    spec.attribute("colorInteropID", id);
+    const fs::path file = make(meant + ".exr", spec, {0.6f, 0.3f, 0.1f});
+    EXPECT_THAT(floats(file).at(0, 0), is_pixel(floats(file, meant).at(0, 0))) << id;
+    Warnings warnings;
+    read_image_info(file, warnings);
+    return warnings.messages();
+  };
+  EXPECT_THAT(warnings_with("lin_awg4_scene", "Linear ARRI Wide Gamut 4"), ::testing::IsEmpty());
+  EXPECT_THAT(warnings_with("studio:own", "ACEScg"),
+              ::testing::ElementsAre(::testing::HasSubstr("studio:own")));
+}
+
 TEST_F(ReadImage, FindsTheColoursAmongLayers) {
   ImageSpec spec(1, 1, 6, OIIO::TypeFloat);
   spec.channelnames = {"View.AO.R",       "View.AO.G",       "View.AO.B",

@@ -96,13 +96,16 @@ def test_instances_carry_lights_whose_area_is_that_in_the_world(tmp_path: Path) 
 
 
 def test_a_dome_has_plus_z_at_its_centre_and_plus_x_to_the_left(tmp_path: Path) -> None:
-    image = np.zeros((8, 16, 3), np.float32)
-    image[:, 7:9, 2] = image[:, 3:5, 0] = 1
+    """Each texel is 1 plus its direction."""
+    down, across = np.meshgrid((np.arange(128) + 0.5) / 128, (np.arange(256) + 0.5) / 256, indexing="ij")
+    polar, longitude = np.pi * down, 2 * np.pi * (0.5 - across)
+    ways = [np.sin(polar) * np.sin(longitude), np.cos(polar), np.sin(polar) * np.cos(longitude)]
+    image = (1 + np.stack(ways, axis=-1)).astype(np.float32)
     lambent.write_image(tmp_path / "map.exr", image)
     scene = lambent.load(write(tmp_path, 'def DomeLight "sky" { asset inputs:texture:file = @map.exr@ }'))
-    for way in ((1, 0, 0), (0, 0, 1)):
-        scene.camera.update(position=(0, 0, 0), direction=way, fov=2)
-        assert scene.render(spp=1, resolution=(2, 2)).rgb[0, 0] == pytest.approx(way, abs=0.02)
+    for way in [*np.eye(3), *-np.eye(3)]:
+        scene.camera.update(position=(0, 0, 0), direction=way.tolist(), up=np.roll(way, 1).tolist(), fov=1)
+        assert scene.render(spp=1, resolution=(2, 2)).rgb[0, 0] == pytest.approx(1 + way, abs=0.02)
 
 
 def test_variants_instances_units_and_the_up_axis(tmp_path: Path) -> None:

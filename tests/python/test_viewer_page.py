@@ -136,6 +136,16 @@ def test_the_look_and_the_mixer_need_no_new_render(ui, view, scene_file):
     assert take() == before
 
 
+def test_a_light_named_in_markup_shows_as_text(ui, view, scene_file):
+    text = scene_file.read_text().replace("[lights.key]", '[lights."<b>x</b>"]')
+    scene_file.write_text(text)
+    ui.open(view(scene_file))
+    expect(ui.page.get_by_title("Gain of _b_x__b_")).to_be_visible()  # The name of its pass.
+    scene_file.write_text(text.replace("intensity", "shine"))
+    expect(ui["#error"]).to_contain_text("the directional light '<b>x</b>' has no key")
+    assert ui["b:text-is('x')"].count() == 0
+
+
 def test_expressions_passes_and_picking(ui, view, scene_file):
     ui.open(view(scene_file))
     ui.page.mouse.click(*ui.place(*MIDDLE))

@@ -42,6 +42,8 @@
     <transform name="to_world"><rotate x="1" angle="90"/><translate y="3"/></transform>
     <emitter type="area"><rgb name="radiance" value="2"/></emitter>
   </shape>
+  <shape type="bsplinecurve"><string name="filename" value="curves.txt"/></shape>
+  <shape type="linearcurve"><string name="filename" value="curves.txt"/></shape>
   <shape type="shapegroup" id="part">
     <shape type="ply">
       <string name="filename" value="mesh.ply"/>

@@ -1,5 +1,9 @@
 // Files as people save them give the picture of clean ones.
 
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <clocale>
 #include <locale>
 
@@ -7,6 +11,7 @@
 #include "cli/program.h"
 #include "formats/load.h"
 #include "formats/native/native.h"
+#include "image/write.h"
 #include "render/harness.h"
 #include "scene/staging.h"
 #include "scene/still.h"
@@ -34,6 +39,16 @@ std::string replaced(std::string text, std::string_view old, std::string_view by
   for (size_t at = 0; (at = text.find(old, at)) != std::string::npos; at += by.size())
     text.replace(at, old.size(), by);
   return text;
+}
+
+// Few machines have it installed.
+bool compile_german_locale(const fs::path& target) {
+  const std::array<const char*, 5> words{"localedef", "-ide_DE", "-fISO-8859-15", target.c_str(), nullptr};
+  pid_t child = 0;
+  int status = 0;
+  return posix_spawnp(&child, words[0], nullptr, nullptr, const_cast<char* const*>(words.data()), environ) ==
+             0 &&
+         waitpid(child, &status, 0) == child && status == 0;
 }
 
 class Everyday : public Program {
@@ -117,7 +132,13 @@ TEST_F(Everyday, ADecimalCommaInTheLocaleOfStreams) {
 }
 
 TEST_F(Everyday, ADecimalCommaInTheLocaleOfC) {
-  if (std::setlocale(LC_NUMERIC, "de_DE.UTF-8") == nullptr) GTEST_SKIP() << "needs the locale de_DE.UTF-8";
+  if (!compile_german_locale(folder / "de_DE"))
+    GTEST_SKIP() << "needs Debian's locales, which .ci/run installs";
+  setenv("LOCPATH", folder.path().c_str(), 1);
+  const bool is_set = std::setlocale(LC_NUMERIC, "de_DE") != nullptr;
+  unsetenv("LOCPATH");
+  ASSERT_TRUE(is_set);
+  EXPECT_STREQ(std::localeconv()->decimal_point, ",");
   EXPECT_NO_THROW(expect_numbers_to_survive());
   EXPECT_NE(std::setlocale(LC_NUMERIC, "C"), nullptr);
 }
@@ -131,6 +152,17 @@ TEST_F(Everyday, AnyWorkingDirectory) {
   };
   for (const std::string scene : {"native.toml", "scene.pbrt", "mitsuba.xml", "course.xml"})
     EXPECT_EQ(seen_from(home, scene), seen_from(home / "maps", "../" + scene)) << scene;
+}
+
+TEST_F(Program, AnExrWithAnUnknownColourIdRendersWithAWarning) {
+  write_image(folder / "a.exr", Image(4, 2, {1, 1, 1, 1}));
+  write_file(folder / "a.exr", replaced(read_file(folder / "a.exr"), "lin_rec709_scene", "studio:own_space"));
+  folder.write("ball.toml",
+               "objects.a = { shape = 'sphere', material = { type = 'diffuse', color.file = 'a.exr' } }");
+  for (const char* use : {"ball.toml", "--env=a.exr"})
+    EXPECT_THAT(expect(0, {"render", "sky.toml", use, "-o", "b.exr"}),
+                HasSubstr("'studio:own_space' is unknown"))
+        << use;
 }
 
 TEST_F(Program, ADamagedLuminanceChromaExrGetsOneLine) {

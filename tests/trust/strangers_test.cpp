@@ -1,5 +1,6 @@
 // Scenes that are wrong, or that mean harm, through the real program.
 
+#include <nlohmann/json.hpp>
 #include <set>
 
 #include "base/files.h"
@@ -14,9 +15,19 @@ using ::testing::ElementsAre;
 
 class Stranger : public Program {
  protected:
+  // On one thread, since the stacks of many would count against the cap.
+  std::string capped_refusal(Arguments command) const {
+    command.emplace_back("--threads=1");
+    Process process(folder.path(), command);
+    process.cap();
+    const Outcome outcome = process.finish();
+    EXPECT_EQ(outcome.status, 1) << ::testing::PrintToString(command) << '\n' << outcome.err;
+    return outcome.err;
+  }
+
   std::string refusal_of(const std::string& name, const std::string& text) const {
     folder.write(name, text);
-    return expect(1, {"render", name, "--resolution", "4x4", "--spp", "1", "-o", "out.exr"});
+    return capped_refusal({"render", name, "--resolution", "4x4", "--spp", "1", "-o", "out.exr"});
   }
 
   void expect_refusal(const std::string& name, const std::string& text, const char* cause) const {
@@ -60,6 +71,34 @@ TEST_F(Stranger, AllMissingImagesAreListedAtOnce) {
               all);
   folder.write("a.mtl", "newmtl a\nmap_Kd one.png\nbump two.png\nmap_d three.exr\n");
   EXPECT_THAT(refusal_of("a.obj", "mtllib a.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n"), all);
+  EXPECT_THAT(refusal_of("a.xml", R"(<scene version="3.0.0">
+    <emitter type="envmap"><string name="filename" value="three.exr"/></emitter>
+    <shape type="sphere"><bsdf type="bumpmap">
+      <texture type="bitmap"><string name="filename" value="one.png"/></texture>
+      <bsdf type="diffuse">
+        <texture type="bitmap" name="reflectance"><string name="filename" value="two.png"/></texture>
+      </bsdf>
+    </bsdf></shape></scene>)"),
+              all);
+
+  fs::copy(source_folder() / "tests/samples", folder.path(), fs::copy_options::recursive);
+  auto model = nlohmann::json::parse(read_file(folder / "scene.gltf"));
+  model["images"] = R"([{"uri": "one.png"}, {"uri": "two.png"}, {"uri": "three.exr"}])"_json;
+  model["textures"] = R"([{"source": 0}, {"source": 1}, {"source": 2}])"_json;
+  model["materials"][0]["normalTexture"]["index"] = 1;
+  model["materials"][0]["emissiveTexture"]["index"] = 2;
+  EXPECT_THAT(refusal_of("a.gltf", model.dump()), all);
+
+  auto course = R"({"Scene": {"VertexData": "0 0 -3", "Materials": {"Material": {"_id": "1"}},
+    "Textures": {
+      "Images": {"Image": [{"_id": "1", "_data": "one.png"}, {"_id": "2", "_data": "two.png"},
+                           {"_id": "3", "_data": "three.exr"}]},
+      "TextureMap": [{"_id": "1", "_type": "image", "ImageId": "1", "DecalMode": "replace_kd"},
+                     {"_id": "2", "_type": "image", "ImageId": "2", "DecalMode": "bump_normal"}]},
+    "Lights": {"SphericalDirectionalLight": {"_id": "1", "ImageId": "3"}},
+    "Objects": {"Sphere": {"_id": "1", "Material": "1", "Textures": "1 2", "Center": "1", "Radius": "1"}}}})"_json;
+  course["Scene"]["Cameras"] = nlohmann::json::parse(read_file(folder / "course.json"))["Scene"]["Cameras"];
+  EXPECT_THAT(refusal_of("a.json", course.dump()), all);
 }
 
 TEST_F(Stranger, CyclesAreRefused) {
@@ -90,7 +129,7 @@ TEST_F(Stranger, DeepNestingOverflowsNoStack) {
                  "limit");
   expect_refusal("b.toml", "passes.a = 'C" + times(5000, "(") + "D" + times(5000, ")") + "L'", "64");
   folder.write("lights.json", R"({"lights": )" + list + "}");
-  EXPECT_THAT(expect(1, {"render", "sky.toml", "--env", "lights.json"}), HasSubstr("lights.json"));
+  EXPECT_THAT(capped_refusal({"render", "sky.toml", "--env", "lights.json"}), HasSubstr("lights.json"));
 }
 
 TEST_F(Stranger, WhatIsPastALimitIsRefused) {
@@ -98,7 +137,7 @@ TEST_F(Stranger, WhatIsPastALimitIsRefused) {
   expect_refusal("b.toml", "objects.a = { shape = 'cube', subdivisions = 11 }", "10");
   EXPECT_THAT(refusal_of("c.toml", "passes.a = 'L.{30}D.*E'"), HasSubstr("too large an automaton"));
   folder.write("vast.ppm", "P6 60000 60000 255\n");
-  EXPECT_THAT(expect(1, {"render", "sky.toml", "--env", "vast.ppm"}), HasSubstr("vast.ppm"));
+  EXPECT_THAT(capped_refusal({"render", "sky.toml", "--env", "vast.ppm"}), HasSubstr("vast.ppm"));
   expect_refusal("a.ply",
                  "ply\nformat binary_little_endian 1.0\nelement vertex 2000000000\nproperty float x\n"
                  "property float y\nproperty float z\nelement face 1\n"

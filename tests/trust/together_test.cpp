@@ -49,10 +49,15 @@ lights.blue = { type = "point", position = [-2, 3, 1], color = [0, 0, 20] }
 objects.room = { shape = "cube", size = 10, position = [0, 5, 0] }
 objects.ball = { shape = "sphere", radius = 0.7, position = [0, 0.9, 0], material = { type = "dielectric" } }
 )");
-  for (const char* cache : {"made", "loaded"}) {
+  // A cache that is built again is written again, and loses this date.
+  const fs::file_time_type long_ago =
+      std::chrono::floor<std::chrono::days>(fs::file_time_type::clock::now()) - std::chrono::days(9);
+  for (const std::string_view cache : {"made", "loaded"}) {
     SCOPED_TRACE(cache);
     EXPECT_THAT(expect(0, {"render", "lamps.toml", "-o", "a.exr"}), Not(HasSubstr("warning")));
     ASSERT_TRUE(exists(folder / "lamps.gi"));
+    EXPECT_EQ(last_write_time(folder / "lamps.gi") == long_ago, cache == "loaded");
+    last_write_time(folder / "lamps.gi", long_ago);
     const RenderResult result = read_all(folder / "a.exr");
     const Color red = mean(layer(result, "light_red")), blue = mean(layer(result, "light_blue"));
     EXPECT_EQ(red.z + blue.x, 0);
@@ -108,7 +113,9 @@ TEST_F(Together, AResumedRenderIsUnbrokenWithANoiseLevelCryptomatteAndPhotons) {
     expect(0, command);
     return read_all(folder / "a.exr");
   };
-  rendered("64", {"--checkpoint=a.checkpoint"});
+  const RenderResult begun = rendered("64", {"--checkpoint=a.checkpoint"});
+  // Only a run that takes the checkpoint up can show more samples than it is asked for.
+  ASSERT_TRUE(identical(rendered("1", {"--checkpoint=a.checkpoint"}), begun));
   const RenderResult resumed = rendered("128", {"--checkpoint=a.checkpoint"});
   EXPECT_TRUE(identical(resumed, rendered("128", {})));
   EXPECT_GT(mean(layer(resumed, "caustics")).x, 0);

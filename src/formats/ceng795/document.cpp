@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/scanning.h"
 #include "base/text.h"
 #include "scene/names.h"
 
@@ -83,8 +84,7 @@ std::vector<T> Node::list(size_t group) const {
   std::vector<T> values;
   for_each_word(text, [&](std::string_view word) {
     T value{};
-    const auto [stop, failure] =
-        fast_float::from_chars(word.begin() + (word.starts_with('+') ? 1 : 0), word.end(), value);
+    const auto [stop, failure] = fast_float::from_chars(after_plus(word), word.end(), value);
     const bool underflows = std::is_floating_point_v<T> && value == 0;
     if (stop != word.end() || (failure != std::errc() && !underflows) || !std::isfinite(value)) {
       const Location where{

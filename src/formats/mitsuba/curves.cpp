@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "base/files.h"
+#include "base/scanning.h"
 #include "formats/curve_mesh.h"
 #include "formats/mitsuba/values.h"
 
@@ -43,12 +44,11 @@ void add_segments(const Strand& strand, bool is_linear, std::vector<CurveSegment
 Mesh read_curves(const Plugin& shape, const std::filesystem::path& file, bool is_hair) {
   const Transform to_world = shape.transform("to_world");
   const bool is_linear = shape.type == "linearcurve";
-  std::string text = read_file(file, shape.where("filename"));
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  const std::string text = read_file(file, shape.where("filename"));
   std::vector<CurveSegment> segments;
   Strand strand;
   Location where{file.string()};
-  for (const auto line : std::views::split(text, '\n')) {
+  for (const auto line : std::views::split(without_byte_order_mark(text), '\n')) {
     ++where.line;
     const std::vector<double> numbers = parse_numbers({line.begin(), line.end()}, where);
     if (numbers.empty()) {

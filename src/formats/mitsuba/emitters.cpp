@@ -115,7 +115,7 @@ class Emitters {
     if (sky.turbidity < 1 || sky.turbidity > 10) {
       throw Error(emitter.where("turbidity"), "'turbidity' is {}; it must be from 1 to 10", sky.turbidity);
     }
-    sky.ground_albedo = textures_.constant(emitter, "albedo", all_three(emitter.legacy ? 0.15f : 0.3f));
+    sky.ground_albedo = textures_.constant(emitter, "albedo", all_three(emitter.legacy ? 0.2f : 0.3f));
     return sky;
   }
 

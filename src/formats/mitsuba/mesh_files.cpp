@@ -20,7 +20,8 @@ void MeshFiles::request(const Plugin& shape, const std::filesystem::path& file, 
   const auto [entry, is_new] = job_indices_.try_emplace(source, jobs_.size());
   if (is_new) jobs_.push_back({source, shape.where("filename")});
   Job& job = jobs_[entry->second];
-  job.objects.push_back(object);
+  // Mitsuba 0.x rewinds the triangles of a mirrored mesh of this type alone (src/shapes/serialized.cpp).
+  job.users.push_back({object, shape.legacy && shape.type == "serialized"});
   job.smooth = job.smooth || !context_.scene.objects[object].flat;
 }
 
@@ -59,12 +60,13 @@ void MeshFiles::load() {
     if (!job.mesh) throw Error(job.cited_at, "{}", job.failure);
     for (const std::string& message : job.warnings.messages()) context_.warnings.add({}, "{}", message);
     context_.scene.sources.push_back(job.source.file);
-    for (const uint32_t index : job.objects) {
+    for (const auto& [index, keeps_outside] : job.users) {
       Object& object = context_.scene.objects[index];
       object.mesh = job.mesh;
       // Mitsuba derives normals from the winding after the transform, so a mirror turns them over.
       const bool from_winding = object.flat || !job.has_own_normals;
-      if (from_winding && object.transform.determinant() < 0) object.flip_normals = !object.flip_normals;
+      if (from_winding && !keeps_outside && object.transform.determinant() < 0)
+        object.flip_normals = !object.flip_normals;
     }
   }
 }

@@ -26,10 +26,14 @@ class MeshFiles {
 
     auto operator<=>(const Source&) const = default;
   };
+  struct User {
+    uint32_t object;
+    bool keeps_outside;  // Under a mirror.
+  };
   struct Job {
     Source source;
     Location cited_at;
-    std::vector<uint32_t> objects{};
+    std::vector<User> users{};
     bool smooth = false;  // Whether any object shades it smoothly.
 
     std::shared_ptr<Mesh> mesh{};

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <limits>
 
+#include "base/scanning.h"
 #include "base/text.h"
 #include "image/color.h"
 
@@ -152,7 +153,7 @@ std::vector<double> parse_numbers(std::string_view text, const Location& where) 
   for (const std::string_view word : split_words(text)) {
     const char* end = word.data() + word.size();
     double number = 0;
-    const auto result = fast_float::from_chars(word.data() + (word.starts_with('+') ? 1 : 0), end, number);
+    const auto result = fast_float::from_chars(after_plus(word), end, number);
     if (result.ec != std::errc() || result.ptr != end ||
         !(abs(number) <= std::numeric_limits<float>::max())) {
       throw Error(where, "'{}' is not a finite number; write one such as 0.5 or -2e3", word);

@@ -80,7 +80,9 @@ class MaterialConverter::Conversion {
     material.color = color("kd", "map_kd", material.color.value);
     material.opacity = {dissolve};
     if (const auto map = mapped("map_d")) {
-      material.opacity = {unit(map->value), map->texture};
+      // In Blender the map replaces d. Others write d 0 to say that there is a map.
+      const float factor = mtl_.from_blender || dissolve == 0 ? 1 : dissolve;
+      material.opacity = {unit(map->value * factor), map->texture};
       const Map& source = mtl_.maps.at("map_d");
       if (!source.has_channel && converter_.traits_of(source.texture.file).has_alpha) {
         converter_.scene_.textures.back().channel = Channel::kAlpha;

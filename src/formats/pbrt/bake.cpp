@@ -67,7 +67,7 @@ std::shared_ptr<const TextureImage> filled(Picture image, const Texel& texel) {
 
 Texture texture_of(const Source& source) {
   Texture texture = source.texture;
-  if (source.is_scalar && has_alpha(texture)) texture.channel = Channel::kAlpha;
+  if (source.is_scalar && !source.by_luminance && has_alpha(texture)) texture.channel = Channel::kAlpha;
   return texture;
 }
 
@@ -99,7 +99,8 @@ Color PatternSampler::Layer::texel(int x, int y) const {
     value = std::get<Image>(*image).pixels[index];
   }
   if (texture.channel == Channel::kAlpha) return all_three(value.w);
-  return source->is_scalar ? all_three(average(value.xyz())) : value.xyz();
+  if (!source->is_scalar) return value.xyz();
+  return all_three(source->by_luminance ? luminance(value.xyz()) : average(value.xyz()));
 }
 
 Color PatternSampler::Layer::at(const Vec2f& point) const {

@@ -11,6 +11,14 @@ FloatInput Inputs::scalar(const Pattern& pattern) {
   return {found.value.y, found.texture};
 }
 
+FloatInput Inputs::stencil(const Pattern& pattern) {
+  const FloatInput found = scalar(pattern.nonzero());
+  // The image was baked for this use alone. Between its texels, too, only 0 cuts.
+  if (found.texture && context_.scene.textures[*found.texture].pixels)
+    context_.scene.textures[*found.texture].cutoff = 1e-3f;
+  return found;
+}
+
 FloatInput Inputs::height(const Pattern& pattern) {
   if (pattern.is_constant()) return {1};
   const ColorInput found = input(pattern, true);

@@ -17,6 +17,8 @@ class Inputs {
 
   ColorInput color(const Pattern& pattern) { return input(pattern, false); }
   FloatInput scalar(const Pattern& pattern);
+  // 0 where the pattern is 0, and 1 elsewhere.
+  FloatInput stencil(const Pattern& pattern);
   // Only its slopes count, and they may be negative.
   FloatInput height(const Pattern& pattern);
 

@@ -144,7 +144,9 @@ void add_light(const Statement& statement, const Transform& to_world, PartNames&
   light.location = statement.location;
   light.color = emission(statement, statement.is({"distant", "infinite", "exinfinite"}) ? "L" : "I", context);
   if (statement.type == "point") {
-    light.transform = translation(to_world.point(statement.triple("from", {0, 0, 0})));
+    // pbrt-v3 adds `from` after the current transform (src/lights/point.cpp).
+    const Vec3d from = statement.triple("from", {0, 0, 0});
+    light.transform = translation(context.v3 ? to_world.origin + from : to_world.point(from));
     light.color *= factor_for(statement, "power", 4 * kPi);
   } else if (statement.type == "spot") {
     light.kind = LightKind::kSpot;

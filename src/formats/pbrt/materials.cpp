@@ -7,9 +7,10 @@ namespace {
 
 constexpr uint32_t kDeepestMix = 32;
 
-const SharedStatement& default_material() {
-  static const auto grey = std::make_shared<const Statement>(Statement{"Material", "diffuse", {}, 0, {}});
-  return grey;
+const SharedStatement& default_material(bool v3) {
+  static const auto matte = std::make_shared<const Statement>(Statement{"Material", "matte", {}, 0, {}});
+  static const auto diffuse = std::make_shared<const Statement>(Statement{"Material", "diffuse", {}, 0, {}});
+  return v3 ? matte : diffuse;
 }
 
 }  // namespace
@@ -38,7 +39,7 @@ std::optional<uint32_t> Materials::of_medium(const std::string& name, const Side
 }
 
 Materials::Named Materials::resolve(const SharedStatement& statement) const {
-  if (!statement) return {"", default_material()};
+  if (!statement) return {"", default_material(context_.v3)};
   if (statement->directive != "NamedMaterial") return {"", statement};
   return named_.require("material", statement->type, statement->order, statement->location);
 }
@@ -119,8 +120,8 @@ uint32_t Materials::overridden(const Named& named, const Statement& shape) {
 
 uint32_t Materials::of_shape(const Finish& finish, const Statement* shape, double area) {
   const Named named = resolve(finish.material);
-  const FloatInput alpha =
-      shape ? inputs_.scalar(textures_.scalar(*shape, "alpha", 1.f).saturated()) : FloatInput{1};
+  const Pattern coverage = shape ? textures_.scalar(*shape, "alpha", 1.f) : 1.f;
+  const FloatInput alpha = context_.v3 ? inputs_.stencil(coverage) : inputs_.scalar(coverage.saturated());
   // pbrt-v3's cuts out shadows alone; it is nearly always the same texture.
   if (shape && shape->has("alpha")) shape->ignore({"shadowalpha"});
   Extras extras{shape && context_.v3 ? overridden(named, *shape) : base_of(named),
@@ -138,8 +139,9 @@ uint32_t Materials::of_shape(const Finish& finish, const Statement* shape, doubl
     extras.interior = of_medium(finish.media->inside, *finish.media);
     extras.exterior = of_medium(finish.media->outside, *finish.media);
   }
-  // As in pbrt, what has no surface gives no light.
-  if (context_.scene.materials[extras.base].kind == MaterialKind::kVolume) extras.emitter = nullptr;
+  // In pbrt-v4, what has no surface gives no light.
+  if (!context_.v3 && context_.scene.materials[extras.base].kind == MaterialKind::kVolume)
+    extras.emitter = nullptr;
   const bool is_plain =
       !extras.emitter && !extras.interior && !extras.exterior && alpha.value == 1 && !alpha.texture;
   return is_plain ? extras.base : with(extras);
@@ -149,6 +151,17 @@ uint32_t Materials::with(const Extras& extras) {
   if (const auto found = variants_.find(extras); found != variants_.end()) return found->second;
   Material material = context_.scene.materials[extras.base];
   material.name += extras.emitter ? "_light" : extras.interior || extras.exterior ? "_filled" : "_alpha";
+  if (extras.emitter && material.kind == MaterialKind::kVolume) {
+    // Our opacity cuts emission out too, so the emitter wraps a surface that lets everything through.
+    Material clear;
+    clear.name = material.name + "_part";
+    clear.location = material.location;
+    clear.opacity = {0};
+    const uint32_t part = add(std::move(clear));
+    material.kind = MaterialKind::kMix;
+    material.parts = {part, part};
+    material.amount = {0};
+  }
   if (extras.emitter) {
     material.emission = inputs_.color(extras.emitter->radiance);
     material.emission.value *= extras.brightness;

@@ -88,6 +88,9 @@ Color Pattern::evaluate(const Read& read) const {
       return max(all_three(1.f) - first, {0, 0, 0});
     case Operation::kSaturate:
       return min(max(first, {0, 0, 0}), {1, 1, 1});
+    case Operation::kNonzero:
+      // Below the darkest sRGB byte, and above what rounding takes from a neighbouring texel.
+      return per_channel(first, [](float x) { return std::abs(x) > 2e-4f ? 1.f : 0.f; });
     default:
       return per_channel(first, alpha_of);
   }

@@ -21,7 +21,8 @@ struct TextureMapping {
 struct Source {
   Texture texture;
   TextureMapping mapping;
-  bool is_scalar = false;  // An image that gives its alpha if it has one, and else its grey.
+  bool is_scalar = false;     // An image that gives its alpha if it has one, and else its grey.
+  bool by_luminance = false;  // If scalar, it gives that instead, as in pbrt-v3.
   bool black_outside = false;
 
   bool is_solid() const { return mapping.kind == TextureMapping::Kind::kSolid; }
@@ -43,6 +44,7 @@ class Pattern {
   Pattern complement() const { return {Operation::kComplement, {*this}}; }  // 1 - x, and at least 0.
   Pattern saturated() const;                                                // From 0 to 1.
   Pattern v3_alpha() const { return {Operation::kV3Alpha, {*this}}; }       // Of a roughness.
+  Pattern nonzero() const { return {Operation::kNonzero, {*this}}; }        // 0 where it is 0, and else 1.
 
   bool is_constant() const { return operation_ == Operation::kConstant; }
   bool is_black() const { return is_constant() && max_component(constant_) <= 0; }
@@ -59,7 +61,17 @@ class Pattern {
   Pattern keeping(const std::function<bool(const Source&)>& kept) const;
 
  private:
-  enum class Operation { kConstant, kSource, kProduct, kBlend, kPower, kComplement, kSaturate, kV3Alpha };
+  enum class Operation {
+    kConstant,
+    kSource,
+    kProduct,
+    kBlend,
+    kPower,
+    kComplement,
+    kSaturate,
+    kNonzero,
+    kV3Alpha
+  };
 
   Pattern(Operation operation, std::vector<Pattern> inputs);
 

@@ -30,13 +30,14 @@ float Recipe::ior(std::string_view name, float fallback) const {
 std::array<Pattern, 2> Recipe::alphas(const std::string& prefix, float roughness, bool may_be_sharp) const {
   const bool remap = statement.flag("remaproughness", true);
   const Pattern both = textures.scalar(statement, prefix + "roughness", roughness);
-  const auto alpha = [&](const char* name) {
-    const Pattern given = textures.scalar(statement, prefix + name, both);
+  const Pattern u = textures.scalar(statement, prefix + "uroughness", both);
+  const Pattern v = textures.scalar(statement, prefix + "vroughness", statement.type == "uber" ? u : both);
+  const auto alpha = [&](const Pattern& given) {
     return !remap || (may_be_sharp && given.is_black()) ? given
            : context.v3                                 ? given.v3_alpha()
                                                         : given.power(0.5f);
   };
-  return {alpha("uroughness"), alpha("vroughness")};
+  return {alpha(u), alpha(v)};
 }
 
 Material Recipe::facets(MaterialKind kind, float roughness) const {

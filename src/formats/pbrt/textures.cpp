@@ -103,6 +103,7 @@ void Textures::define(const std::string& name, bool is_scalar, const Statement& 
   source.texture.name = name;
   source.texture.location = statement.location;
   source.is_scalar = is_scalar;
+  source.by_luminance = context_.v3;
   Pattern pattern = pattern_of(statement, std::move(source), to_world);
   if (pattern.size() > kMostNodes) {
     throw Error(statement.location, "texture '{}' has more than the limit of {} parts; simplify it", name,

@@ -9,6 +9,8 @@
 #include <limits>
 #include <optional>
 
+#include "base/scanning.h"
+
 namespace lambent::pbrt {
 namespace {
 
@@ -21,7 +23,7 @@ bool ends_word(char c) { return is_space(c) || c == ']' || c == '[' || c == '"' 
 // Moves `at` past the word there if that is a finite number of the type.
 template <class T>
 bool scan(const char*& at, const char* end, T& value) {
-  const auto [stop, failure] = fast_float::from_chars(at + (*at == '+' ? 1 : 0), end, value);
+  const auto [stop, failure] = fast_float::from_chars(after_plus({at, end}), end, value);
   if constexpr (std::is_floating_point_v<T>) {
     // Out of range, it has become zero or infinite.
     if (failure == std::errc::invalid_argument || !ends_word(*stop) || !std::isfinite(value)) return false;
@@ -84,8 +86,9 @@ char unescaped(char letter) {
 }  // namespace
 
 Tokens::Tokens(const std::string& text, std::string file)
-    : at_(text.c_str()), end_(at_ + text.size()), where_{std::move(file), 1} {
-  if (text.starts_with("\xEF\xBB\xBF")) at_ += 3;
+    : at_(without_byte_order_mark(text).data()),
+      end_(text.c_str() + text.size()),
+      where_{std::move(file), 1} {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     throw Error(where_, "this is UTF-16; save it as UTF-8");
   }

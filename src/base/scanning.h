@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string_view>
+
+// What the readers of text files share.
+namespace lambent {
+
+inline std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view kMark = "\xEF\xBB\xBF";
+  return text.starts_with(kMark) ? text.substr(kMark.size()) : text;
+}
+
+// Where from_chars must start, since it takes no plus sign.
+inline const char* after_plus(std::string_view text) { return text.data() + (text.starts_with('+') ? 1 : 0); }
+
+}  // namespace lambent
