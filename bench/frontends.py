@@ -144,10 +144,7 @@ def python(program: Path, shrink: int) -> None:
 
 def loop(program: Path, shrink: int) -> bool:
     count = 1000 // shrink**2
-    runs = {
-        "Lambent": _ours(program, "lambent", count, "true"),
-        "Lambent, render.learning=false": _ours(program, "lambent", count, "false"),
-    }
+    runs = {"Lambent": _ours(program, "lambent", count)}
     # Mitsuba's best way is found by a short trial, and then runs the whole loop.
     ways = ("scalar_rgb", "llvm_ad_rgb")
     trials = {way: _work(sys.executable, program, "mitsuba", max(count // 25, 2), way) for way in ways}
@@ -157,9 +154,8 @@ def loop(program: Path, shrink: int) -> bool:
     print("| Renderer | Seconds | Mean of the pixels |\n|---|---|---|")
     for name, run in runs.items():
         print(f"| {name} | {run['seconds']:.2f} | {run['mean']:.4f} |")
-    ours, unlearned, theirs = runs.values()
-    print(f"\nLambent is {theirs['seconds'] / ours['seconds']:.1f}x as fast, ", end="")
-    print(f"and {theirs['seconds'] / unlearned['seconds']:.1f}x without learning.\n")
+    ours, theirs = runs.values()
+    print(f"\nLambent is {theirs['seconds'] / ours['seconds']:.2f}x as fast.\n")
     return bool(abs(ours["mean"] / theirs["mean"] - 1) < 0.02)
 
 

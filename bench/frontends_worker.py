@@ -40,12 +40,12 @@ def _timed(count: str, render: Callable[[int, Triple, Triple, float], NDArray[An
     return {"seconds": time.perf_counter() - began, "mean": sum(means) / len(means)}
 
 
-def lambent_loop(count: str, learning: str) -> object:
+def lambent_loop(count: str) -> object:
     import lambent
 
     vertices, faces = _torus(100, 50)
     scene = lambent.Scene()
-    scene.settings.update(resolution=(SIDE, SIDE), spp=SPP, max_depth=DEPTH, filter="box", learning=learning)
+    scene.settings.update(resolution=(SIDE, SIDE), spp=SPP, max_depth=DEPTH, filter="box")
     scene.lights.add("sky", type="environment")
     scene.objects.add(
         "floor", shape="rectangle", scale=3, rotate=(-90, 0, 0), material={"type": "diffuse", "color": 0.5}

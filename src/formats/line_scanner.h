@@ -101,7 +101,7 @@ class LineScanner {
     fail_expecting("a number");
   }
 
-  float finite_number() {
+  [[gnu::flatten]] float finite_number() {
     const auto value = number<float>();
     if (!std::isfinite(value)) throw Error(where_, "a number is {}; it must be finite", value);
     return value;

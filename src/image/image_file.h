@@ -13,6 +13,7 @@
 #include <optional>
 #include <shared_mutex>
 
+#include "base/files.h"
 #include "base/memory.h"
 #include "image/color.h"
 #include "image/exr_check.h"
@@ -51,11 +52,13 @@ class ImageFile : public std::enable_shared_from_this<ImageFile> {
  public:
   // With `bytes`, the file is only their name.
   ImageFile(const std::filesystem::path& file, const std::string* bytes) {
-    if (bytes != nullptr) memory_.emplace(bytes->data(), bytes->size());
     std::error_code failure;
     size_ = bytes != nullptr ? bytes->size() : std::filesystem::file_size(file, failure);
     if (size_ == 0) throw Error("the file is empty");
     if (failure) throw Error("{}", failure.message());
+    // libjpeg has its fast decoder only for what is in its buffer, which for a file is 4 KB.
+    if (bytes == nullptr && lower_extension(file).starts_with(".jp")) bytes = &(contents_ = read_file(file));
+    if (bytes != nullptr) memory_.emplace(bytes->data(), bytes->size());
     OIIO::ImageSpec hints;
     hints.attribute("oiio:UnassociatedAlpha", 1);
     OIIO::Filesystem::IOProxy* proxy = memory_ ? &*memory_ : nullptr;
@@ -270,6 +273,7 @@ class ImageFile : public std::enable_shared_from_this<ImageFile> {
     }
   }
 
+  std::string contents_;
   std::optional<OIIO::Filesystem::IOMemReader> memory_;
   std::unique_ptr<OIIO::ImageInput> input_;
   size_t size_;

@@ -7,6 +7,12 @@
 #include <optional>
 
 namespace lambent::transport {
+namespace {
+
+// A guide's tables cost as much as so many samples, which a small, quick picture would never win back.
+constexpr size_t kSamplesBefore = 1 << 16;
+
+}  // namespace
 
 uint32_t iteration_end(uint32_t index) {
   // Short at first, for an early image and a measure of speed; then long, for coherent rays. An
@@ -18,9 +24,11 @@ uint32_t iteration_end(uint32_t index) {
   return (index / kLongest + 1) * kLongest;
 }
 
+bool is_glance(const RenderState& state) {
+  return state.final_samples <= std::clamp<size_t>(kSamplesBefore / state.pixels.size(), 1, 4);
+}
+
 bool learns(const kernel::Constants& scene, const RenderState& state) {
-  // Its tables cost as much as so many samples, which a small, quick picture would never win back.
-  constexpr size_t kSamplesBefore = 1 << 16;
   constexpr uint32_t kMostSamples = 256;  // Of a pixel. Later ones would add little.
   return scene.guide.cell_count > 0 && iteration_end(state.samples) < state.final_samples &&
          state.samples >= std::bit_floor(kSamplesBefore / state.pixels.size()) &&
@@ -35,7 +43,7 @@ Lessons lessons_at(const kernel::Constants& scene, const RenderState& state, uin
 
 uint32_t run_length(const kernel::Constants& scene, const RenderState& state, uint32_t end,
                     bool has_photons) {
-  if (!scene.allocates_samples) return end - state.samples;
+  if (!scene.allocates_samples || is_glance(state)) return end - state.samples;
   // Runs of an eighth of the iteration let pixels take more or fewer. Every pixel should see each round of
   // photons.
   return std::clamp(std::bit_floor(state.samples) / 8, 1u, has_photons ? 1u : 8u);
@@ -70,7 +78,8 @@ bool run_iterations(Launcher& launcher, RenderState& state, Position& position, 
   while (!stopped()) {
     if (position.goal <= state.samples) {
       began = elapsed();
-      const uint32_t end = iteration_end(state.samples);
+      const bool is_last = is_glance(state) && limits.seconds <= 0;
+      const uint32_t end = is_last ? limits.samples : iteration_end(state.samples);
       const uint32_t goal = std::min(end, samples_within(limits, state.samples, began, seconds_per_sample));
       if (goal <= state.samples || state.all_stopped) break;
       if (goal < end && watchers.before_short_iteration) watchers.before_short_iteration();

@@ -282,7 +282,6 @@ TEST_P(EveryBsdf, AdjointSwapsTheDirectionsAndMakesUpForShadingNormals) {
       if (std::abs(dot(in, tilted)) <= 0.05f) continue;  // Seen from there, the normal is bent.
       const Color expected = swatch.seen_from(in, 0.7f, tilted).evaluate(out).value * std::abs(in.z / out.z);
       ASSERT_TRUE(is_close(bsdf.evaluate_adjoint(in, kUp).value, expected, 1e-3f));
-      ASSERT_TRUE(is_close(bsdf.adjoint_weight(scatter, kUp), expected / scatter.density, 1e-3f));
     }
   }
 }
@@ -297,7 +296,7 @@ TEST(SmoothGlass, FollowsSnellAndScalesRadianceButNotPower) {
     EXPECT_TRUE(scatter.crosses);
     EXPECT_NEAR(scatter.direction.x * eta, -out.x, 1e-6);
     EXPECT_TRUE(is_close(scatter.weight, kWhite / square(eta), 1e-5f));
-    EXPECT_TRUE(is_close(bsdf.adjoint_weight(scatter, kUp), kWhite, 1e-5f));
+    EXPECT_TRUE(is_close(bsdf.sharp_adjoint_weight(scatter, kUp), kWhite, 1e-5f));
   }
   EXPECT_FALSE(swatch.seen_from(view_at(-0.5f)).sample({0.5f, 0.5f}, 0.99f, true).crosses);
 }

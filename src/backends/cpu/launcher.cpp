@@ -80,9 +80,11 @@ class CpuLauncher final : public transport::Launcher {
     prepare_for(state.samples);
     if (transport::learns(scene_, state)) state.guide.make_room(scene_.guide);
     light_cache_ = tutor_.view(state);
-    const Tiling tiling(scene_, state, end, transport::run_length(scene_, state, end, caustics_.has_value()));
+    const Reuse reuse = transport::is_glance(state) ? Reuse::kNothing : reuse_;
+    const Tiling tiling(scene_, state, end, transport::run_length(scene_, state, end, caustics_.has_value()),
+                        reuse != Reuse::kNothing);
     const uint32_t tiles = tiling.count();
-    if (scene_.reuses_paths) image_noise_ = image_noise(state);
+    if (reuse != Reuse::kNothing) image_noise_ = image_noise(state);
 
     std::vector<float*> layers;
     layers.reserve(state.layers.size());
@@ -95,7 +97,7 @@ class CpuLauncher final : public transport::Launcher {
     const auto work = [&](uint32_t index) {
       if (stopped) return;
       Workspace& own = workspace();
-      own.reuse = reuse_;
+      own.reuse = reuse;
       for (tiling.open(index, own.tile); own.tile.next_slice();) rays += trace(own, state, layers.data());
       ++done;
       const std::unique_lock lock(reporting, std::try_to_lock);

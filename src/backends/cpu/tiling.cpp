@@ -11,7 +11,7 @@ namespace {
 constexpr uint32_t kUsualSamples = 1 << 14, kLongestSide = 64;
 
 uint32_t tile_side(const kernel::Window& window, uint32_t sample_count) {
-  constexpr uint32_t kFewestTiles = 16;
+  constexpr uint32_t kFewestTiles = 32;
   const uint32_t most = std::min(kUsualSamples / sample_count, window.width * window.height / kFewestTiles);
   uint32_t side = 8;
   while (side < kLongestSide && 4 * side * side <= most) side *= 2;
@@ -35,14 +35,14 @@ bool TileJobs::next_slice() {
 }
 
 Tiling::Tiling(const kernel::Constants& scene, const transport::RenderState& state, uint32_t end,
-               uint32_t run)
+               uint32_t run, bool reuses_paths)
     : scene_(scene),
       state_(state),
       end_(end),
       run_(run),
       side_(tile_side(scene.window, end - state.samples)),
       salt_(hash(hash(scene.seed) + state.samples + 1)) {
-  if (scene.reuses_paths) {
+  if (reuses_paths) {
     shift_x_ = salt_ % kPatchSide;
     shift_y_ = (salt_ >> 16) % kPatchSide;
     fray_ = kPatchSide / 2;
@@ -59,14 +59,18 @@ void Tiling::open(uint32_t index, TileJobs& tile) const {
   const uint32_t end_y = std::min(before(top + side_, shift_y_), window.height);
   tile.pixels_.clear();
   uint32_t samples = 0;
+  const bool is_even = !scene_.allocates_samples || end_ <= kernel::kFirstSharing;
+  const uint32_t even_runs = kernel::runs_due(nullptr, state_.samples, end_, run_);
   const auto add = [&](uint32_t x, uint32_t y) {
-    const uint32_t pixel = y * window.width + x, own = hash(pixel + salt_);
+    const uint32_t pixel = y * window.width + x, own = fray_ > 1 ? hash(pixel + salt_) : 0;
     const uint32_t across = x + shift_x_ + (own & (fray_ - 1)) - left;
     const uint32_t down = y + shift_y_ + (own >> 16 & (fray_ - 1)) - top;
     if (across >= side_ || down >= side_ || state_.stopped[pixel] != 0) return;
     const uint32_t first = state_.pixels[pixel].samples;
     const uint32_t runs =
-        kernel::runs_due(scene_.allocates_samples ? &state_.allotments[pixel] : nullptr, first, end_, run_);
+        is_even && first == state_.samples
+            ? even_runs
+            : kernel::runs_due(is_even ? nullptr : &state_.allotments[pixel], first, end_, run_);
     const auto patch = static_cast<uint16_t>(down / kPatchSide * kLongestSide + across / kPatchSide);
     tile.pixels_.push_back({{window.x + x, window.y + y, pixel, first}, runs, patch});
     samples += runs * run_;

@@ -44,9 +44,7 @@ size_t bytes_per_pixel(const kernel::FlatScene& scene) {
 std::vector<Kernel> kernels_of_a_round(const kernel::Constants& scene) {
   using enum Kernel;
   if (scene.is_whitted) return {kPlanStarts, kWalkWhitted};
-  const Kernel shade = scene.has_extracted_lights || scene.caustics != nullptr ? kShadeAndCast
-                       : scene.has_rules                                       ? kShadePaths
-                                                                               : kShadePlainPaths;
+  const Kernel shade = scene.has_extracted_lights || scene.caustics != nullptr ? kShadeAndCast : kShadePaths;
   std::vector kernels{kPlanStarts, kStartPaths, kTracePaths,   kRoutePaths,    kPlanQueues,
                       kSortPaths,  shade,       kTraceShadows, kDeliverShadows};
   if (scene.has_media) kernels.insert(std::ranges::find(kernels, kRoutePaths), kMarchPaths);

@@ -232,12 +232,6 @@ struct Bsdf {
         ratio_or_zero(outs[0].z * abs(dot(in, normal)), abs(dot(out, normal) * dot(in, frames[0].z)));
     return scatter.weight * (square(scatter.eta) * cosines);
   }
-
-  // The same for any lobe's.
-  LM_KERNEL Rgb<F> adjoint_weight(const Scatter<F>& scatter, const Vec3<F>& normal) const {
-    return select(scatter.density == kHuge, sharp_adjoint_weight(scatter, normal),
-                  evaluate_adjoint(scatter.direction, normal).value / scatter.density);
-  }
 };
 
 }  // namespace lambent::kernel

@@ -148,15 +148,4 @@ LM_INLINE void add_photon(const SceneView& scene, const SampleSums& film, const 
   add_light(scene, film, account, emitter_of<F>(scene, share.photon.light), light, active);
 }
 
-// Adds to the film all that the map's photons of these `kinds` bring to a path.
-template <class F>
-LM_CALL void collect_photons(const SceneView& scene, const SampleSums& film, const PhotonMapView& map,
-                             uint32_t kinds, const Path<F>& path, const PathVertex<F>& vertex,
-                             const Mask<F>& active) {
-  estimate_radiance<F>(scene, map, {kinds, vertex.surface.position}, path, vertex, active,
-                       [&](const PhotonShare<F>& share, const Mask<F>& lanes) {
-                         add_photon(scene, film, map, vertex, share, path.throughput * share.light, lanes);
-                       });
-}
-
 }  // namespace lambent::kernel

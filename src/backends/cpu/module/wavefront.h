@@ -84,14 +84,24 @@ class Wavefront {
   void enqueue(kernel::Path<F>& path, Hit<F> hit, Mask<F> active) {
     count_rays(active);
     if (scene_->has_media) active = kernel::march(*scene_, film_, path, hit, active);
-    queues_.add(path, hit, kernel::route(*scene_, path, hit, active));
+    Uint<F> queue = kernel::route(*scene_, path, hit, active);
+    // Where half the lanes have left the scene, packing them closer costs more than it saves.
+    if (const Mask<F> gone = queue == kernel::kEscapeQueue; 2u * std::popcount(lane_bits(gone)) >= kWidth) {
+      escape(path, gone);
+      queue = select(gone, kNone, queue);
+    }
+    queues_.add(path, hit, queue);
+  }
+
+  void escape(const kernel::Path<F>& path, const Mask<F>& active) {
+    kernel::escape(*scene_, film_, junctions_.escaping(path, active), active);
   }
 
   void shade_queues() {
     batch_count_ = 0;
     queues_.drain(*scene_, [&](uint32_t form, const Uint<F>& rows, const Mask<F>& active) {
       if (form == kNone) {
-        kernel::escape(*scene_, film_, junctions_.escaping(queues_.paths(rows), active), active);
+        escape(queues_.paths(rows), active);
       } else {
         shade(scene_->forms[form], rows, active);
       }

@@ -152,8 +152,9 @@ struct Tracer {
 };
 
 template <class AnyTracer>
-LM_INLINE void shade_queues(const Work& work, const kernel::SceneView& scene, const Thread& thread,
-                            AnyTracer&& tracer) {
+LM_INLINE void shade_queues(const Work& work, const Thread& thread, AnyTracer&& tracer) {
+  // A copy with constants for what a scene lacks would lie in local memory, and costs more than it saves.
+  const kernel::SceneView& scene = work.scene;
   for_each_item(thread, work.counters->waiting,
                 [&](uint32_t item, bool exists) __attribute__((always_inline)) {
                   kernel::Path<float> path{};
@@ -179,26 +180,14 @@ LM_INLINE void shade_queues(const Work& work, const kernel::SceneView& scene, co
 }
 
 LM_KERNEL void shade_paths(const Work& work, const Thread& thread) {
-  kernel::SceneView scene = work.scene;
-  scene.caustics = nullptr;
-  shade_queues(work, scene, thread, kernel::NoTracer{});
+  shade_queues(work, thread, kernel::NoTracer{});
 }
 
 // For a scene with extracted lights or photons. The others are spared the registers and the stack of those.
 LM_KERNEL void shade_and_cast(const Work& work, const Thread& thread) {
   Tracer tracer{work};
-  shade_queues(work, work.scene, thread, tracer);
+  shade_queues(work, thread, tracer);
   tracer.report();
-}
-
-// For a scene with no rules. Told so by constants, the compiler leaves out all that passes need.
-LM_KERNEL void shade_plain_paths(const Work& work, const Thread& thread) {
-  kernel::SceneView scene = work.scene;
-  scene.has_rules = scene.has_holes = scene.has_links = scene.separates_lobes = false;
-  scene.sweep.automaton_count = 0;
-  scene.sweep.collects_albedo = false;
-  scene.caustics = nullptr;
-  shade_queues(work, scene, thread, kernel::NoTracer{});
 }
 
 // One walk finds both whether a ray is stopped and whether it has sheer objects to pass.

@@ -20,8 +20,7 @@ inline constexpr uint32_t kBlockSize = 128;
   X(kRoutePaths, route_paths, 8)            \
   X(kPlanQueues, plan_queues, 1)            \
   X(kSortPaths, sort_paths, 8)              \
-  X(kShadePaths, shade_paths, 4)            \
-  X(kShadePlainPaths, shade_plain_paths, 4) \
+  X(kShadePaths, shade_paths, 3)            \
   X(kShadeAndCast, shade_and_cast, 4)       \
   X(kTraceShadows, trace_shadows, 8)        \
   X(kDeliverShadows, deliver_shadows, 8)    \
