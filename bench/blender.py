@@ -80,7 +80,7 @@ def _match() -> None:
         raise SystemExit("run --scene cycles twice first")
     spp = int(theirs[0]["spp"])
     (truth,) = _render([("LAMBENT", spp, 100)])["image"]
-    target, samples = _error(theirs, truth), max(spp // 3, 1)
+    target, samples = _error(theirs, truth), max(spp // 10, 2)
     while True:
         first, second = _render([("LAMBENT", samples, 1), ("LAMBENT", samples, 2)])["image"]
         if (excess := relative_mse(first, second, truth) / target) <= 1:

@@ -81,7 +81,8 @@ void Checkpoint::restore(const CompiledScene& scene, const Part& part, const tra
     position.goal = state.samples;
     headway.short_iterations = 0;
   }
-  if (position.goal < state.samples || position.goal > transport::iteration_end(state.samples))
+  if (position.goal < state.samples ||
+      position.goal > std::max(transport::iteration_end(state.samples), transport::kLongestGlance))
     stored->fail("its counts of samples disagree");
 
   note(fmt::format("Going on from {} {} per pixel in {}{}.", state.samples,

@@ -103,9 +103,9 @@ bool take_samples(const CompiledScene& scene, transport::Launcher& launcher, tra
     watchers.before_short_iteration = [&] { keeper->before_short_iteration(); };
     watchers.wants_pause = [&] { return keeper->wants_pause(); };
     watchers.on_pause = [&] { keeper->on_pause(); };
-  } else {
-    state.final_samples = limits.samples;
   }
+  state.is_glance = transport::is_glance(scene, limits);
+  if (!keeper || state.is_glance) state.final_samples = limits.samples;
   watchers.after_iteration = [&] {
     if (keeper) keeper->after_iteration();
     if (control.on_iteration) control.on_iteration(so_far(scene, launcher, headway));

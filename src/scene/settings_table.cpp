@@ -65,7 +65,7 @@ std::vector<Setting> declare_all() {
                       "A file that sets it without `spp` or `time` allows {} samples.",
                       kSamplesForNoise)),
       declare("render.clamp", render, &Render::clamp, Real{0, 1e9},
-              "The most that one scattered contribution may add to a sample, in all passes alike. It trades "
+              "The most that one scattered contribution may bring, in all passes alike. It trades "
               "fireflies for lost light. 0 is no limit."),
       declare("render.denoise", render, &Render::denoise, flag,
               "Denoises the beauty and the light passes, and keeps the noisy layers too."),

@@ -24,8 +24,10 @@ uint32_t iteration_end(uint32_t index) {
   return (index / kLongest + 1) * kLongest;
 }
 
-bool is_glance(const RenderState& state) {
-  return state.final_samples <= std::clamp<size_t>(kSamplesBefore / state.pixels.size(), 1, 4);
+bool is_glance(const kernel::Constants& scene, const Limits& limits) {
+  const size_t pixels = size_t{scene.window.width} * scene.window.height;
+  return scene.reuses_paths && limits.seconds <= 0 &&
+         limits.samples <= std::clamp<size_t>(kSamplesBefore / pixels, 1, kLongestGlance);
 }
 
 bool learns(const kernel::Constants& scene, const RenderState& state) {
@@ -43,7 +45,7 @@ Lessons lessons_at(const kernel::Constants& scene, const RenderState& state, uin
 
 uint32_t run_length(const kernel::Constants& scene, const RenderState& state, uint32_t end,
                     bool has_photons) {
-  if (!scene.allocates_samples || is_glance(state)) return end - state.samples;
+  if (!scene.allocates_samples || state.is_glance) return end - state.samples;
   // Runs of an eighth of the iteration let pixels take more or fewer. Every pixel should see each round of
   // photons.
   return std::clamp(std::bit_floor(state.samples) / 8, 1u, has_photons ? 1u : 8u);
@@ -78,11 +80,10 @@ bool run_iterations(Launcher& launcher, RenderState& state, Position& position, 
   while (!stopped()) {
     if (position.goal <= state.samples) {
       began = elapsed();
-      const bool is_last = is_glance(state) && limits.seconds <= 0;
-      const uint32_t end = is_last ? limits.samples : iteration_end(state.samples);
+      const uint32_t end = state.is_glance ? limits.samples : iteration_end(state.samples);
       const uint32_t goal = std::min(end, samples_within(limits, state.samples, began, seconds_per_sample));
       if (goal <= state.samples || state.all_stopped) break;
-      if (goal < end && watchers.before_short_iteration) watchers.before_short_iteration();
+      if ((goal < end || state.is_glance) && watchers.before_short_iteration) watchers.before_short_iteration();
       position.goal = goal;
       first = state.samples;
     }

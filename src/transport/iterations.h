@@ -17,9 +17,10 @@ struct Limits {
 // so a longer render repeats a shorter one's work exactly.
 uint32_t iteration_end(uint32_t index);
 
-// Whether the render is so short that its time counts for more than its noise: one sample a pixel, or up to
-// four in a thumbnail. It is one iteration, and reuses no paths.
-bool is_glance(const RenderState& state);
+// A glance is so short that its time counts for more than its noise: one sample a pixel, or up to four in a
+// thumbnail. It is one iteration, and reuses no paths, so a longer render starts again.
+inline constexpr uint32_t kLongestGlance = 4;
+bool is_glance(const kernel::Constants& scene, const Limits& limits);
 
 // Whether the next iteration teaches the path guide.
 bool learns(const kernel::Constants& scene, const RenderState& state);

@@ -48,6 +48,7 @@ struct RenderState {
   uint32_t samples =
       0;  // Per pixel, but for allotments and stopping. An interrupted render leaves some ahead.
   uint32_t final_samples = ~0u;  // Nothing will go on from so many, so nothing is learned for later.
+  bool is_glance = false;        // See transport/iterations.h.
   bool all_stopped = false;
   uint64_t rays = 0;
 };

@@ -151,3 +151,6 @@ def test_the_lessons_that_a_last_iteration_skips_change_no_pixel(furnace, tmp_pa
     options = {"resolution": (128, 128), "spp": spp}
     kept = furnace.render(checkpoint=tmp_path / "work.lcp", **options)
     assert np.array_equal(furnace.render(**options).image, kept.image)
+    options["spp"] += 1
+    longer = furnace.render(checkpoint=tmp_path / "work.lcp", **options)
+    assert np.array_equal(furnace.render(**options).image, longer.image)

@@ -105,6 +105,14 @@ def test_the_camera_orbits_pans_zooms_and_aims(ui, view, scene_file):
     assert ui.pixels()[MIDDLE] == srgb(0, 0.5, 0)
 
 
+def test_the_scenes_other_camera_can_be_chosen(ui, view, scene_file):
+    aside = "[cameras.aside]\nposition = [-1.2, 0.7, 5]\nlook_at = [-1.2, 0.7, 0]\n"
+    scene_file.write_text(scene_file.read_text().replace("[camera]", "[cameras.front]") + aside)
+    assert ui.open(view(scene_file))[MIDDLE] == srgb(0.5, 0, 0.125)
+    ui["#camera"].select_option(index=1)
+    assert ui.pixels()[MIDDLE] == srgb(0, 0.5, 0)
+
+
 def test_the_look_and_the_mixer_need_no_new_render(ui, view, scene_file):
     address = view(scene_file)
     first = ui.open(address)
@@ -166,6 +174,10 @@ def test_expressions_passes_and_picking(ui, view, scene_file):
     assert ui.pixels("#grid button:text-is('light_sky') canvas")[MIDDLE] == srgb(0, 0, 0.125)
     ui["#grid button:text-is('normal')"].click()
     assert ui.pixels()[MIDDLE] == pytest.approx([128, 128, 255], abs=8)
+    ui["#show-grid"].click()
+    expect(ui["#grid"]).to_be_visible()
+    ui["#show-picture"].click()
+    expect(ui["#grid"]).to_be_hidden()
 
 
 def test_environments_integrators_and_the_timeline(ui, view, scene_file):

@@ -80,7 +80,7 @@ class CpuLauncher final : public transport::Launcher {
     prepare_for(state.samples);
     if (transport::learns(scene_, state)) state.guide.make_room(scene_.guide);
     light_cache_ = tutor_.view(state);
-    const Reuse reuse = transport::is_glance(state) ? Reuse::kNothing : reuse_;
+    const Reuse reuse = state.is_glance ? Reuse::kNothing : reuse_;
     const Tiling tiling(scene_, state, end, transport::run_length(scene_, state, end, caustics_.has_value()),
                         reuse != Reuse::kNothing);
     const uint32_t tiles = tiling.count();
