@@ -6,6 +6,8 @@
 #include <bit>
 #include <unordered_map>
 
+#include "rays/strands.h"
+
 namespace lambent::rays {
 namespace {
 
@@ -13,6 +15,8 @@ namespace {
 constexpr size_t kMostQuadrics = 16;
 // A triangle takes about 80 bytes, and 100 more during the build.
 constexpr size_t kMostWeight = size_t{1} << 23;
+// Those of strands take a third of the memory, and of the time to build.
+constexpr size_t kStrandTrianglesPerWeight = 3;
 
 bool is_instance(const ObjectGeometry& object) { return object.mesh != kNone && object.poses != nullptr; }
 
@@ -134,19 +138,21 @@ class Assembly {
           is_kept[starts[k] + i] = has_area(mesh.corners(i)) ? 1 : 0;
       });
     });
-    const size_t first = tree_.triangles.size();
-    std::vector<uint32_t> tags;
-    tags.reserve(is_kept.size());
+    std::vector<uint32_t> plain_tags, strand_tags;
+    plain_tags.reserve(is_kept.size());
     for (size_t k = 0; k < objects.size(); ++k) {
       const uint32_t own_class = class_of(shapes_.objects[objects[k]], tree_.classes);
+      const bool has_strands = is_of_strands(shapes_.meshes[shapes_.objects[objects[k]].mesh]);
+      if (has_strands) tree_.objects_of_strands.push_back(objects[k]);
+      std::vector<uint32_t>& tags = has_strands ? strand_tags : plain_tags;
       for (uint32_t i = 0; i < starts[k + 1] - starts[k]; ++i) {
         if (is_kept[starts[k] + i] == 0) continue;
         tags.push_back(static_cast<uint32_t>(tree_.triangles.size()) << kBroadIndexShift | own_class);
         tree_.triangles.push_back({objects[k] - first_object, i});
       }
     }
-    return add_broad_tree({shapes_, first_object, std::span(tree_.triangles).subspan(first), tags}, splits_,
-                          tree_);
+    const uint32_t plain = add_broad_tree({shapes_, first_object, tree_.triangles, plain_tags}, splits_, tree_);
+    return join(add_tree_of_strands({shapes_, first_object, tree_.triangles, strand_tags}, tree_), plain);
   }
 
   const Shapes& shapes_;
@@ -164,7 +170,8 @@ size_t broad_weight(const Shapes& shapes) {
   size_t weight = 0;
   for (size_t i = 0; i < shapes.meshes.size(); ++i) {
     if (shapes.meshes[i].position_spans > 0) return 0;
-    weight += shapes.meshes[i].triangle_count * std::popcount(mesh_classes[i]);
+    weight += shapes.meshes[i].triangle_count * std::popcount(mesh_classes[i]) /
+              (is_of_strands(shapes.meshes[i]) ? kStrandTrianglesPerWeight : 1);
   }
   for (const ObjectGeometry& object : shapes.objects) {
     if (object.poses != nullptr && (object.mesh == kNone || object.pose_spans > 0)) return 0;

@@ -1,23 +1,10 @@
 #include "rays/broad_tree.h"
 
-#include <tbb/parallel_for.h>
-
-#include <algorithm>
-
-#include "base/memory.h"
 #include "rays/draft.h"
+#include "rays/strands.h"
 
 namespace lambent::rays {
 namespace {
-
-// Returns the first of them.
-template <class Row>
-uint32_t add_rows(std::vector<Row>& table, size_t count) {
-  const size_t first = table.size();
-  if (first + count > table.capacity()) table.reserve(std::max(first + count + 1, 2 * first));
-  grow_large(table, first + count);
-  return static_cast<uint32_t>(first);
-}
 
 // Depth first, from the rows `node` and `leaf` on. write_leaf(items, row) returns the child.
 template <class WriteLeaf>
@@ -50,16 +37,12 @@ uint32_t add_broad_node(std::span<const SourceBox> boxes, BroadTree& tree) {
 }
 
 uint32_t add_broad_tree(const NamedTriangles& triangles, bool splits, BroadTree& tree) {
-  if (triangles.names.empty()) return kEmptyBroadNode;
+  if (triangles.tags.empty()) return kEmptyBroadNode;
   const Draft draft = draft_tree(triangles, splits);
   const uint32_t root = add_rows(tree.nodes, draft.nodes);
   write_node(draft, root, add_rows(tree.leaves, draft.leaves), tree,
              [&](std::span<const uint32_t> items, uint32_t row) {
-               BroadLeaf& leaf = tree.leaves[row];
-               for (uint32_t i = 0; i < items.size(); ++i) {
-                 leaf.set(i, triangles.corners(items[i]));
-                 leaf.tags[i] = triangles.tags[items[i]];
-               }
+               for (uint32_t i = 0; i < items.size(); ++i) triangles.write(items[i], tree.leaves[row], i);
                return kBroadLeafBit | row;
              });
   return root;
@@ -67,10 +50,26 @@ uint32_t add_broad_tree(const NamedTriangles& triangles, bool splits, BroadTree&
 
 uint32_t add_broad_tree(std::span<const SourceBox> boxes, BroadTree& tree) {
   if (boxes.empty()) return kEmptyBroadNode;
-  const Draft draft = draft_tree(boxes);
+  const Draft draft = draft_tree(boxes, 1);
   const uint32_t root = add_rows(tree.nodes, draft.nodes);
   write_node(draft, root, 0, tree,
              [&](std::span<const uint32_t> items, uint32_t /*row*/) { return boxes[items[0]].child; });
+  return root;
+}
+
+uint32_t add_tree_of_strands(const NamedTriangles& triangles, BroadTree& tree) {
+  if (triangles.tags.empty()) return kEmptyBroadNode;
+  const Steps steps = add_steps(triangles, tree);
+  const Draft draft = draft_tree(steps.boxes, kBreadth);
+  const uint32_t root = add_rows(tree.nodes, draft.nodes);
+  write_node(draft, root, add_rows(tree.sheaves, draft.leaves), tree,
+             [&](std::span<const uint32_t> items, uint32_t row) {
+               BroadSheaf& sheaf = tree.sheaves[row];
+               sheaf.radii.fill(-1);
+               for (uint32_t i = 0; i < items.size(); ++i)
+                 sheaf.set(i, steps.capsules[items[i]], steps.boxes[items[i]].child);
+               return kBroadSheafBit | row;
+             });
   return root;
 }
 

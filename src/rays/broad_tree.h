@@ -12,8 +12,8 @@
 namespace lambent::rays {
 
 inline constexpr uint32_t kBreadth = 16;
-// A child is the index of a node, or this with that of a leaf, or that with an instance's.
-inline constexpr uint32_t kBroadLeafBit = 0x80000000u, kBroadInstanceBit = 0x40000000u;
+// A child is the index of a node, or one of these with that of a leaf, an instance or a sheaf.
+inline constexpr uint32_t kBroadLeafBit = 1u << 31, kBroadInstanceBit = 1u << 30, kBroadSheafBit = 1u << 29;
 inline constexpr uint32_t kEmptyBroadNode = 0;
 // A triangle's tag holds its index above its class.
 inline constexpr int kBroadIndexShift = 5;
@@ -46,6 +46,32 @@ struct alignas(64) BroadLeaf {
   }
 };
 
+struct Capsule {
+  Vec3f from, to;
+  float radius;
+};
+
+// Sixteen capsules, each around some triangles of a leaf; see rays/strands.h. The rows of an axis start where
+// they do in a leaf. Spare lanes have a negative radius, and kEmptyBroadNode.
+struct alignas(64) BroadSheaf {
+  std::array<BroadRow, 2> x;
+  BroadRow radii;
+  std::array<BroadRow, 2> y;
+  std::array<uint32_t, kBreadth> children;
+  std::array<BroadRow, 2> z;
+
+  void set(uint32_t i, const Capsule& capsule, uint32_t child) {
+    for (int end = 0; end < 2; ++end) {
+      const Vec3f& point = end == 0 ? capsule.from : capsule.to;
+      x[end][i] = point.x;
+      y[end][i] = point.y;
+      z[end][i] = point.z;
+    }
+    radii[i] = capsule.radius;
+    children[i] = child;
+  }
+};
+
 struct BroadTriangle {
   uint32_t object, index;  // In an instance, `object` counts from its first.
 };
@@ -71,11 +97,16 @@ struct alignas(kRecordAlignment<F>) BroadInstance {
 struct NamedTriangles {
   const Shapes& shapes;
   uint32_t first_object;
-  std::span<const BroadTriangle> names;
+  std::span<const BroadTriangle> names;  // By the index in a tag.
   std::span<const uint32_t> tags;
 
   std::array<Vec3f, 3> corners(size_t i) const {
-    return shapes.corners(first_object + names[i].object, names[i].index);
+    const BroadTriangle& name = names[tags[i] >> kBroadIndexShift];
+    return shapes.corners(first_object + name.object, name.index);
+  }
+  void write(size_t i, BroadLeaf& leaf, uint32_t lane) const {
+    leaf.set(lane, corners(i));
+    leaf.tags[lane] = tags[i];
   }
 };
 
@@ -87,6 +118,7 @@ struct SourceBox {
 struct BroadView {
   const BroadNode* nodes;  // Null if there is no tree.
   const BroadLeaf* leaves;
+  const BroadSheaf* sheaves;  // Null if there are none.
   const BroadTriangle* triangles;
   const BroadInstance<float>* instances;  // Null if there are none.
   const BroadClass* classes;
@@ -97,6 +129,8 @@ struct BroadView {
 struct BroadTree {
   std::vector<BroadNode> nodes;
   std::vector<BroadLeaf> leaves;
+  std::vector<BroadSheaf> sheaves;
+  std::vector<uint32_t> objects_of_strands;
   std::vector<BroadTriangle> triangles;
   std::vector<BroadInstance<float>> instances;
   std::vector<BroadClass> classes;
@@ -106,6 +140,7 @@ struct BroadTree {
   BroadView view() const {
     return {nodes.data(),
             leaves.data(),
+            sheaves.empty() ? nullptr : sheaves.data(),
             triangles.data(),
             instances.empty() ? nullptr : instances.data(),
             classes.data(),
@@ -118,5 +153,6 @@ struct BroadTree {
 uint32_t add_broad_node(std::span<const SourceBox> boxes, BroadTree& tree);
 uint32_t add_broad_tree(const NamedTriangles& triangles, bool splits, BroadTree& tree);
 uint32_t add_broad_tree(std::span<const SourceBox> boxes, BroadTree& tree);
+uint32_t add_tree_of_strands(const NamedTriangles& triangles, BroadTree& tree);
 
 }  // namespace lambent::rays

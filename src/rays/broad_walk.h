@@ -165,6 +165,8 @@ class BroadWalk {
       going.count = 0;
       sort_out(popped, kBroadLeafBit, going);
       const uint32_t leaves = going.count;
+      if (tree.sheaves != nullptr) sort_out(popped, kBroadSheafBit, going);
+      const uint32_t first_node = going.count;
       sort_out(popped, 0, going);
       for (uint32_t i = 0; i < min(kAhead, leaves); ++i) prefetch(tree.leaves, going.targets[i]);
       if constexpr (Instanced) {
@@ -176,8 +178,9 @@ class BroadWalk {
       for (; started < waiting_.count && going.count + entering_.count < kAbreast; started += kBreadth)
         going.append(waiting_.at(started), lanes_below(waiting_.count - started));
       if (going.count + entering_.count == 0) return true;
-      test_leaves<Nearest, Instanced>(tree, going, leaves);
-      open_nodes<Nearest>(tree.nodes, going, leaves);
+      if (first_node > leaves) open_sheaves<Nearest>(tree, going, leaves, first_node);
+      test_leaves<Nearest, Instanced>(tree, going, leaves, first_node);
+      open_nodes<Nearest>(tree.nodes, going, first_node);
       if (!pop<Nearest, Instanced>(going)) return false;
     }
   }
@@ -199,12 +202,30 @@ class BroadWalk {
         enter = max(reaches(near), enter);
         leave = min(reaches(near ^ kBreadth), leave);
       }
-      const Mask<F> met = enter <= leave * kBoxSlack;
-      const uint32_t top = going.tops[i];
-      if constexpr (Nearest) store_packed(&distances_[top], bits_of(enter), met);
-      store_packed(&targets_[top], load(node.children.data()), met);
-      going.tops[i] = top + std::popcount(lane_bits(met));
+      push<Nearest>(going.tops[i], node.children, bits_of(enter), enter <= leave * kBoxSlack);
     }
+  }
+
+  template <bool Nearest>
+  LM_APART void open_sheaves(const BroadView& tree, Going& going, size_t first, size_t end) {
+    for (size_t i = first; i < std::min(first + kAhead, end); ++i) prefetch(tree.sheaves, going.targets[i]);
+    for (size_t i = first; i < end; ++i) {
+      prefetch(tree.sheaves, going.targets[std::min(i + kAhead, end - 1)]);
+      const Course<float>& course = courses_[going.courses[i]];
+      const BroadSheaf& sheaf = tree.sheaves[going.targets[i]];
+      const Uint<F> entries = entries_into<F>(sheaf, course.turned_axes, as<F>(course.turned_origin),
+                                              as<F>(course.shear), float_from_bits(going.reaches[i]));
+      push<Nearest>(going.tops[i], sheaf.children, entries, entries != kNone);
+    }
+  }
+
+  template <bool Nearest>
+  LM_INLINE void push(uint32_t& top, const std::array<uint32_t, kBreadth>& children, Uint<F> entries,
+                      const Mask<F>& met) {
+    const uint32_t place = top;
+    if constexpr (Nearest) store_packed(&distances_[place], entries, met);
+    store_packed(&targets_[place], load(children.data()), met);
+    top = place + std::popcount(lane_bits(met));
   }
 
   LM_INLINE static TurnedCorners<F> corners_of(const BroadLeaf& leaf, const Course<float>& course) {
@@ -220,7 +241,7 @@ class BroadWalk {
 
   // Most rays pierce none of a leaf's triangles, and only the others go on to their distances.
   template <bool Nearest, bool Instanced>
-  LM_APART void test_leaves(const BroadView& tree, Going& going, uint32_t count) {
+  LM_APART void test_leaves(const BroadView& tree, Going& going, uint32_t count, uint32_t first_node) {
     const BroadLeaf* leaves = tree.leaves;
     typename Going::Column piercing;  // A ray's place, above its lanes.
     uint32_t end = 0;
@@ -232,7 +253,7 @@ class BroadWalk {
       piercing[end] = i << kBreadth | lanes;
       end += lanes != 0 ? 1 : 0;
     }
-    for (uint32_t i = 0; i < kAhead; ++i) prefetch(tree.nodes, going.targets[count + i]);
+    for (uint32_t i = 0; i < kAhead; ++i) prefetch(tree.nodes, going.targets[first_node + i]);
     for (const uint32_t place_and_lanes : std::span(piercing).first(end)) {
       const uint32_t i = place_and_lanes >> kBreadth;
       const BroadLeaf& leaf = leaves[going.targets[i]];
@@ -322,7 +343,7 @@ class BroadWalk {
     for (uint32_t i = 0, count = from.count; i < count; i += kBreadth) {
       Walkers rays = from.at(i);
       rays.target ^= kind;
-      to.append(rays, rays.target < kBroadInstanceBit && lanes_below(count - i));
+      to.append(rays, rays.target < kBroadSheafBit && lanes_below(count - i));
     }
   }
 
@@ -356,7 +377,7 @@ class BroadWalk {
     alignas(64) std::array<uint32_t, kRays + kBreadth> distances, tags, places, instances;
   } found_{};
   List<kRays> waiting_;
-  std::array<Going, 2> going_;  // Those at leaves, then those at nodes, in this round and the last.
+  std::array<Going, 2> going_;  // Those at leaves, at sheaves and at nodes, in this round and the last.
   Going entering_;
 };
 

@@ -114,6 +114,10 @@ class Bundle {
   LM_INLINE static auto one_ray(uint32_t ray) {
     return [ray]<class T>(const T& values) -> T { return lane(values, ray); };
   }
+  template <class Of>
+  LM_INLINE static Vec3<F> picked(const Vec3<F>& v, const Of& of) {
+    return {of(v.x), of(v.y), of(v.z)};
+  }
 
   // Visits the children that `rays` enter, the nearest first.
   void open(const BroadNode& node, uint32_t rays) {
@@ -138,10 +142,26 @@ class Bundle {
       const auto plane = [&](uint32_t which) { return F(node.planes[which][slot]); };
       const uint32_t inside = rays & lane_bits(through_rays(plane, kAllRays).exists());
       if (inside == 0 || child == kEmptyBroadNode) continue;
-      if (child < kBroadLeafBit) {
+      if (child < kBroadSheafBit) {
         open(tree_.nodes[child], inside);
+      } else if (child < kBroadLeafBit) {
+        open(tree_.sheaves[child ^ kBroadSheafBit], inside);
       } else {
         test(tree_.leaves[child ^ kBroadLeafBit], inside);
+      }
+    }
+  }
+
+  // Strands are thinner than a beam, so each ray goes alone.
+  LM_APART void open(const BroadSheaf& sheaf, uint32_t rays) {
+    for (; rays != 0; rays &= rays - 1) {
+      const auto of = one_ray(lowest_bit(rays));
+      const Uint<F> entries =
+          entries_into(sheaf, lane(course_.turned_axes, lowest_bit(rays)), picked(course_.turned_origin, of),
+                       picked(course_.shear, of), of(reach_));
+      for (uint32_t met = lane_bits(entries != kNone); met != 0; met &= met - 1) {
+        if (const uint32_t child = sheaf.children[lowest_bit(met)]; child != kEmptyBroadNode)
+          test(tree_.leaves[child ^ kBroadLeafBit], rays & -rays);
       }
     }
   }
@@ -186,8 +206,7 @@ class Bundle {
   // The distances, which are not a number where there is no hit.
   template <class Of>
   LM_INLINE F meet(const TurnedCorners<F>& corners, Uint<F> tags, const Of& of) const {
-    const auto vector = [&](const Vec3<F>& v) { return Vec3<F>{of(v.x), of(v.y), of(v.z)}; };
-    const Vec3<F> origin = vector(course_.turned_origin), shear = vector(course_.shear);
+    const Vec3<F> origin = picked(course_.turned_origin, of), shear = picked(course_.shear, of);
     const F distance =
         distance_to(origin, shear, {of(course_.seen.along), of(course_.seen.against)}, corners, tags);
     return select(pierces(origin, shear, corners) && distance > 0.f, distance,

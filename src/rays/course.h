@@ -95,6 +95,37 @@ LM_INLINE F distance_to(const Vec3<F>& turned_origin, const Vec3<F>& shear, cons
                 dot(normal, corners[0] - turned_origin) * pace, 0.f);
 }
 
+// The bits of a distance at or before which one ray enters each capsule, or kNone if it does not within
+// `reach`. It works where `pierces` does, in which the ray is a point.
+template <class F>
+LM_INLINE Uint<F> entries_into(const BroadSheaf& sheaf, uint32_t turned_axes, const Vec3<F>& turned_origin,
+                               const Vec3<F>& shear, F reach) {
+  const auto sheared = [&](size_t end) -> Vec3<F> {
+    const auto row = [&](int axis) {
+      return Lanes<F>::load_floats(reinterpret_cast<const float*>(&sheaf) + (turned_axes >> 8 * axis & 255) +
+                                   end * kBreadth);
+    };
+    const Vec3<F> p = Vec3<F>{row(0), row(1), row(2)} - turned_origin;
+    return {p.x - shear.x * p.z, p.y - shear.y * p.z, p.z};
+  };
+  const Vec3<F> from = sheared(0), axis = sheared(1) - from;
+  // Shearing stretches a ball by at most the first factor. The second term covers rounding.
+  const F radius =
+      Lanes<F>::load_floats(sheaf.radii.data()) * (1.001f + 0.5f * (square(shear.x) + square(shear.y))) +
+      (abs(from.z) + abs(axis.z) + abs(axis.x) + abs(axis.y)) * 0x1p-20f;
+  constexpr float kTiny = 1e-36f;  // Gives a capsule that is seen end on its whole length.
+  const F scale = 1.f / (square(axis.x) + square(axis.y) + kTiny);
+  const F middle = -(from.x * axis.x + from.y * axis.y) * scale;
+  const F spread = (radius * (abs(axis.x) + abs(axis.y)) + kTiny) * scale;
+  const F nearest = clamp(middle, 0.f, 1.f);
+  const F gap = square(from.x + axis.x * nearest) + square(from.y + axis.y * nearest);
+  const auto distance_at = [&](F share) { return (from.z + axis.z * clamp(share, 0.f, 1.f)) * shear.z; };
+  const F first = distance_at(middle - spread), second = distance_at(middle + spread);
+  const F margin = radius * abs(shear.z), enter = max(min(first, second) - margin, 0.f);
+  const Mask<F> met = gap <= radius * abs(radius) && enter <= min(max(first, second) + margin, reach) * kBoxSlack;
+  return select(met, bits_of(abs(enter)), kNone);
+}
+
 // A broad tree holds no quadrics, so its hits go through this.
 template <class F>
 LM_INLINE Hit<F> with_quadrics(const ShortList& list, Ray<F> ray, Uint<F> visibility, Hit<F> hit) {

@@ -320,13 +320,13 @@ class Drafter {
 }  // namespace
 
 Draft draft_tree(const NamedTriangles& triangles, bool splits) {
-  return Drafter(kBreadth, splits ? &triangles : nullptr).draft(triangles.names.size(), [&](size_t i) {
+  return Drafter(kBreadth, splits ? &triangles : nullptr).draft(triangles.tags.size(), [&](size_t i) {
     return span_of(triangles.corners(i));
   });
 }
 
-Draft draft_tree(std::span<const SourceBox> boxes) {
-  return Drafter(1, nullptr).draft(boxes.size(), [&](size_t i) { return span_of(boxes[i].bounds); });
+Draft draft_tree(std::span<const SourceBox> boxes, uint32_t leaf_size) {
+  return Drafter(leaf_size, nullptr).draft(boxes.size(), [&](size_t i) { return span_of(boxes[i].bounds); });
 }
 
 }  // namespace lambent::rays

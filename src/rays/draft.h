@@ -6,6 +6,9 @@
 
 #include <tbb/parallel_for.h>
 
+#include <algorithm>
+
+#include "base/memory.h"
 #include "rays/broad_tree.h"
 
 namespace lambent::rays {
@@ -23,8 +26,17 @@ struct Draft {
 
 // With `splits`, a triangle may lie in several leaves.
 Draft draft_tree(const NamedTriangles& triangles, bool splits);
-// One to a leaf.
-Draft draft_tree(std::span<const SourceBox> boxes);
+// `leaf_size` is a power of two.
+Draft draft_tree(std::span<const SourceBox> boxes, uint32_t leaf_size);
+
+// Returns the first of them.
+template <class Row>
+uint32_t add_rows(std::vector<Row>& table, size_t count) {
+  const size_t first = table.size();
+  if (first + count > table.capacity()) table.reserve(std::max(first + count + 1, 2 * first));
+  grow_large(table, first + count);
+  return static_cast<uint32_t>(first);
+}
 
 // Calls visit(i) for the children of a node, side by side if it has enough `leaves` below it.
 template <class Visit>

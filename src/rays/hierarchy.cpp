@@ -141,6 +141,7 @@ HierarchyView Hierarchy::broad_view() {
     split_ = std::make_shared<const BroadTree>(build_broad_tree(shapes_, true));
     prefer_huge_pages(split_->nodes);
     prefer_huge_pages(split_->leaves);
+    prefer_huge_pages(split_->sheaves);
   }
   whole.broad = split_->view();
   if (!has_instances_) whole.layer_count = 0;  // Packets too are faster in the broad tree.

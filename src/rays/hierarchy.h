@@ -47,7 +47,7 @@ class Hierarchy {
 
   HierarchyView view() const;
 
-  // How many triangles and instances the broad tree has or would have; 0 if there can be none.
+  // What the broad tree costs or would cost, in triangles; 0 if there can be none.
   size_t broad_triangle_count() const { return broad_triangle_count_; }
   bool has_instances() const { return has_instances_; }
   bool has_layers() const { return !parts_.empty(); }

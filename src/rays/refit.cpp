@@ -37,7 +37,7 @@ class Fitter {
   Bounds fit(BroadNode& node, size_t leaves) {
     for_each_child(leaves, kBreadth, [&](uint32_t i) {
       const uint32_t child = node.children[i];
-      if (child == kEmptyBroadNode) return;
+      if (child == kEmptyBroadNode || (child & kBroadSheafBit) != 0) return;
       node.set(i,
                child < kBroadLeafBit ? fit(tree_.nodes[child], leaves / (kBreadth / 2))
                                      : fit(tree_.leaves[child ^ kBroadLeafBit], node.box(i)),
@@ -98,9 +98,13 @@ bool is_loose(const BroadTree& tree) {
 
 std::optional<BroadTree> refitted(const BroadTree& tree, const Shapes& shapes,
                                   const std::vector<bool>& moved) {
-  if (any_gained_area(tree, shapes, moved)) return {};
+  if (std::ranges::any_of(tree.objects_of_strands, [&](uint32_t object) { return moved[object]; }) ||
+      any_gained_area(tree, shapes, moved))
+    return {};
   BroadTree fitted{tree.nodes,
                    {},
+                   tree.sheaves,
+                   tree.objects_of_strands,
                    tree.triangles,
                    {},
                    tree.classes,

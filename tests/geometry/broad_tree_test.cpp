@@ -2,7 +2,13 @@
 // splits once a render has gone on for long enough. These images are large enough for half their samples to
 // have those.
 
+#include <fmt/format.h>
+
+#include <random>
+
 #include "backends/cpu/launcher.h"
+#include "math/frame.h"
+#include "math/warp.h"
 #include "render/harness.h"
 
 namespace lambent::testing {
@@ -90,6 +96,68 @@ shell = { shape = "sphere", material = { type = "diffuse", color = 0.7 } })",
   EXPECT_EQ(max_component(mean(render(scene))), 0);
   scene.objects.resize(1);
   EXPECT_EQ(max_component(mean(render(scene))), 0);
+}
+
+// Three-sided tubes of eight steps. The first points straight at the camera.
+std::shared_ptr<Mesh> tuft(std::mt19937& random) {
+  std::normal_distribution<float> normal;
+  const auto vector = [&] { return Vec3f{normal(random), normal(random), normal(random)}; };
+  auto mesh = std::make_shared<Mesh>();
+  for (uint32_t strand = 0; strand < 600; ++strand) {
+    Vec3f point = strand == 0 ? Vec3f{} : vector() * 0.3f, way = strand == 0 ? Vec3f{0, 0, 1} : normalize(vector());
+    for (uint32_t step = 0; step <= 8; ++step) {
+      const auto ring = static_cast<uint32_t>(mesh->positions.size());
+      for (uint32_t i = 0; i < 3; ++i) {
+        const Vec2f side = unit_circle(to_float(i) / 3) * 0.004f;
+        mesh->positions.push_back(point + frame_around(way).to_world(Vec3f{side.x, side.y, 0}));
+        if (step == 8) continue;
+        mesh->triangles.push_back({ring + i, ring + (i + 1) % 3, ring + 3 + (i + 1) % 3});
+        mesh->triangles.push_back({ring + i, ring + 3 + (i + 1) % 3, ring + 3 + i});
+      }
+      point += way * 0.15f;
+      if (strand > 0) way = normalize(way + vector() * 0.2f);
+    }
+  }
+  return mesh;
+}
+
+// Out of order, the same triangles are no strands.
+TEST(BroadTree, StrandsGiveThePixelsOfTheirTriangles) {
+  if (cpu::available_isas().front() != "avx512") GTEST_SKIP() << "there is no broad tree";
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
+  const std::shared_ptr<Mesh> strands = tuft(random), shuffled = std::make_shared<Mesh>(*strands);
+  std::ranges::shuffle(shuffled->triangles, random);
+  for (const auto& [distance, copies] : {std::pair{4., 1}, {3000., 1}, {4., 12}}) {
+    Scene scene = parse(fmt::format(R"(
+[camera]
+position = [0, 0, {}]
+look_at = [0, 0, 0]
+fov = {}
+[lights]
+sky = {{ type = "environment" }}
+sun = {{ type = "directional", direction = [1, -2, -3] }}
+[objects]
+hair = {{ shape = "cube", material = {{ type = "diffuse", color = 0.7 }} }})",
+                                    distance, 140 / distance),
+                        kSide, kSamples);
+    scene.settings.render.learning = false;
+    const auto render_as = [&](const std::shared_ptr<Mesh>& mesh) {
+      Scene own = scene;
+      own.objects[0].shape = Shape::kMesh;
+      own.objects[0].mesh = mesh;
+      for (int i = 1; i < copies; ++i) {
+        own.objects.push_back(own.objects[0]);
+        own.objects.back().transform = translation({0, 0, -0.5 * i}) * rotation({1, 2, 3}, 40 * i) * scaling({1, 2, 0.5});
+      }
+      return render(own);
+    };
+    const Image ours = render_as(strands), plain = render_as(shuffled);
+    size_t strays = 0;
+    for (size_t i = 0; i < ours.pixels.size(); ++i)
+      strays += near(ours.pixels[i].xyz(), plain.pixels[i].xyz(), 0.01f) ? 0 : 1;
+    EXPECT_LT(strays, ours.pixels.size() / 1000) << distance << " " << copies;
+    EXPECT_LT(max_component(mean(ours)), 0.97) << "the strands are seen";
+  }
 }
 
 TEST(BroadTree, MicroscopicTrianglesCastNoShadows) {

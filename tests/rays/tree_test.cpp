@@ -32,6 +32,15 @@ class Soup : public ::testing::Test {
     }
   }
 
+  // An object of ribbons, each a pair of slivers.
+  void add_strands(size_t count) {
+    std::vector<Corners>& object = objects_.emplace_back();
+    for (size_t i = 0; i < count; ++i) {
+      const Vec3f root = vector(), tip = root + normalize(vector()), across = vector() * 0.01f;
+      object.insert(object.end(), {{root, tip, tip + across}, {root, tip + across, root + across}});
+    }
+  }
+
   Shapes shapes() {
     for (const std::vector<Corners>& object : objects_) {
       while (indices_.size() < 3 * object.size()) indices_.push_back(static_cast<uint32_t>(indices_.size()));
@@ -69,6 +78,15 @@ class Soup : public ::testing::Test {
   bool leads_to(const BroadTree& tree, uint32_t child, const Vec3d& point,
                 const BroadTriangle& wanted) const {
     for (uint32_t i = 0; i < kBreadth; ++i) {
+      if ((child & kBroadSheafBit) != 0) {
+        const BroadSheaf& sheaf = tree.sheaves[child ^ kBroadSheafBit];
+        const Vec3d from{sheaf.x[0][i], sheaf.y[0][i], sheaf.z[0][i]};
+        const Vec3d axis = Vec3d{sheaf.x[1][i], sheaf.y[1][i], sheaf.z[1][i]} - from;
+        const Vec3d nearest = from + axis * std::clamp(dot(point - from, axis) / dot(axis, axis), 0., 1.);
+        if (length(point - nearest) <= sheaf.radii[i] && leads_to(tree, sheaf.children[i], point, wanted))
+          return true;
+        continue;
+      }
       if (child < kBroadLeafBit) {
         if (holds(tree.nodes[child].box(i), point) &&
             leads_to(tree, tree.nodes[child].children[i], point, wanted))
@@ -108,6 +126,20 @@ TEST_F(Soup, TrianglesMayLieInOnePlaceOrAtEveryScale) {
     objects_[0].push_back({Vec3f{size, 0, 0}, {0, size, 0}, {0, 0, -size}});
   }
   for (const bool splits : {false, true}) expect_all_found(build_broad_tree(shapes(), splits));
+}
+
+TEST_F(Soup, StrandsLieInCapsulesAndAreNotRefitted) {
+  add_strands(7000);
+  add(9000, 0.3f);
+  std::ranges::copy_n(objects_[1].begin(), 100, objects_[0].begin() + 500);
+  const BroadTree tree = build_broad_tree(shapes(), false);
+  EXPECT_EQ(tree.objects_of_strands, std::vector<uint32_t>{0}) << "lone slivers are no strands";
+  expect_all_found(tree);
+  EXPECT_FALSE(refitted(tree, shapes(), {true, false}));
+  for (Corners& corners : objects_[1]) corners[0].y += 0.01f;
+  const std::optional<BroadTree> fitted = refitted(tree, shapes(), {false, true});
+  if (!fitted) FAIL() << "the others can still be refitted";
+  expect_all_found(*fitted);
 }
 
 TEST_F(Soup, TheTreeIsTheSameOnAnyNumberOfThreads) {
