@@ -30,19 +30,23 @@ void expect_huge_pages(const void* start, size_t bytes) { advise(start, bytes, k
 
 void provide_pages(const void* start, size_t bytes) {
   // A huge page takes 0.1 ms, and as many small ones 0.6 ms. But a virtual machine may have given its free
-  // huge pages back to the host, and then waits 4 ms for each.
+  // huge pages back to the host, and then waits 4 to 30 ms for each. After that, small ones are taken for a while.
+  using Clock = std::chrono::steady_clock;
   constexpr std::chrono::microseconds kSlow(1500);
+  constexpr std::chrono::milliseconds kPause(200);
+  static std::atomic<Clock::time_point> pause_end;
   if (bytes < kHugePage) return;
-  expect_huge_pages(start, bytes);
+  std::atomic<bool> was_slow = Clock::now() < pause_end.load();
+  advise(start, bytes, kHugePage, was_slow ? kUseSmallPages : kUseHugePages);
   const size_t skipped = reinterpret_cast<uintptr_t>(start) % kHugePage;
-  std::atomic<bool> was_slow = false;
   tbb::parallel_for(size_t{0}, (skipped + bytes + kHugePage - 1) / kHugePage, [&](size_t page) {
     const size_t first = std::max(page * kHugePage, skipped) - skipped;
     const size_t end = std::min((page + 1) * kHugePage - skipped, bytes);
-    const auto began = std::chrono::steady_clock::now();
+    const auto began = Clock::now();
     advise(static_cast<const char*>(start) + first, end - first, kSmallPage, kPopulateWrite);
-    if (std::chrono::steady_clock::now() - began > kSlow && !was_slow.exchange(true))
-      advise(start, bytes, kHugePage, kUseSmallPages);
+    if (Clock::now() - began <= kSlow || was_slow.exchange(true)) return;
+    advise(start, bytes, kHugePage, kUseSmallPages);
+    pause_end = Clock::now() + kPause;
   });
   if (was_slow) expect_huge_pages(start, bytes);  // Or prefer_huge_pages would be refused.
 }
