@@ -103,9 +103,7 @@ def _show(ours: Sequence[dict[str, Any]], theirs: Sequence[dict[str, Any]]) -> b
         print(f"| {name} | {runs[0]['spp']} | {_error(runs, truth):.4f} | {times} |")
         medians.append(median(seconds))
     match = agreement([run["image"] for run in ours], [run["image"] for run in theirs])
-    print(
-        f"\n**{medians[0] / medians[1]:.1f}x** sooner. Its mean is {match.mean_ratio:.3f} of Cycles'."
-    )
+    print(f"\n**{medians[0] / medians[1]:.1f}x** sooner. Its mean is {match.mean_ratio:.3f} of Cycles'.")
     print(
         f"The median block differs by {match.median_difference:.1%}, with noise of {match.median_noise:.1%}."
     )

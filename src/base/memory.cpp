@@ -30,7 +30,8 @@ void expect_huge_pages(const void* start, size_t bytes) { advise(start, bytes, k
 
 void provide_pages(const void* start, size_t bytes) {
   // A huge page takes 0.1 ms, and as many small ones 0.6 ms. But a virtual machine may have given its free
-  // huge pages back to the host, and then waits 4 to 30 ms for each. After that, small ones are taken for a while.
+  // huge pages back to the host, and then waits 4 to 30 ms for each. After that, small ones are taken for a
+  // while.
   using Clock = std::chrono::steady_clock;
   constexpr std::chrono::microseconds kSlow(1500);
   constexpr std::chrono::milliseconds kPause(200);

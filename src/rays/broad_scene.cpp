@@ -151,7 +151,8 @@ class Assembly {
         tree_.triangles.push_back({objects[k] - first_object, i});
       }
     }
-    const uint32_t plain = add_broad_tree({shapes_, first_object, tree_.triangles, plain_tags}, splits_, tree_);
+    const uint32_t plain =
+        add_broad_tree({shapes_, first_object, tree_.triangles, plain_tags}, splits_, tree_);
     return join(add_tree_of_strands({shapes_, first_object, tree_.triangles, strand_tags}, tree_), plain);
   }
 

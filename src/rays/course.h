@@ -122,7 +122,8 @@ LM_INLINE Uint<F> entries_into(const BroadSheaf& sheaf, uint32_t turned_axes, co
   const auto distance_at = [&](F share) { return (from.z + axis.z * clamp(share, 0.f, 1.f)) * shear.z; };
   const F first = distance_at(middle - spread), second = distance_at(middle + spread);
   const F margin = radius * abs(shear.z), enter = max(min(first, second) - margin, 0.f);
-  const Mask<F> met = gap <= radius * abs(radius) && enter <= min(max(first, second) + margin, reach) * kBoxSlack;
+  const Mask<F> met =
+      gap <= radius * abs(radius) && enter <= min(max(first, second) + margin, reach) * kBoxSlack;
   return select(met, bits_of(abs(enter)), kNone);
 }
 

@@ -137,7 +137,8 @@ HierarchyView Hierarchy::view() const {
 HierarchyView Hierarchy::broad_view() {
   HierarchyView whole = view();
   // Strands are never cut, and a tree of little else has far more triangles than it costs.
-  if (broad_triangle_count_ == 0 || (alone_ && alone_->triangles.size() > 2 * broad_triangle_count_)) return whole;
+  if (broad_triangle_count_ == 0 || (alone_ && alone_->triangles.size() > 2 * broad_triangle_count_))
+    return whole;
   if (!split_) {
     split_ = std::make_shared<const BroadTree>(build_broad_tree(shapes_, true));
     prefer_huge_pages(split_->nodes);

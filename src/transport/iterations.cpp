@@ -83,7 +83,8 @@ bool run_iterations(Launcher& launcher, RenderState& state, Position& position, 
       const uint32_t end = state.is_glance ? limits.samples : iteration_end(state.samples);
       const uint32_t goal = std::min(end, samples_within(limits, state.samples, began, seconds_per_sample));
       if (goal <= state.samples || state.all_stopped) break;
-      if ((goal < end || state.is_glance) && watchers.before_short_iteration) watchers.before_short_iteration();
+      if ((goal < end || state.is_glance) && watchers.before_short_iteration)
+        watchers.before_short_iteration();
       position.goal = goal;
       first = state.samples;
     }

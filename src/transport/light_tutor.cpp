@@ -118,7 +118,8 @@ bool is_dropped(const LightCache& cache) { return cache.slots.empty() && cache.l
 
 // Whether the next samples are tallied.
 bool is_in_school(const RenderState& state) {
-  return !state.lights.tallies.empty() && !state.is_glance && iteration_end(state.samples) < state.final_samples;
+  return !state.lights.tallies.empty() && !state.is_glance &&
+         iteration_end(state.samples) < state.final_samples;
 }
 
 // Rows that are only reserved cost nothing, and spare the copies.

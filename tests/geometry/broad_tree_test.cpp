@@ -104,7 +104,8 @@ std::shared_ptr<Mesh> tuft(std::mt19937& random) {
   const auto vector = [&] { return Vec3f{normal(random), normal(random), normal(random)}; };
   auto mesh = std::make_shared<Mesh>();
   for (uint32_t strand = 0; strand < 600; ++strand) {
-    Vec3f point = strand == 0 ? Vec3f{} : vector() * 0.3f, way = strand == 0 ? Vec3f{0, 0, 1} : normalize(vector());
+    Vec3f point = strand == 0 ? Vec3f{} : vector() * 0.3f,
+          way = strand == 0 ? Vec3f{0, 0, 1} : normalize(vector());
     for (uint32_t step = 0; step <= 8; ++step) {
       const auto ring = static_cast<uint32_t>(mesh->positions.size());
       for (uint32_t i = 0; i < 3; ++i) {
@@ -147,7 +148,8 @@ hair = {{ shape = "cube", material = {{ type = "diffuse", color = 0.7 }} }})",
       own.objects[0].mesh = mesh;
       for (int i = 1; i < copies; ++i) {
         own.objects.push_back(own.objects[0]);
-        own.objects.back().transform = translation({0, 0, -0.5 * i}) * rotation({1, 2, 3}, 40 * i) * scaling({1, 2, 0.5});
+        own.objects.back().transform =
+            translation({0, 0, -0.5 * i}) * rotation({1, 2, 3}, 40 * i) * scaling({1, 2, 0.5});
       }
       return render(own);
     };

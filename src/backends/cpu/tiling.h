@@ -44,7 +44,8 @@ class TileJobs {
 class Tiling {
  public:
   // For the way to `end` samples, in runs of `run`.
-  Tiling(const kernel::Constants& scene, const transport::RenderState& state, uint32_t end, uint32_t run, bool reuses_paths);
+  Tiling(const kernel::Constants& scene, const transport::RenderState& state, uint32_t end, uint32_t run,
+         bool reuses_paths);
 
   uint32_t count() const { return columns_ * rows_; }
   void open(uint32_t index, TileJobs& tile) const;

@@ -56,7 +56,8 @@ LM_INLINE LightSample<F> sample_distant_light(const SceneView& scene, const Dist
 }
 
 LM_INLINE bool is_one_color(const SceneView& scene, const DistantLight& light) {
-  return light.texture != kNone && scene.textures[light.texture].width * scene.textures[light.texture].height == 1;
+  return light.texture != kNone &&
+         scene.textures[light.texture].width * scene.textures[light.texture].height == 1;
 }
 
 // The radiance that comes to `from` from `direction`, and the density with which that direction is sampled.

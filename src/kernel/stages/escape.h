@@ -43,7 +43,8 @@ LM_INLINE void see_surroundings(const SceneView& scene, const Path<F>& path, Mas
     if (!any(seen)) continue;
     const Response<F> sky =
         is_one_color(scene, light) && chance_of(scene, light) == 0
-            ? Response<F>{as<F>(read_texel<float>(scene, scene.textures[light.texture], 0u) * light.emission), 0.f}
+            ? Response<F>{as<F>(read_texel<float>(scene, scene.textures[light.texture], 0u) * light.emission),
+                          0.f}
             : look_at_distant_light(scene, light, select(sharp, path.ray.origin, path.receiver.position),
                                     path.ray.direction,
                                     any(seen && !sharp) ? map_steering<F>(scene, i, row) : Steering<F>());

@@ -11,30 +11,30 @@ namespace lambent::cuda {
 inline constexpr uint32_t kBlockSize = 128;
 
 // X(enumerator, function, blocks that must fit on a multiprocessor, which caps the registers).
-#define LM_KERNELS(X)                       \
-  X(kListJobs, list_jobs, 8)                \
-  X(kPlanStarts, plan_starts, 1)            \
-  X(kStartPaths, start_paths, 8)            \
-  X(kTracePaths, trace_paths, 8)            \
-  X(kMarchPaths, march_paths, 4)            \
-  X(kRoutePaths, route_paths, 8)            \
-  X(kPlanQueues, plan_queues, 1)            \
-  X(kSortPaths, sort_paths, 8)              \
-  X(kShadePaths, shade_paths, 3)            \
-  X(kShadeAndCast, shade_and_cast, 4)       \
-  X(kTraceShadows, trace_shadows, 8)        \
-  X(kDeliverShadows, deliver_shadows, 8)    \
-  X(kDimShadows, dim_shadows, 4)            \
-  X(kOpenBounces, open_bounces, 8)          \
-  X(kWalkWhitted, walk_whitted, 4)          \
-  X(kProbePixels, probe_pixels, 3)          \
-  X(kAddSamples, add_samples, 4)            \
-  X(kCreditBounces, credit_bounces, 8)      \
-  X(kFitGuides, fit_guides, 4)              \
-  X(kMeasureErrors, measure_errors, 8)      \
-  X(kSpreadErrors, spread_errors, 8)        \
-  X(kTotalShares, total_shares, 8)          \
-  X(kEvenShares, even_shares, 8)            \
+#define LM_KERNELS(X)                    \
+  X(kListJobs, list_jobs, 8)             \
+  X(kPlanStarts, plan_starts, 1)         \
+  X(kStartPaths, start_paths, 8)         \
+  X(kTracePaths, trace_paths, 8)         \
+  X(kMarchPaths, march_paths, 4)         \
+  X(kRoutePaths, route_paths, 8)         \
+  X(kPlanQueues, plan_queues, 1)         \
+  X(kSortPaths, sort_paths, 8)           \
+  X(kShadePaths, shade_paths, 3)         \
+  X(kShadeAndCast, shade_and_cast, 4)    \
+  X(kTraceShadows, trace_shadows, 8)     \
+  X(kDeliverShadows, deliver_shadows, 8) \
+  X(kDimShadows, dim_shadows, 4)         \
+  X(kOpenBounces, open_bounces, 8)       \
+  X(kWalkWhitted, walk_whitted, 4)       \
+  X(kProbePixels, probe_pixels, 3)       \
+  X(kAddSamples, add_samples, 4)         \
+  X(kCreditBounces, credit_bounces, 8)   \
+  X(kFitGuides, fit_guides, 4)           \
+  X(kMeasureErrors, measure_errors, 8)   \
+  X(kSpreadErrors, spread_errors, 8)     \
+  X(kTotalShares, total_shares, 8)       \
+  X(kEvenShares, even_shares, 8)         \
   X(kStopPixels, stop_pixels, 8)
 
 #define LM_ENUMERATOR(Name, function, blocks) Name,
