@@ -76,7 +76,7 @@ def _preview_rows(scene: Scene, lambent: Lambent, reference: Reference) -> list[
 
 
 def _block_variance(images: Pixels, side: int) -> NDArray[np.float64]:
-    """Of the block means of these seeds' mean luminance. Pixels are independent, so a few seeds tell it well."""
+    """Of the block means of these seeds' mean luminance. Pixels are independent, so a few seeds suffice."""
     of_pixels = (images @ LUMINANCE).var(axis=0, ddof=1) / len(images)
     variance: NDArray[np.float64] = block_means([np.dstack([of_pixels] * 3)], side)[0, ..., 0] / side**2
     return variance
