@@ -15,7 +15,7 @@ namespace {
 constexpr size_t kMostQuadrics = 16;
 // A triangle takes about 80 bytes, and 100 more during the build.
 constexpr size_t kMostWeight = size_t{1} << 23;
-// Those of strands take a third of the memory, and of the time to build.
+// Those of strands take a third of the time to build.
 constexpr size_t kStrandTrianglesPerWeight = 3;
 
 bool is_instance(const ObjectGeometry& object) { return object.mesh != kNone && object.poses != nullptr; }
@@ -143,7 +143,6 @@ class Assembly {
     for (size_t k = 0; k < objects.size(); ++k) {
       const uint32_t own_class = class_of(shapes_.objects[objects[k]], tree_.classes);
       const bool has_strands = is_of_strands(shapes_.meshes[shapes_.objects[objects[k]].mesh]);
-      if (has_strands) tree_.objects_of_strands.push_back(objects[k]);
       std::vector<uint32_t>& tags = has_strands ? strand_tags : plain_tags;
       for (uint32_t i = 0; i < starts[k + 1] - starts[k]; ++i) {
         if (is_kept[starts[k] + i] == 0) continue;
@@ -168,22 +167,25 @@ size_t broad_weight(const Shapes& shapes) {
   std::vector<BroadClass> classes;
   const std::vector<uint32_t> mesh_classes = classes_by_mesh(shapes, classes);
   if (classes.size() > kMostBroadClasses) return 0;
-  size_t weight = 0;
+  size_t weight = 0, of_strands = 0;
   for (size_t i = 0; i < shapes.meshes.size(); ++i) {
     if (shapes.meshes[i].position_spans > 0) return 0;
-    weight += shapes.meshes[i].triangle_count * std::popcount(mesh_classes[i]) /
-              (is_of_strands(shapes.meshes[i]) ? kStrandTrianglesPerWeight : 1);
+    const size_t triangles = shapes.meshes[i].triangle_count * std::popcount(mesh_classes[i]);
+    weight += triangles;
+    of_strands += is_of_strands(shapes.meshes[i]) ? triangles : 0;
   }
   for (const ObjectGeometry& object : shapes.objects) {
     if (object.poses != nullptr && (object.mesh == kNone || object.pose_spans > 0)) return 0;
     weight += is_instance(object) ? 1 : 0;
   }
-  return weight <= kMostWeight ? weight : 0;
+  return weight <= kMostWeight ? weight - of_strands + of_strands / kStrandTrianglesPerWeight : 0;
 }
 
 BroadTree build_broad_tree(const Shapes& shapes, bool splits) {
   BroadTree tree;
-  tree.triangles.reserve(broad_weight(shapes));
+  size_t triangles = 0;
+  for (const MeshBuffers& mesh : shapes.meshes) triangles += mesh.triangle_count;
+  tree.triangles.reserve(triangles);
   add_broad_node({}, tree);  // kEmptyBroadNode.
   Assembly assembly(shapes, splits, tree);
   const uint32_t world = assembly.add_world();

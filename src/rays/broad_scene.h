@@ -7,7 +7,7 @@
 
 namespace lambent::rays {
 
-// What a broad tree over `shapes` costs to build and to hold, in triangles; 0 if there can be none.
+// What a broad tree over `shapes` costs to build, in triangles; 0 if there can be none.
 size_t broad_weight(const Shapes& shapes);
 
 // For shapes with a broad_weight. It leaves out the quadrics. Spatial `splits` take longer to build, and make

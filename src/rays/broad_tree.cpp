@@ -62,12 +62,15 @@ uint32_t add_tree_of_strands(const NamedTriangles& triangles, BroadTree& tree) {
   const Steps steps = add_steps(triangles, tree);
   const Draft draft = draft_tree(steps.boxes, kBreadth);
   const uint32_t root = add_rows(tree.nodes, draft.nodes);
+  add_rows(tree.sheaf_lanes, draft.leaves);
   write_node(draft, root, add_rows(tree.sheaves, draft.leaves), tree,
              [&](std::span<const uint32_t> items, uint32_t row) {
                BroadSheaf& sheaf = tree.sheaves[row];
                sheaf.radii.fill(-1);
-               for (uint32_t i = 0; i < items.size(); ++i)
+               for (uint32_t i = 0; i < items.size(); ++i) {
                  sheaf.set(i, steps.capsules[items[i]], steps.boxes[items[i]].child);
+                 tree.sheaf_lanes[row][i] = steps.lanes[items[i]];
+               }
                return kBroadSheafBit | row;
              });
   return root;

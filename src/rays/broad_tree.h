@@ -72,6 +72,11 @@ struct alignas(64) BroadSheaf {
   }
 };
 
+// Where a capsule's triangles lie in their leaf.
+struct LeafLanes {
+  uint8_t first, count;
+};
+
 struct BroadTriangle {
   uint32_t object, index;  // In an instance, `object` counts from its first.
 };
@@ -130,7 +135,7 @@ struct BroadTree {
   std::vector<BroadNode> nodes;
   std::vector<BroadLeaf> leaves;
   std::vector<BroadSheaf> sheaves;
-  std::vector<uint32_t> objects_of_strands;
+  std::vector<std::array<LeafLanes, kBreadth>> sheaf_lanes;
   std::vector<BroadTriangle> triangles;
   std::vector<BroadInstance<float>> instances;
   std::vector<BroadClass> classes;

@@ -136,8 +136,8 @@ HierarchyView Hierarchy::view() const {
 
 HierarchyView Hierarchy::broad_view() {
   HierarchyView whole = view();
-  // Strands are never cut, and a tree of little else has far more triangles than it costs.
-  if (broad_triangle_count_ == 0 || (alone_ && alone_->triangles.size() > 2 * broad_triangle_count_))
+  // Strands are never cut. With under 2% of other triangles, a tree has nearly three times its cost in them.
+  if (broad_triangle_count_ == 0 || (alone_ && 100 * alone_->triangles.size() > 288 * broad_triangle_count_))
     return whole;
   if (!split_) {
     split_ = std::make_shared<const BroadTree>(build_broad_tree(shapes_, true));

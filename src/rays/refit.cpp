@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "rays/draft.h"
 #include "rays/pieces.h"
+#include "rays/strands.h"
 
 namespace lambent::rays {
 namespace {
@@ -37,10 +38,11 @@ class Fitter {
   Bounds fit(BroadNode& node, size_t leaves) {
     for_each_child(leaves, kBreadth, [&](uint32_t i) {
       const uint32_t child = node.children[i];
-      if (child == kEmptyBroadNode || (child & kBroadSheafBit) != 0) return;
+      if (child == kEmptyBroadNode) return;
       node.set(i,
-               child < kBroadLeafBit ? fit(tree_.nodes[child], leaves / (kBreadth / 2))
-                                     : fit(tree_.leaves[child ^ kBroadLeafBit], node.box(i)),
+               child < kBroadSheafBit  ? fit(tree_.nodes[child], leaves / (kBreadth / 2))
+               : child < kBroadLeafBit ? fit_sheaf(child ^ kBroadSheafBit, node.box(i))
+                                       : fit(tree_.leaves[child ^ kBroadLeafBit], node.box(i)),
                child);
     });
     Bounds whole;
@@ -55,19 +57,47 @@ class Fitter {
     // Tags ascend, so only the first can be 0 and in use.
     const auto count = static_cast<uint32_t>(std::ranges::find(leaf.tags.begin() + 1, leaf.tags.end(), 0u) -
                                              leaf.tags.begin());
-    const auto name_of = [&](uint32_t tag) { return tree_.triangles[tag >> kBroadIndexShift]; };
-    if (std::none_of(leaf.tags.begin(), leaf.tags.begin() + count,
-                     [&](uint32_t tag) { return moved_[name_of(tag).object]; }))
-      return before;
+    if (!any_moved(std::span(leaf.tags).first(count))) return before;
     Span whole;
-    for (uint32_t i = 0; i < count; ++i) {
-      const auto [object, index] = name_of(leaf.tags[i]);
-      const std::array corners = shapes_.corners(object, index);
-      if (!has_area(corners)) any_lost_area_ = true;
-      leaf.set(i, corners);
-      whole.grow(span_of(corners));
+    for (uint32_t i = 0; i < count; ++i) whole.grow(span_of(renew(leaf, i)));
+    return whole.bounds();
+  }
+
+  // Sheaves share leaves, but not their lanes.
+  Bounds fit_sheaf(uint32_t index, const Bounds& before) {
+    BroadSheaf& sheaf = tree_.sheaves[index];
+    bool has_moved = false;
+    for (uint32_t i = 0; i < kBreadth && sheaf.children[i] != kEmptyBroadNode; ++i) {
+      const BroadLeaf& leaf = tree_.leaves[sheaf.children[i] ^ kBroadLeafBit];
+      const auto [first, count] = tree_.sheaf_lanes[index][i];
+      has_moved = has_moved || any_moved(std::span(leaf.tags).subspan(first, count));
+    }
+    if (!has_moved) return before;
+    Span whole;
+    for (uint32_t i = 0; i < kBreadth && sheaf.children[i] != kEmptyBroadNode; ++i) {
+      const auto [first, count] = tree_.sheaf_lanes[index][i];
+      std::array<std::array<Vec3f, 3>, kBreadth> step;
+      for (uint32_t k = 0; k < count; ++k) {
+        step[k] = renew(tree_.leaves[sheaf.children[i] ^ kBroadLeafBit], first + k);
+        whole.grow(span_of(step[k]));
+      }
+      sheaf.set(i, capsule_around(std::span(step).first(count)), sheaf.children[i]);
     }
     return whole.bounds();
+  }
+
+  const BroadTriangle& name_of(uint32_t tag) const { return tree_.triangles[tag >> kBroadIndexShift]; }
+
+  bool any_moved(std::span<const uint32_t> tags) const {
+    return std::ranges::any_of(tags, [&](uint32_t tag) { return moved_[name_of(tag).object]; });
+  }
+
+  std::array<Vec3f, 3> renew(BroadLeaf& leaf, uint32_t lane) {
+    const auto [object, index] = name_of(leaf.tags[lane]);
+    const std::array corners = shapes_.corners(object, index);
+    if (!has_area(corners)) any_lost_area_ = true;
+    leaf.set(lane, corners);
+    return corners;
   }
 
   BroadTree& tree_;
@@ -98,13 +128,11 @@ bool is_loose(const BroadTree& tree) {
 
 std::optional<BroadTree> refitted(const BroadTree& tree, const Shapes& shapes,
                                   const std::vector<bool>& moved) {
-  if (std::ranges::any_of(tree.objects_of_strands, [&](uint32_t object) { return moved[object]; }) ||
-      any_gained_area(tree, shapes, moved))
-    return {};
+  if (any_gained_area(tree, shapes, moved)) return {};
   BroadTree fitted{tree.nodes,
                    {},
                    tree.sheaves,
-                   tree.objects_of_strands,
+                   tree.sheaf_lanes,
                    tree.triangles,
                    {},
                    tree.classes,

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "math/sobol.h"
 #include "rays/draft.h"
 #include "rays/pieces.h"
 
@@ -31,27 +32,6 @@ bool holds(const Capsule& capsule, const Corners& corners) {
       corners, [&](const Vec3f& corner) { return squared_gap(capsule, corner) <= square(capsule.radius); });
 }
 
-// Its ends are the means of the corners in each half of `room`.
-Capsule fit(const Capsule& room, std::span<const Corners> triangles) {
-  const Vec3f axis = room.to - room.from;
-  std::array<Vec3f, 2> sums{};
-  std::array<float, 2> counts{};
-  for (const Corners& corners : triangles) {
-    for (const Vec3f& corner : corners) {
-      const size_t half = 2 * dot(corner - room.from, axis) > length_squared(axis) ? 1 : 0;
-      sums[half] += corner - room.from;
-      ++counts[half];
-    }
-  }
-  Capsule fitted{room.from + sums[0] / counts[0], room.from + sums[1] / counts[1], 0};
-  float widest = 0;
-  for (const Corners& corners : triangles) {
-    for (const Vec3f& corner : corners) widest = max(widest, squared_gap(fitted, corner));
-  }
-  fitted.radius = std::sqrt(widest) + length(axis) * 0x1p-19f;
-  return fitted;
-}
-
 // The steps of some consecutive triangles. Their boxes count leaves from 0.
 struct Stretch : Steps {
   std::vector<uint32_t> leaf_starts;  // And the end of the last.
@@ -71,7 +51,9 @@ Stretch find_steps(const NamedTriangles& triangles, uint32_t first, uint32_t end
       whole.grow(span_of(step[count]));
     }
     if (first + count - stretch.leaf_starts.back() > kBreadth) stretch.leaf_starts.push_back(first);
-    stretch.capsules.push_back(fit(room, std::span(step).first(count)));
+    stretch.capsules.push_back(capsule_around(std::span(step).first(count)));
+    stretch.lanes.push_back(
+        {static_cast<uint8_t>(first - stretch.leaf_starts.back()), static_cast<uint8_t>(count)});
     stretch.boxes.push_back({whole.bounds(), static_cast<uint32_t>(stretch.leaf_starts.size() - 1)});
     first += count;
   }
@@ -81,16 +63,40 @@ Stretch find_steps(const NamedTriangles& triangles, uint32_t first, uint32_t end
 
 }  // namespace
 
+// Its ends are the means of the corners in each half of the first triangle's room.
+Capsule capsule_around(std::span<const Corners> triangles) {
+  const Capsule room = room_around(triangles[0]);
+  const Vec3f axis = room.to - room.from;
+  std::array<Vec3f, 2> sums{};
+  std::array<float, 2> counts{};
+  for (const Corners& corners : triangles) {
+    for (const Vec3f& corner : corners) {
+      const size_t half = 2 * dot(corner - room.from, axis) > length_squared(axis) ? 1 : 0;
+      sums[half] += corner - room.from;
+      ++counts[half];
+    }
+  }
+  Capsule fitted{room.from + sums[0] / counts[0], room.from + sums[1] / counts[1], 0};
+  float widest = 0;
+  for (const Corners& corners : triangles) {
+    for (const Vec3f& corner : corners) widest = max(widest, squared_gap(fitted, corner));
+  }
+  fitted.radius = std::sqrt(widest) + (length(axis) + length(fitted.to - fitted.from)) * 0x1p-20f;
+  // Squares overflow near a stray vertex, whose neighbours must still be met.
+  return fitted.radius < 1e11f ? fitted : Capsule{{}, {}, 1e18f};
+}
+
 bool is_of_strands(const MeshBuffers& mesh) {
   constexpr size_t kFewestTriangles = 8192, kProbes = 64, kMostOthers = kProbes / 8;
   if (mesh.triangle_count < kFewestTriangles) return false;
   size_t others = 0;
-  for (size_t probe = 0; probe < kProbes && others <= kMostOthers; ++probe) {
-    const size_t i = (mesh.triangle_count - kProbes - 2) * probe / kProbes + probe + 1;
+  for (uint32_t probe = 0; probe < kProbes && others <= kMostOthers; ++probe) {
+    // Evenly spaced ones could all fall on the poles of a sphere.
+    const size_t i = 1 + hash(probe + 1) % (mesh.triangle_count - 2);
     const Corners own = mesh.corners(i);
     const Capsule room = room_around(own);
     const bool is_along = holds(room, mesh.corners(i - 1)) || holds(room, mesh.corners(i + 1));
-    others += holds(room, own) && is_along ? 0 : 1;
+    others += has_area(own) && holds(room, own) && is_along ? 0 : 1;
   }
   return others <= kMostOthers;
 }
@@ -106,6 +112,7 @@ Steps add_steps(const NamedTriangles& triangles, BroadTree& tree) {
   std::vector first_leaves{static_cast<uint32_t>(tree.leaves.size())};
   for (const Stretch& stretch : stretches) {
     all.capsules.insert(all.capsules.end(), stretch.capsules.begin(), stretch.capsules.end());
+    all.lanes.insert(all.lanes.end(), stretch.lanes.begin(), stretch.lanes.end());
     for (const SourceBox& box : stretch.boxes)
       all.boxes.push_back({box.bounds, kBroadLeafBit | (first_leaves.back() + box.child)});
     first_leaves.push_back(first_leaves.back() + static_cast<uint32_t>(stretch.leaf_starts.size()) - 1);

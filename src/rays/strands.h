@@ -10,8 +10,12 @@ namespace lambent::rays {
 // Whether it is large, and nearly all its triangles are slivers that lie along their neighbours in its order.
 bool is_of_strands(const MeshBuffers& mesh);
 
+// Tight if they lie along the first.
+Capsule capsule_around(std::span<const std::array<Vec3f, 3>> triangles);
+
 struct Steps {
   std::vector<Capsule> capsules;
+  std::vector<LeafLanes> lanes;
   std::vector<SourceBox> boxes;  // Of the same triangles, with the leaf that has them.
 };
 

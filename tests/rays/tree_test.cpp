@@ -8,6 +8,7 @@
 
 #include "rays/broad_scene.h"
 #include "rays/refit.h"
+#include "rays/strands.h"
 
 namespace lambent::rays {
 namespace {
@@ -128,18 +129,43 @@ TEST_F(Soup, TrianglesMayLieInOnePlaceOrAtEveryScale) {
   for (const bool splits : {false, true}) expect_all_found(build_broad_tree(shapes(), splits));
 }
 
-TEST_F(Soup, StrandsLieInCapsulesAndAreNotRefitted) {
+TEST_F(Soup, StrandsLieInCapsulesAlsoOnceRefitted) {
   add_strands(7000);
   add(9000, 0.3f);
   std::ranges::copy_n(objects_[1].begin(), 100, objects_[0].begin() + 500);
   const BroadTree tree = build_broad_tree(shapes(), false);
-  EXPECT_EQ(tree.objects_of_strands, std::vector<uint32_t>{0}) << "lone slivers are no strands";
+  EXPECT_FALSE(tree.sheaves.empty());
   expect_all_found(tree);
-  EXPECT_FALSE(refitted(tree, shapes(), {true, false}));
-  for (Corners& corners : objects_[1]) corners[0].y += 0.01f;
-  const std::optional<BroadTree> fitted = refitted(tree, shapes(), {false, true});
-  if (!fitted) FAIL() << "the others can still be refitted";
+  for (Corners& corners : objects_[0]) corners[0].y += 0.05f;
+  const std::optional<BroadTree> fitted = refitted(tree, shapes(), {true, false});
+  if (!fitted) FAIL() << "they have hardly moved";
   expect_all_found(*fitted);
+}
+
+TEST_F(Soup, AStrayVertexHidesNoOtherPartOfAStrand) {
+  add_strands(5000);
+  objects_[0][100][1].x = 1e30f;
+  const std::span<const Corners> step = std::span(objects_[0]).subspan(100, 4);
+  const Capsule capsule = capsule_around(step);
+  EXPECT_LT(length(step[3][0] - capsule.from), capsule.radius);
+  EXPECT_TRUE(std::isfinite(square(capsule.radius) + length_squared(capsule.to - capsule.from)));
+}
+
+TEST_F(Soup, LoneSliversAndTheSliversAtASpheresPolesAreNoStrands) {
+  add(9000, 0.3f);
+  const auto at = [](int around, int down) {
+    const float turn = to_float(around) * kPi / 64, slope = to_float(down) * kPi / 64;
+    return Vec3f{std::sin(slope) * std::cos(turn), std::cos(slope), std::sin(slope) * std::sin(turn)};
+  };
+  std::vector<Corners>& sphere = objects_.emplace_back();
+  for (int around = 0; around < 128; ++around) {
+    for (int down = 0; down < 64; ++down) {
+      sphere.push_back({at(around, down), at(around + 1, down), at(around + 1, down + 1)});
+      sphere.push_back({at(around, down), at(around + 1, down + 1), at(around, down + 1)});
+    }
+  }
+  const Shapes all = shapes();
+  for (const MeshBuffers& mesh : all.meshes) EXPECT_FALSE(is_of_strands(mesh));
 }
 
 TEST_F(Soup, TheTreeIsTheSameOnAnyNumberOfThreads) {
