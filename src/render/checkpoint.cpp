@@ -77,6 +77,8 @@ void Checkpoint::restore(const CompiledScene& scene, const Part& part, const tra
   if (headway.short_iterations > 0 && !goes_back)
     read_state(*stored, kFork, scene, headway.fork.emplace(scene));
   const bool keeps_learning = read_state(*stored, goes_back ? kFork : "", scene, state);
+  // Only the fork of a glance lies before the first sample.
+  if (!goes_back && state.samples == 0) stored->fail("it has no samples");
   if (goes_back) {
     position.goal = state.samples;
     headway.short_iterations = 0;
@@ -88,7 +90,7 @@ void Checkpoint::restore(const CompiledScene& scene, const Part& part, const tra
   note(fmt::format("Going on from {} {} per pixel in {}{}.", state.samples,
                    state.samples == 1 ? "sample" : "samples", file_.string(),
                    position.goal > limits.samples ? ", and keeping those past the limit" : ""));
-  if (!keeps_learning) {
+  if (!keeps_learning && state.samples > 0) {
     note(
         "The checkpoint's samples are kept, but another release learned from them in its own way. "
         "Learning starts again, so the noise will differ from an unbroken render's.");

@@ -75,7 +75,7 @@ bool counts_agree(const transport::RenderState& state) {
   for (size_t i = 0; i < state.pixels.size(); ++i) {
     if (state.stopped[i] == 0 && state.pixels[i].samples < state.samples / kSpread) return false;
   }
-  return state.samples >= 1 && state.samples <= kMostSamples && state.guide.first_sample <= state.samples &&
+  return state.samples <= kMostSamples && state.guide.first_sample <= state.samples &&
          std::ranges::all_of(state.allotments, [&](const Allotment& allotment) {
            return allotment.share <= kSpread && allotment.samples <= most;
          });

@@ -121,14 +121,14 @@ TEST_F(Resume, ALimitOnTimeCountsTheEarlierRunsAndCanBeOutgrown) {
 }
 
 TEST_F(Resume, LearnsAgainAfterAnotherReleaseAndSaysSo) {
-  Scene scene = parse(kFloorProbe + "[lights.sky]\ntype = \"environment\"\n", 128, 2);
+  Scene scene = parse(kFloorProbe + "[lights.sky]\ntype = \"environment\"\n", 128, 8);
   scene.settings.render.device = Device::kCuda;
   as_another_release = true;
   run(scene, true);
   scene.settings.render.device = Device::kCpu;
-  scene.settings.render.spp = 8;
+  scene.settings.render.spp = 16;
   EXPECT_TRUE(near(mean(run(scene, true).image), 0.5, 0.01f));
-  EXPECT_THAT(notes, Contains(HasSubstr("from 2 samples")));
+  EXPECT_THAT(notes, Contains(HasSubstr("from 8 samples")));
   EXPECT_THAT(notes, Contains(HasSubstr("Learning starts again")));
 }
 

@@ -90,6 +90,7 @@ TEST(Reuse, TheTestOfBiasFindsAShiftOfOnePixel) {
 TEST(Reuse, LeavesThePassesOfDataAsTheyAre) {
   // Until samples are shared out by the noise.
   Scene scene = room(kPanel, 4);
+  scene.settings.render.time = 1e6;  // Or it would be a glance, which reuses nothing.
   const std::vector<std::string> passes{"cryptomatte", "albedo", "depth"};
   const RenderResult ours = render_passes(scene, passes);
   scene.settings.render.reuse = false;
