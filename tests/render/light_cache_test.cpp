@@ -59,7 +59,7 @@ TEST(LightCache, IsDroppedUnlessItSavesNoise) {
     Warnings warnings;
     const std::string lamps = lamp("a", 1, {1, 0.5, 0}) + lamp("b", 9, {-1, height, 0});
     const kernel::FlatScene flat =
-        compile(parse(kFloor + black_square("roof", 100, {0, 1, 0}) + lamps, kSide), warnings);
+        compile(parse((kFloor + black_square("roof", 100, {0, 1, 0})).append(lamps), kSide), warnings);
     transport::RenderState state(flat);
     transport::run_iterations(*cpu::make_launcher(flat, cpu::available_isas().front()), state, {8}, {});
     EXPECT_EQ(state.lights.slots.empty(), height < 1);

@@ -1,6 +1,8 @@
 // The reuse of paths among pixels, which needs an image of 128x128 or more. Dealing keeps a patch's total
 // whatever it gets wrong, so these tests look at single pixels.
 
+#include <algorithm>
+
 #include "render/harness.h"
 
 namespace lambent::testing {

@@ -165,7 +165,8 @@ class Dealer {
     for (uint32_t i = 0; i < groups; ++i) {
       group_.clear();
       for (uint32_t run = 0; run < runs; ++run) {
-        if ((places[run] += strides[run]) >= groups) places[run] -= groups;
+        places[run] += strides[run];
+        if (places[run] >= groups) places[run] -= groups;
         if (const uint32_t index = run * groups + places[run]; index < size) group_.add(crowd.slots[index]);
       }
       for (size_t kind = 0; kind < 2; ++kind) {
@@ -216,7 +217,8 @@ class Dealer {
     float place = to_float(next_random() >> 8) * 0x1p-24f;
     for (const Offer& offer : offers_) {
       const float chance = min(offer.worth / step, 1.f);
-      if ((place += chance) < 1) continue;
+      place += chance;
+      if (place < 1) continue;
       place -= 1;
       group_.deal(offer.haul, offer.finder, offer.channels / chance, tracer);
     }
