@@ -13,6 +13,7 @@ import effects
 import efficiency
 import extraction
 import farm
+import features
 import frontends
 import gather
 import generate
@@ -81,6 +82,7 @@ BENCHMARKS: dict[str, Callable[[argparse.Namespace, Lambent], bool | None]] = {
     "farm": lambda args, ours: farm.report(
         _mitsuba_scenes(args, [scenes.STAIRCASE])[0], _plain(ours), (args.seconds or 6) * 4
     ),
+    "features": lambda args, ours: features.report(args.scene, ours),
     "frontends": lambda args, _: frontends.report(args.scene, args.program),
     "blender": lambda args, _: blender.report(args.scene, args.program, args.spp or 64),
     "course": lambda args, _: course.report(args.program),
