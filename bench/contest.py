@@ -1,8 +1,9 @@
 """Times one scene: Lambent and the peers' short-listed options take turns, in runs of growing length."""
 
+import heapq
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -10,7 +11,7 @@ from statistics import median, median_low
 
 import tuning
 from metrics import beyond_noise
-from peers import CORES, PEERS, Peer, Session
+from peers import CORES, PEERS, Session, TooSlowError
 from references import Reference
 from renderers import Lambent, Run
 from scenes import Scene
@@ -106,6 +107,7 @@ class _Theirs(_Contender):
         super().__init__(session.peer.name, trial.label, session.peer.is_biased(trial.options), reference)
         self.session, self.options = session, trial.options
         self.samples_per_second = CORES * trial.samples_per_second
+        self.is_slow = trial.was_too_slow()
         self.counts: dict[float, int] = {}
 
     def least_seconds(self, scene: Scene) -> float:
@@ -120,48 +122,72 @@ class _Theirs(_Contender):
         pixels = scene.width * scene.height
         wanted = self.session.peer.count_near(seconds * self.samples_per_second / pixels, self.options)
         runs = self.runs.setdefault(seconds, [])
-        runs.append(
-            self.session.render(scene, self.options, seed, self.counts.setdefault(seconds, wanted), seconds)
-        )
+        spp = self.counts.setdefault(seconds, wanted)
+        patience = tuning.PATIENCE * CORES * seconds if self.is_slow and not runs else 0
+        runs.append(self.session.render(scene, self.options, seed, spp, seconds, patience))
         self.samples_per_second = max(run.spp * pixels / run.seconds for run in runs)
 
 
-def short_list(scene: Scene, reference: Reference) -> list[tuple[Peer, Trial]]:
+def _promise(trial: Trial) -> float:
+    return trial.efficiency * (LEARNERS_ERROR if trial.learns else TRIALS_ERROR)
+
+
+def short_list(tunings: Mapping[str, Sequence[Trial]]) -> list[tuple[str, Trial]]:
     """Each peer's best options in the trials, and the likeliest of the rest if it might yet beat them all."""
+    chosen = [(name, tuning.best(trials)) for name, trials in tunings.items()]
+    rest = [
+        (name, trial) for name, trials in tunings.items() for trial in trials if (name, trial) not in chosen
+    ]
+    hopeful = max(rest, key=lambda candidate: _promise(candidate[1]))
+    return (
+        [*chosen, hopeful] if _promise(hopeful[1]) > max(trial.efficiency for _, trial in chosen) else chosen
+    )
 
-    def promise(candidate: tuple[Peer, Trial]) -> float:
-        return candidate[1].efficiency * (LEARNERS_ERROR if candidate[1].learns else TRIALS_ERROR)
 
-    tunings = [(peer, tuning.trials_of(peer, scene, reference)) for peer in PEERS if not peer.lacks(scene)]
-    chosen = [(peer, tuning.best(trials)) for peer, trials in tunings]
-    rest = [(peer, trial) for peer, trials in tunings for trial in trials if (peer, trial) not in chosen]
-    hopeful = max(rest, key=promise)
-    return [*chosen, hopeful] if promise(hopeful) > max(trial.efficiency for _, trial in chosen) else chosen
+def second_chances(
+    tunings: Mapping[str, Sequence[Trial]], timed: Sequence[tuple[str, Trial]], leader: str
+) -> list[tuple[str, Trial]]:
+    """The runner-up of the peer that leads in full runs, and each cache that a trial was too short for."""
+    rest = [trial for trial in tunings[leader] if (leader, trial) not in timed and trial.efficiency > 0]
+    slow = [(name, trial) for name, trials in tunings.items() for trial in trials if trial.was_too_slow()]
+    return [(leader, trial) for trial in heapq.nlargest(1, rest, key=_promise)] + slow
+
+
+def _run_in_turns(contenders: Sequence[_Contender], scene: Scene, seconds: float) -> None:
+    for seed in (1, 2):
+        for contender in contenders:
+            contender.run(scene, seconds, seed)
 
 
 def hold(scene: Scene, lambent: Lambent, seconds: float, runs: int) -> list[Entry]:
     """Lambent's entry, and then each peer's best. After two full runs only the best peer goes on."""
     reference = Reference(scene, lambent)
-    candidates = short_list(scene, reference)
+    peers = {peer.name: peer for peer in PEERS if not peer.lacks(scene)}
+    tunings = {name: tuning.trials_of(peer, scene, reference) for name, peer in peers.items()}
     print(f"  {scene.name}: timing", file=sys.stderr)
     with ExitStack() as sessions:
-        ours = _Ours(lambent, reference)
-        theirs = [
-            _Theirs(sessions.enter_context(peer.session(scene)), trial, reference)
-            for peer, trial in candidates
-        ]
-        for share in SHARES:
+
+        def enter(name: str, trial: Trial) -> _Theirs:
+            return _Theirs(sessions.enter_context(peers[name].session(scene)), trial, reference)
+
+        candidates = short_list(tunings)
+        ours, theirs = _Ours(lambent, reference), [enter(*candidate) for candidate in candidates]
+        for time in (share * seconds for share in SHARES):
             able = [
-                each
-                for each in (ours, *theirs)
-                if share == 1 or each.least_seconds(scene) < 2 * share * seconds
+                each for each in (ours, *theirs) if time == seconds or each.least_seconds(scene) < 2 * time
             ]
-            for seed in (1, 2):
-                for contender in able:
-                    contender.run(scene, share * seconds, seed)
+            _run_in_turns(able, scene, time)
+        for name, trial in second_chances(tunings, candidates, max(theirs, key=_Contender.efficiency).name):
+            latecomer = enter(name, trial)
+            try:
+                _run_in_turns([latecomer], scene, seconds)
+            except TooSlowError:
+                print(f"  {scene.name}: {name} is too slow with {trial.label}", file=sys.stderr)
+                continue
+            theirs.append(latecomer)
         leader = max(theirs, key=_Contender.efficiency)
         for seed in range(3, runs + 1):
             for contender in (ours, leader):
                 contender.run(scene, seconds, seed)
-    by_peer = ([each for each in theirs if each.name == peer.name] for peer in PEERS)
-    return [ours.entry(), *(max(own, key=_Contender.efficiency).entry() for own in by_peer if own)]
+    by_peer = ([each for each in theirs if each.name == name] for name in peers)
+    return [ours.entry(), *(max(own, key=_Contender.efficiency).entry() for own in by_peer)]

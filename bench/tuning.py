@@ -32,6 +32,9 @@ class Trial:
     difference: float = 0
     """Of its block means from the reference's, beyond their noise."""
 
+    def was_too_slow(self) -> bool:
+        return self.samples_per_second == 0
+
 
 def best(trials: Sequence[Trial]) -> Trial:
     return max(trials, key=lambda trial: trial.efficiency)
