@@ -1,8 +1,9 @@
 #pragma once
 
-// Sharing out samples in proportion to each pixel's relative error, which makes the image's least for their
-// number. Whenever the samples have doubled, a launcher takes every pixel through `measure_error`; and from
-// kFirstSharing samples on, through `take_error_around` and then kEvenings times through `even_out`.
+// Sharing out samples in proportion to each pixel's relative error over the root of their cost, which makes
+// the image's least for the time. Whenever the samples have doubled, a launcher takes every pixel through
+// `measure_error`; and from kFirstSharing samples on, through `take_error_around` and then kEvenings times
+// through `even_out`.
 
 #include "kernel/pixel.h"
 #include "math/sobol.h"
@@ -18,6 +19,7 @@ struct Allotment {
   float variance = 0;    // Relative, and per sample.
   float mean = 0;        // Its luminance when it was last judged,
   uint32_t samples = 0;  // and its samples then.
+  uint32_t legs = 0;     // The rays of its first kFirstSharing paths, which stand for its cost.
 
   // The pixels of a frame's other parts have no samples.
   LM_INLINE bool takes_part() const { return samples > 0; }
@@ -48,7 +50,7 @@ LM_INLINE void take_error_around(const Window& window, uint32_t x, uint32_t y, A
   Allotment& own = allotments[size_t{y} * window.width + x];
   if (!own.takes_part()) return;
   const uint32_t team = team_of(window.x + x, window.y + y);
-  float sum = 0, count = 0;
+  float sum = 0, legs = 0;
   for (uint32_t row = y - min(y, uint32_t{kReach}); row < min(y + kReach + 1, window.height); ++row) {
     for (uint32_t column = x - min(x, uint32_t{kReach}); column < min(x + kReach + 1, window.width);
          ++column) {
@@ -56,10 +58,10 @@ LM_INLINE void take_error_around(const Window& window, uint32_t x, uint32_t y, A
       if (&neighbour == &own || !neighbour.takes_part()) continue;
       if (reuses_paths && team_of(window.x + column, window.y + row) == team) continue;
       sum += neighbour.variance;
-      ++count;
+      legs += to_float(max(neighbour.legs, 1u));
     }
   }
-  own.share = std::pow(ratio_or_zero(sum, count), 0.45f);  // The root would be best, were the estimate exact.
+  own.share = std::pow(ratio_or_zero(sum, legs), 0.45f);  // The root would be best, were the estimate exact.
 }
 
 // In fixed point, so that the order of the additions does not matter.

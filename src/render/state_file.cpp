@@ -48,13 +48,15 @@ void for_each_learned(State& state, const Section& section) {
   section("allotment.variance", float{}, state.allotments, &Allotment::variance);
   section("allotment.mean", float{}, state.allotments, &Allotment::mean);
   section("allotment.samples", uint32_t{}, state.allotments, &Allotment::samples);
+  section("allotment.legs", uint32_t{}, state.allotments, &Allotment::legs);
+  section("reuse.rests", uint32_t{}, state.reuse_rests, std::identity());
 }
 
 // What the learned sections mean. Empty if nothing is learned.
 std::vector<uint32_t> learning_of(const CompiledScene& scene) {
-  constexpr uint32_t kMethod = 1;  // Raise it with any change to what they hold.
+  constexpr uint32_t kMethod = 2;  // Raise it with any change to what they hold.
   if (scene.guide.cell_count == 0) return {};
-  return {kMethod, scene.guide.cell_count, kernel::kGuideLevels, scene.allocates_samples};
+  return {kMethod, scene.guide.cell_count, kernel::kGuideLevels, scene.allocates_samples, scene.reuses_paths};
 }
 
 // As if every pixel had had an even share when shares were last given out.

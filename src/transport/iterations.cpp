@@ -37,6 +37,11 @@ bool learns(const kernel::Constants& scene, const RenderState& state) {
          state.samples - state.guide.first_sample < kMostSamples;
 }
 
+bool counts_legs(const kernel::Constants& scene, const RenderState& state) {
+  return scene.allocates_samples && state.samples < kernel::kFirstSharing &&
+         state.final_samples > kernel::kFirstSharing;
+}
+
 Lessons lessons_at(const kernel::Constants& scene, const RenderState& state, uint32_t end) {
   if (iteration_end(end - 1) != end) return {};
   const bool measures = scene.allocates_samples && std::has_single_bit(end) && end < state.final_samples;

@@ -25,6 +25,9 @@ bool is_glance(const kernel::Constants& scene, const Limits& limits);
 // Whether the next iteration teaches the path guide.
 bool learns(const kernel::Constants& scene, const RenderState& state);
 
+// Whether the next samples add to kernel::Allotment::legs.
+bool counts_legs(const kernel::Constants& scene, const RenderState& state);
+
 // What a launcher learns once it has advanced `state` to `end` samples.
 struct Lessons {
   bool fits_guide, measures_errors, shares_samples;

@@ -35,6 +35,7 @@ struct RenderState {
     const size_t count = size_t{scene.window.width} * scene.window.height;
     grow_large(pixels, count);
     grow_large(stopped, count);
+    if (scene.reuses_paths) grow_large(reuse_rests, count);
     if (scene.allocates_samples) grow_large(allotments, count);
     for_each(layers.size(), [&](size_t i) { grow_large(layers[i], count * scene.layer_channels[i]); });
   }
@@ -45,6 +46,7 @@ struct RenderState {
   Guide guide;
   LightCache lights;
   std::vector<kernel::Allotment> allotments;  // Empty if all pixels get the same.
+  std::vector<uint32_t> reuse_rests;  // Paths are not reused in a pixel on the way to so many samples.
   uint32_t samples =
       0;  // Per pixel, but for allotments and stopping. An interrupted render leaves some ahead.
   uint32_t final_samples = ~0u;  // Nothing will go on from so many, so nothing is learned for later.

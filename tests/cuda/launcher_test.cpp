@@ -200,6 +200,13 @@ TEST(HostLauncher, LearnsAsMuchAsTheCpu) {
   const RenderState state = on_host(scene, 16);
   EXPECT_TRUE(agrees_with_cpu(scene, state));
   EXPECT_FALSE(state.lights.slots.empty());
+  const auto legs_of_a_path = [](const RenderState& ended) {
+    double sum = 0;
+    for (const kernel::Allotment& allotment : ended.allotments) sum += allotment.legs;
+    return sum / static_cast<double>(kernel::kFirstSharing * ended.allotments.size());
+  };
+  EXPECT_NEAR(legs_of_a_path(state), 3, 1);  // The room is closed, and the depth is 3.
+  EXPECT_NEAR(legs_of_a_path(state), legs_of_a_path(on_cpu(scene, 16)), 0.01);
   EXPECT_GT(std::ranges::max(state.pixels, {}, &kernel::PixelSum::samples).samples, 16u);
 }
 

@@ -1,5 +1,6 @@
 // Path guiding and the sharing out of samples, which need an image of 128x128 or more.
 
+#include "kernel/allocation.h"
 #include "kernel/guide.h"
 #include "render/harness.h"
 
@@ -60,6 +61,17 @@ TEST(Learning, MovesSamplesFromCleanPixelsAndKeepsTheirMean) {
   const Image samples = layer(render_passes(scene_with_everything(128, 32), {"samples"}), "samples");
   EXPECT_LT(mean(samples, 0, 0, 128, 2).x, 20);  // The sky.
   EXPECT_NEAR(mean(samples).x, 32, 2);
+}
+
+TEST(Learning, GivesFewerSamplesToEqualNoiseThatCostsMore) {
+  const auto share_at = [](uint32_t legs) {
+    std::vector<kernel::Allotment> pixels(9, {.variance = 1, .samples = 4, .legs = legs});
+    pixels[4].legs = 1000;  // Its own luck has no say.
+    kernel::take_error_around({0, 0, 3, 3}, 1, 1, pixels.data());
+    return pixels[4].share;
+  };
+  // The best ratio is the root of the costs', 4. Estimates are noisy, so it goes most of the way.
+  EXPECT_NEAR(share_at(4) / share_at(64), 3.7, 0.3);
 }
 
 TEST(Learning, KeepsToALimitJustPastTheSharingOut) {

@@ -3,7 +3,10 @@
 
 #include <algorithm>
 
+#include "backends/cpu/launcher.h"
+#include "compile/compile.h"
 #include "render/harness.h"
+#include "transport/iterations.h"
 
 namespace lambent::testing {
 namespace {
@@ -117,6 +120,18 @@ TEST(Reuse, KeepsToANoiseLevelWithFewerSamples) {
   scene.settings.render.reuse = false;
   EXPECT_LT(mean(layer(ours, "samples")).x,
             0.8f * mean(layer(render_passes(scene, {"samples"}), "samples")).x);
+}
+
+TEST(Reuse, RestsWhereItHasNotPaid) {
+  const auto resting_share = [](const Scene& scene) {
+    Warnings warnings;
+    const CompiledScene compiled = compile(scene, warnings);
+    transport::RenderState state(compiled);
+    run_iterations(*cpu::make_launcher(compiled, cpu::available_isas()[0]), state, {8}, {});
+    return 1 - static_cast<double>(std::ranges::count(state.reuse_rests, 0u)) / (128 * 128);
+  };
+  EXPECT_EQ(resting_share(parse(kFloorProbe + "[lights.sun]\ntype = 'directional'", 128, 8)), 1);
+  EXPECT_LT(resting_share(room(kPanel)), 0.5);
 }
 
 TEST(Reuse, IsTheSameOnAnyNumberOfThreads) {

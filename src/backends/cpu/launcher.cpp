@@ -97,8 +97,10 @@ class CpuLauncher final : public transport::Launcher {
     const auto work = [&](uint32_t index) {
       if (stopped) return;
       Workspace& own = workspace();
-      own.reuse = reuse;
-      for (tiling.open(index, own.tile); own.tile.next_slice();) rays += trace(own, state, layers.data());
+      tiling.open(index, own.tile);
+      own.reuse = own.tile.tries_reuse() ? reuse : Reuse::kNothing;
+      while (own.tile.next_slice()) rays += trace(own, state, layers.data());
+      if (own.tile.tries_reuse() && own.reuse == Reuse::kNothing) own.tile.rest_reuse(end, state);
       ++done;
       const std::unique_lock lock(reporting, std::try_to_lock);
       if (lock && !heartbeat(static_cast<double>(done) / tiles)) stopped = true;
@@ -154,6 +156,7 @@ class CpuLauncher final : public transport::Launcher {
     std::vector<Vec4f> sums, merge_odds;
     std::vector<float, tbb::cache_aligned_allocator<float>> pass_sums;
     std::vector<Bounce> bounces;
+    std::vector<uint32_t> legs;
     std::vector<uint32_t> rows, row_pixels;  // Of pass sums: see SampleSums::rows; and the pixel of each.
   };
 
@@ -193,14 +196,17 @@ class CpuLauncher final : public transport::Launcher {
     const bool learns = transport::learns(scene_, state);
     if (learns) work.bounces.resize(kMostBounces);
     BounceLog log{work.bounces.data(), learns ? kMostBounces : 0, 0};
+    const kernel::SampleSums film = make_film(work);
+    const bool counts_legs = transport::counts_legs(scene_, state);
+    work.legs.assign(counts_legs ? work.sums.size() : 0, 0);
     const Tile tile{.pixels = jobs.data(),
                     .pixel_count = static_cast<uint32_t>(jobs.size()),
                     .sample_count = work.tile.run(),
                     .bounces = &log,
                     .reuse = work.reuse,
                     .patches = work.tile.patches(),
-                    .image_noise = image_noise_};
-    const kernel::SampleSums film = make_film(work);
+                    .image_noise = image_noise_,
+                    .legs = counts_legs ? work.legs.data() : nullptr};
 
     [[maybe_unused]] const FlushDenormals flush;
     uint64_t rays = scene_.probe_count > 0 ? stages.probe_tile(scene_, shapes_, tile, layers) : 0;
@@ -230,6 +236,8 @@ class CpuLauncher final : public transport::Launcher {
     for (size_t i = 0; i < jobs.size(); ++i)
       kernel::add_samples(state.pixels[jobs[i].index], film.sums + i * tile.sample_count, 1,
                           tile.sample_count);
+    for (size_t i = 0; i < work.legs.size(); ++i)
+      state.allotments[jobs[i / tile.sample_count % jobs.size()].index].legs += work.legs[i];
     add_passes(film, work.row_pixels, layers);
     return rays;
   }

@@ -36,6 +36,7 @@ struct Tile {
   Reuse reuse = Reuse::kNothing;      // With any, the film has kHaulCount sums for each slot,
   const uint16_t* patches = nullptr;  // and each job has its patch; see Tiling.
   float image_noise = 0;              // See cpu::image_noise.
+  uint32_t* legs = nullptr;           // If set, it counts the rays of the beauty's paths, by their slots.
 };
 
 struct Dealt {

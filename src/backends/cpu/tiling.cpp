@@ -34,6 +34,14 @@ bool TileJobs::next_slice() {
   return !jobs_.empty();
 }
 
+void TileJobs::rest_reuse(uint32_t end, transport::RenderState& state) const {
+  // One sample a pixel is too little to go by. Until a trial can be a small part of an iteration, one will
+  // do.
+  constexpr uint32_t kFirstVerdict = 4, kFirstRetrial = 16;
+  if (end < kFirstVerdict) return;
+  for (const Due& due : pixels_) state.reuse_rests[due.first.index] = std::max(kFirstRetrial, end + end / 2);
+}
+
 Tiling::Tiling(const kernel::Constants& scene, const transport::RenderState& state, uint32_t end,
                uint32_t run, bool reuses_paths)
     : scene_(scene),
@@ -41,6 +49,7 @@ Tiling::Tiling(const kernel::Constants& scene, const transport::RenderState& sta
       end_(end),
       run_(run),
       side_(tile_side(scene.window, end - state.samples)),
+      reuses_paths_(reuses_paths),
       salt_(hash(hash(scene.seed) + state.samples + 1)) {
   if (reuses_paths) {
     shift_x_ = salt_ % kPatchSide;
@@ -84,7 +93,10 @@ void Tiling::open(uint32_t index, TileJobs& tile) const {
     }
   }
   tile.run_ = run_;
-  const uint32_t trial = scene_.reuses_paths && each >= 8 * run_ && run_ >= 2 ? TileJobs::kWhole / 8 : 0;
+  const auto is_rested = [&](const TileJobs::Due& due) { return state_.reuse_rests[due.first.index] < end_; };
+  tile.tries_reuse_ =
+      reuses_paths_ && 4 * std::ranges::count_if(tile.pixels_, is_rested) > std::ssize(tile.pixels_);
+  const uint32_t trial = tile.tries_reuse_ && each >= 8 * run_ && run_ >= 2 ? TileJobs::kWhole / 8 : 0;
   const uint32_t slices = std::max((samples + kUsualSamples / 2) / kUsualSamples, 1u);
   tile.step_ = (TileJobs::kWhole - trial + slices - 1) / slices;
   tile.done_ = 0;

@@ -18,6 +18,11 @@ class TileJobs {
   const uint16_t* patches() const { return patches_.data(); }  // By job.
   uint32_t run() const { return run_; }
 
+  // Whether reusing paths is worth a trial here.
+  bool tries_reuse() const { return tries_reuse_; }
+  // After a trial that did not pay, on the way to `end` samples.
+  void rest_reuse(uint32_t end, transport::RenderState& state) const;
+
  private:
   friend class Tiling;
 
@@ -30,6 +35,7 @@ class TileJobs {
   };
 
   std::vector<Due> pixels_;
+  bool tries_reuse_ = false;
   uint32_t run_ = 0, done_ = 0, next_ = 0, step_ = 0;  // In kWhole parts of the work.
   std::vector<kernel::PixelJob<float>> jobs_;
   std::vector<uint16_t> patches_;
@@ -54,6 +60,7 @@ class Tiling {
   const kernel::Constants& scene_;
   const transport::RenderState& state_;
   uint32_t end_, run_, side_;
+  bool reuses_paths_;
   // A pixel counts as lying further on by the shift, and by a number of its own below `fray_`.
   uint32_t salt_, shift_x_ = 0, shift_y_ = 0, fray_ = 1;
   uint32_t columns_, rows_;

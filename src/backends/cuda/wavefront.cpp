@@ -31,7 +31,7 @@ size_t bytes_per_path(const kernel::FlatScene& scene) {
   return 2 * sizeof(kernel::Path<float>) + sizeof(Hit<float>) + sizeof(Place) +
          sizeof(kernel::ShadowRay<float>) + 3 * sizeof(uint32_t) +
          kSlotsPerPath * (sizeof(Vec4f) + scene.pass_count * sizeof(Color) +
-                          (guide_cells(scene) > 0 ? sizeof(Bounces) : 0));
+                          (guide_cells(scene) > 0 ? sizeof(Bounces) + sizeof(uint32_t) : 0));
 }
 
 size_t bytes_per_pixel(const kernel::FlatScene& scene) {
@@ -81,7 +81,7 @@ class Wavefront final : public transport::Launcher {
     if (scene.allocates_samples) allocate(pixels, work_.allotments);
     allocate(guide_cells(scene) * kernel::kGuideBins, work_.moments, work_.densities);
     allocate(guide_cells(scene) * kernel::kGuideSplits, work_.splits);
-    if (guide_cells(scene) > 0) allocate(paths * kSlotsPerPath, bounces_);
+    if (guide_cells(scene) > 0) allocate(paths * kSlotsPerPath, bounces_, legs_);
     for (const uint32_t channels : scene.layer_channels) allocate(pixels * channels, layers_.emplace_back());
     work_.layers = copy_of(layers_);
 
@@ -105,6 +105,7 @@ class Wavefront final : public transport::Launcher {
     work_.end = end;
     work_.run = transport::run_length(work_.scene, state, end, caustics_ != nullptr);
     work_.bounces = transport::learns(work_.scene, state) ? bounces_ : nullptr;
+    work_.legs = transport::counts_legs(work_.scene, state) ? legs_ : nullptr;
     const size_t most_jobs = work_.capacity * kSlotsPerPath / work_.run;
     for (size_t done = 0, left = 1; left > 0;) {
       left = count_with(Kernel::kListJobs).pixels;
@@ -240,6 +241,7 @@ class Wavefront final : public transport::Launcher {
     if (work_.scene.pass_count > 0)
       executor_->clear(work_.film.pass_sums, slots * work_.scene.pass_count * sizeof(Color));
     if (work_.bounces != nullptr) executor_->clear(work_.bounces, slots * sizeof(Bounces));
+    if (work_.legs != nullptr) executor_->clear(work_.legs, slots * sizeof(uint32_t));
     lights_.begin_batch(*executor_, state.lights);
     uint64_t rays = 0;
     for (size_t i = 0; i < sweeps_.size(); ++i) {
@@ -288,6 +290,7 @@ class Wavefront final : public transport::Launcher {
   const kernel::CausticsView* caustics_ = nullptr;
   Vec4f* merge_odds_ = nullptr;
   Bounces* bounces_ = nullptr;
+  uint32_t* legs_ = nullptr;
   std::vector<kernel::Constants> sweeps_;
   LightCacheCopy lights_;
   std::vector<float*> layers_;

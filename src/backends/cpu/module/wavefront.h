@@ -32,6 +32,7 @@ class Wavefront {
     hierarchy_ = hierarchy;
     film_ = film;
     rays_ = 0;
+    legs_ = scene.sweep.is_beauty ? tile.legs : nullptr;
     const uint32_t total = tile.pixel_count * tile.sample_count;
     junctions_.begin_sweep(scene, tile);
     for (uint32_t next = 0; next < total || !queues_.empty();) {
@@ -83,6 +84,7 @@ class Wavefront {
   // Queues the paths that have more to do.
   void enqueue(kernel::Path<F>& path, Hit<F> hit, Mask<F> active) {
     count_rays(active);
+    if (legs_ != nullptr) for_each_lane(active, [&](uint32_t i) { ++legs_[lane(path.account.slot, i)]; });
     if (scene_->has_media) active = kernel::march(*scene_, film_, path, hit, active);
     Uint<F> queue = kernel::route(*scene_, path, hit, active);
     // Where half the lanes have left the scene, packing them closer costs more than it saves.
@@ -152,6 +154,7 @@ class Wavefront {
   SheerShadows<F> sheer_shadows_;
   kernel::SampleSums film_{};
   uint64_t rays_ = 0, beauty_rays_ = 0;
+  uint32_t* legs_ = nullptr;
 
   Queues<F, kernel::Path> queues_;
   // Between shading and tracing, paths stay in lanes.

@@ -99,7 +99,9 @@ LM_KERNEL void route_paths(const Work& work, const Thread& thread) {
     const uint32_t lanes = lanes_sharing(queue);
     const bool waits = queue != kNone;
     const uint32_t rank = take_tickets(&work.queues[waits ? queue : 0].size, waits ? lanes : 0);
-    if (exists) work.places[row] = {queue, rank};
+    if (!exists) return;
+    work.places[row] = {queue, rank};
+    if (work.legs != nullptr && work.scene.sweep.is_beauty) ++work.legs[work.paths[row].account.slot];
   });
 }
 
@@ -260,6 +262,8 @@ LM_KERNEL void add_samples(const Work& work, const Thread& thread) {
   for_each_job(batch, thread, [&](uint32_t job) {
     const uint32_t index = batch.pixels[job].index, first = job * batch.sample_count;
     kernel::add_samples(work.pixels[index], work.film.sums + first, 1, batch.sample_count);
+    for (uint32_t i = 0; work.legs != nullptr && i < batch.sample_count; ++i)
+      work.allotments[index].legs += work.legs[first + i];
     for (uint32_t pass = 0; pass < work.scene.pass_count; ++pass) {
       for (uint32_t i = 0; i < batch.sample_count; ++i)
         kernel::add_pass_sum(work.film, first + i, pass, work.layers[pass], index);

@@ -108,6 +108,7 @@ struct Work {
   kernel::PixelJob<float>* jobs;
   uint32_t job_capacity, run, end;
   Bounces* bounces;  // By slot; null if nothing is to be learned from these paths.
+  uint32_t* legs;    // By slot; null unless they are counted for kernel::Allotment.
 
   // Each of these has `capacity` rows. Shading moves the paths that go on to `next_paths`, with no gaps.
   uint32_t capacity;
