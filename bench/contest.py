@@ -153,8 +153,10 @@ def second_chances(
     return [(leader, trial) for trial in heapq.nlargest(1, rest, key=_promise)] + slow
 
 
-def _run_in_turns(contenders: Sequence[_Contender], scene: Scene, seconds: float) -> None:
-    for seed in (1, 2):
+def _run_in_turns(
+    contenders: Sequence[_Contender], scene: Scene, seconds: float, seeds: Sequence[int] = (1, 2)
+) -> None:
+    for seed in seeds:
         for contender in contenders:
             contender.run(scene, seconds, seed)
 
@@ -186,8 +188,6 @@ def hold(scene: Scene, lambent: Lambent, seconds: float, runs: int) -> list[Entr
                 continue
             theirs.append(latecomer)
         leader = max(theirs, key=_Contender.efficiency)
-        for seed in range(3, runs + 1):
-            for contender in (ours, leader):
-                contender.run(scene, seconds, seed)
+        _run_in_turns([ours, leader], scene, seconds, range(3, runs + 1))
     by_peer = ([each for each in theirs if each.name == name] for name in peers)
     return [ours.entry(), *(max(own, key=_Contender.efficiency).entry() for own in by_peer)]

@@ -267,7 +267,10 @@ class Wavefront final : public transport::Launcher {
       work.scene.guide.splits = work.splits;
       work.scene.guide.densities = work.densities;
     }
-    if (!sweep.sweep.is_beauty) work.bounces = nullptr;
+    if (!sweep.sweep.is_beauty) {
+      work.bounces = nullptr;
+      work.legs = nullptr;
+    }
     std::vector<Kernel> round = kernels_of_a_round(work.scene);
     if (work.bounces != nullptr) round.push_back(Kernel::kOpenBounces);
     executor_->clear(work.counters, sizeof(Counters));

@@ -101,7 +101,7 @@ LM_KERNEL void route_paths(const Work& work, const Thread& thread) {
     const uint32_t rank = take_tickets(&work.queues[waits ? queue : 0].size, waits ? lanes : 0);
     if (!exists) return;
     work.places[row] = {queue, rank};
-    if (work.legs != nullptr && work.scene.sweep.is_beauty) ++work.legs[work.paths[row].account.slot];
+    if (work.legs != nullptr) ++work.legs[work.paths[row].account.slot];
   });
 }
 
