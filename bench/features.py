@@ -1,11 +1,9 @@
 """Whole commands, on a small frame and a large one: what outputs, denoising and animation add to sampling."""
 
-import json
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from renderers import Lambent, run_command
+from renderers import Lambent
 from scenes import CORPUS, ROOT, WORK
 
 SMALL, HD, UHD, EIGHT_K = "640x360", "1920x1080", "3840x2160", "7680x4320"
@@ -41,14 +39,9 @@ JOBS = {
 def _cells(job: Job, resolution: str, lambent: Lambent) -> list[str]:
     folder = WORK / "features"
     folder.mkdir(parents=True, exist_ok=True)
-    report = folder / "stats.json"
-    command = [str(lambent.program), "render", job.scene, "--spp=1", f"--resolution={resolution}"]
-    began = time.perf_counter()
-    run_command(
-        [*command, f"--output={folder / job.output}", f"--stats={report}", *job.options, *lambent.options]
+    whole, stats = lambent.run(
+        job.scene, "--spp=1", f"--resolution={resolution}", f"--output={folder / job.output}", *job.options
     )
-    whole = time.perf_counter() - began
-    stats = json.loads(report.read_text())
     for file in folder.iterdir():
         file.unlink()
     seconds = [whole, *(stats["seconds"][step] for step in STEPS)]

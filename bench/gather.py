@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from statistics import median
 
 import numpy as np
 from metrics import STANDARD_ERRORS, Pixels, block_means, relative_mse
@@ -11,10 +12,17 @@ from renderers import Lambent
 from scenes import TIMED, WORK, Scene
 
 SCENES = [scene for scene in TIMED if scene.name in ("staircase", "living-room")]
-REFERENCE_SEEDS = {"living-room": 4}
-"""Two for any other scene."""
-REFERENCE_SPP = 128  # Of each seed.
-PREVIEW_SPP = (4, 16)
+FINAL_SEEDS = {"living-room": 4}
+"""Of the reference for `final`. Two for any other scene."""
+PREVIEW_SPP = (2, 4, 16)
+PREVIEW = ("--integrator=gather", "--set=gi.preset=preview")
+PATH = ("--set=gi.caustics=off",)
+RIVALS = {
+    "`preview`": (PREVIEW, PREVIEW_SPP),
+    "`preview`, not smoothed": ((*PREVIEW, "--set=render.smooth=false"), (4,)),
+    "`path`, smoothed": ((*PATH, "--set=render.smooth=true"), (2, 4)),
+}
+TURNS = 3
 FINAL_SPP = 64
 BLOCKS_ACROSS = 16
 LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
@@ -24,25 +32,24 @@ LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
 class Timed:
     image: Pixels
     seconds: float
-    """Making the caches, and sampling."""
+    """Making the caches, sampling and smoothing."""
     indirect_seconds: float
 
 
 def _render(scene: Scene, lambent: Lambent, spp: int, *options: str, seed: int = 0) -> Timed:
     (run,) = replace(lambent, options=(*options, *lambent.options)).render(scene, spp, [seed])
-    indirect = json.loads((WORK / "lambent.json").read_text())["seconds"]["indirect"]
-    return Timed(run.image, run.seconds, indirect)
+    seconds = json.loads((WORK / "lambent.json").read_text())["seconds"]
+    return Timed(run.image, run.seconds + seconds["denoise"], seconds["indirect"])
 
 
 class Reference:
     """Plain path tracing with several seeds, which also tell its own noise."""
 
-    def __init__(self, scene: Scene, lambent: Lambent) -> None:
-        seeds = REFERENCE_SEEDS.get(scene.name, 2)
-        file = scene.cache() / f"gather-{seeds}x{REFERENCE_SPP}.npy"
+    def __init__(self, scene: Scene, lambent: Lambent, seeds: int, spp: int) -> None:
+        file = scene.cache() / f"gather-{seeds}x{spp}.npy"
         if not file.exists():
-            plain = Lambent(lambent.program, ("--set=gi.caustics=off",))
-            runs = plain.render(scene, REFERENCE_SPP, range(100, 100 + seeds))
+            plain = Lambent(lambent.program, PATH)
+            runs = plain.render(scene, spp, range(100, 100 + seeds))
             np.save(file, np.stack([run.image for run in runs]))
         self.images: Pixels = np.load(file)
         self.truth: Pixels = self.images.mean(axis=0)
@@ -54,23 +61,26 @@ class Reference:
         return 2 * relative_mse(image, self.truth, self.truth) - self.noise
 
 
-def _preview_rows(scene: Scene, lambent: Lambent, reference: Reference) -> list[str]:
-    previews = [
-        _render(scene, lambent, spp, "--integrator=gather", "--set=gi.preset=preview") for spp in PREVIEW_SPP
-    ]
-    errors = [reference.error(preview.image) for preview in previews]
+def _preview_rows(scene: Scene, lambent: Lambent) -> list[str]:
+    reference = Reference(scene, lambent, 2, 64)
+
+    def measure(spp: int, options: Sequence[str]) -> tuple[float, float]:
+        """The medians of the error and the seconds. Each turn has its own samples and its own cache."""
+        runs = [_render(scene, lambent, spp, *options, f"--set=gi.seed={n}", seed=n) for n in range(TURNS)]
+        return median(reference.error(run.image) for run in runs), median(run.seconds for run in runs)
+
+    rivals = {(name, spp): measure(spp, options) for name, (options, spps) in RIVALS.items() for spp in spps}
     curve: list[tuple[float, float]] = []
-    while not curve or (curve[0][0] > min(errors) and len(curve) < 9):
-        path = _render(scene, lambent, 1 << len(curve), "--set=gi.caustics=off")
-        curve.insert(0, (reference.error(path.image), path.seconds))
+    while not curve or (curve[0][0] > min(rivals.values())[0] and len(curve) < 8):
+        curve.insert(0, measure(2 << len(curve), PATH))
     log_errors, log_seconds = np.log(curve).T
     rows = []
-    for spp, preview, error in zip(PREVIEW_SPP, previews, errors, strict=True):
+    for (name, spp), (error, own_seconds) in rivals.items():
         seconds = np.exp(np.interp(np.log(error), log_errors, log_seconds))
         bound = "under " if error > curve[-1][0] else "over " if error < curve[0][0] else ""
         rows.append(
-            f"| {scene.name} | {spp} | {error:.4f} | {preview.seconds:.2f} | {seconds:.2f} "
-            f"| {bound}{seconds / preview.seconds:.1f}x |"
+            f"| {scene.name} | {name} | {spp} | {error:.4f} | {own_seconds:.2f} | {seconds:.2f} "
+            f"| {bound}{seconds / own_seconds:.1f}x |"
         )
     return rows
 
@@ -82,7 +92,8 @@ def _block_variance(images: Pixels, side: int) -> NDArray[np.float64]:
     return variance
 
 
-def _final_row(scene: Scene, lambent: Lambent, reference: Reference) -> str:
+def _final_row(scene: Scene, lambent: Lambent) -> str:
+    reference = Reference(scene, lambent, FINAL_SEEDS.get(scene.name, 2), 128)
     cache = WORK / "gather.gi"
     cache.unlink(missing_ok=True)
     options = ("--integrator=gather", "--set=gi.preset=final", f"--set=gi.cache={cache}")
@@ -103,14 +114,12 @@ def _final_row(scene: Scene, lambent: Lambent, reference: Reference) -> str:
 
 
 def report(scenes: Sequence[Scene], lambent: Lambent) -> None:
-    previews, finals = [], []
-    for scene in scenes:
-        reference = Reference(scene, lambent)
-        previews += _preview_rows(scene, lambent, reference)
-        finals.append(_final_row(scene, lambent, reference))
-    print(", ".join(f"{scene.name} at {scene.width}x{scene.height}" for scene in scenes), end="\n\n")
-    print("| `preview` | spp | Relative MSE | Seconds | Seconds of `path` to that error | Sooner |")
-    print("|---|---|---|---|---|---|", *previews, sep="\n", end="\n\n")
+    previews = [row for scene in scenes for row in _preview_rows(scene, lambent)]
+    finals = [_final_row(scene.reduced(2), lambent) for scene in scenes]
+    sizes = ", ".join(f"{scene.name} at {scene.width}x{scene.height}" for scene in scenes)
+    print(f"{sizes}; `final` at half the width and height", end="\n\n")
+    print("| Scene | Method | spp | Relative MSE | Seconds | Seconds of `path` to that error | Sooner |")
+    print("|---|---|---|---|---|---|---|", *previews, sep="\n", end="\n\n")
     print(
         "| `final` | Mean ratio | Median block | Worst block | Blocks over 3% | Of those, beyond noise "
         "| Seconds for the cache | From its file |"

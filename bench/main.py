@@ -76,9 +76,7 @@ BENCHMARKS: dict[str, Callable[[argparse.Namespace, Lambent], bool | None]] = {
     "load": lambda args, ours: load.report(args.scene, ours, args.share),
     "scaling": lambda args, ours: scaling.report(args.scene, ours),
     "passes": lambda _, ours: passes.report(scenes.STAIRCASE, _plain(ours)),
-    "gather": lambda args, ours: gather.report(
-        [scene.reduced(2) for scene in _mitsuba_scenes(args, gather.SCENES)], ours
-    ),
+    "gather": lambda args, ours: gather.report(_mitsuba_scenes(args, gather.SCENES), ours),
     "farm": lambda args, ours: farm.report(
         _mitsuba_scenes(args, [scenes.STAIRCASE])[0], _plain(ours), (args.seconds or 6) * 4
     ),

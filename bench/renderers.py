@@ -7,7 +7,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import OpenEXR
@@ -58,16 +58,20 @@ class Lambent:
     def render_for(self, scene: Scene, seconds: float, seed: int) -> Run:
         return self._render(scene, f"--time={seconds}", seed)
 
-    def _render(self, scene: Scene, limit: str, seed: int) -> Run:
-        image, report = WORK / "lambent.exr", WORK / "lambent.json"
-        command = [*self.wrapper, str(self.program), "render", str(scene.file), *self.overlays]
-        command += ["-o", str(image), "--stats", str(report)]
-        command += ["--resolution", f"{scene.width}x{scene.height}", limit, "--seed", str(seed)]
-        command += ["--filter", "box", "--set", "film.half=false", *self.options]
-        began, used = time.perf_counter(), _children_seconds()
+    def run(self, *arguments: str) -> tuple[float, dict[str, Any]]:
+        """The seconds that the whole of `lambent render` takes, and its statistics."""
+        report = WORK / "lambent.json"
+        command = [*self.wrapper, str(self.program), "render", *arguments, f"--stats={report}", *self.options]
+        began = time.perf_counter()
         run_command(command)
-        whole = time.perf_counter() - began
-        stats = json.loads(report.read_text())
+        return time.perf_counter() - began, json.loads(report.read_text())
+
+    def _render(self, scene: Scene, limit: str, seed: int) -> Run:
+        image = WORK / "lambent.exr"
+        arguments = [str(scene.file), *self.overlays, "-o", str(image), limit, "--seed", str(seed)]
+        arguments += ["--resolution", f"{scene.width}x{scene.height}"]
+        used = _children_seconds()
+        whole, stats = self.run(*arguments, "--filter", "box", "--set", "film.half=false")
         seconds = stats["seconds"]["render"]
         return Run(
             read_rgb(image),

@@ -34,7 +34,7 @@ COMPILING = [
     "-fno-sanitize-recover=all",
     "-D_GLIBCXX_ASSERTIONS",
     "-gline-tables-only",
-    "-O0",
+    "-O1",
     "-w",
 ]
 HEADERS = ("algorithm", "filesystem", "functional", "map", "set", "unordered_set", "variant", "fmt/format.h")
@@ -98,11 +98,12 @@ def fuzz(name: str, seconds: int, inputs: list[Path]) -> bool:
         return subprocess.run([PROGRAM, f"--parser={name}", *inputs]).returncode == 0
     corpus = OUT / "corpus" / name
     corpus.mkdir(parents=True, exist_ok=True)
+    folders = [corpus, *ROOT.glob(f"tests/fuzz/findings/{name}")]
     limits = [f"-max_total_time={seconds}", "-timeout=30", "-rss_limit_mb=3072", "-detect_leaks=0"]
     log = OUT / f"{name}.log"
     command = [f"--parser={name}", f"--sample={corpus / 'sample'}", f"-artifact_prefix={OUT / name}-"]
     with log.open("w") as output:
-        passed = subprocess.run([PROGRAM, *command, *limits, corpus], stderr=output).returncode == 0
+        passed = subprocess.run([PROGRAM, *command, *limits, *folders], stderr=output).returncode == 0
     report = [line for line in log.read_text(errors="replace").splitlines() if line.startswith("Done ")]
     print(f"ok      {name}: {report[-1]}" if passed else f"FAILED  {name}: see {log}", flush=True)
     return passed

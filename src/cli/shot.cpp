@@ -192,7 +192,8 @@ class Shooting {
     const Paths files = images_at(shot_.outputs, frame);
     const Stopwatch filtering;
     bool done = part_writer || finish_safely(writer, files, finishing, *result);
-    if (finishing.denoise && !part_writer) stats_.denoise_seconds += filtering.seconds();
+    if ((finishing.denoise || finishing.smooth) && !part_writer)
+      stats_.denoise_seconds += filtering.seconds();
     const Stopwatch writing;
     done &= part_writer ? write_part(*part_writer, files, *result) : write_all(writer, files, *result);
     stats_.write_seconds += writing.seconds();

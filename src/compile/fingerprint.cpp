@@ -36,7 +36,8 @@ constexpr auto kRules = std::to_array<Rule>({
     {"render.noise", Aspect::kFilm},
     {"render.learning", Aspect::kFilm},
     {"render.reuse", Aspect::kFilm},
-    {"render.denoise", Aspect::kPasses},  // It adds its guides.
+    {"render.denoise", Aspect::kPasses},  // These two add their guides.
+    {"render.smooth", Aspect::kPasses},
     {"film.half", {}},
     {"film.separate_passes", {}},
     {"film.occlusion_distance", Aspect::kPasses},

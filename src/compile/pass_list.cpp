@@ -78,16 +78,22 @@ class Lister {
     }
     // Last, so that the names that are made up give way to the user's.
     if (light_groups != nullptr) add_light_groups(light_groups->location);
-    for (const char* guide : {"albedo", "normal"}) {
-      const DataKind kind = kDataPasses.at(guide);
-      if (!scene_.settings.render.denoise || std::ranges::count(list_.data, kind, &DataPass::kind) > 0)
-        continue;
-      add_data({names_.unused(guide, guide), kind}, guide, {});
+    const bool smooths = is_smoothed(scene_.settings);
+    if (smooths || scene_.settings.render.denoise) {
+      add_guide("albedo", smooths);
+      add_guide("normal", smooths);
     }
+    if (smooths) add_guide("variance", true);
     return std::move(list_);
   }
 
  private:
+  void add_guide(const char* name, bool is_borrowed) {
+    const DataKind kind = kDataPasses.at(name);
+    if (std::ranges::count(list_.data, kind, &DataPass::kind) > 0) return;
+    add_data({.name = names_.unused(name, name), .kind = kind, .is_borrowed = is_borrowed}, name, {});
+  }
+
   void add(const Pass& pass) {
     const bool renamed = !pass.expression.empty();
     const std::string& what = renamed ? pass.expression : pass.name;
@@ -226,6 +232,12 @@ class Lister {
 };
 
 }  // namespace
+
+bool is_smoothed(const Settings& settings) {
+  const bool is_preview =
+      settings.render.integrator == Integrator::kGather && settings.gather.preset == GatherPreset::kPreview;
+  return !settings.render.denoise && settings.render.smooth.value_or(is_preview);
+}
 
 PassList list_passes(const Scene& scene, Warnings& warnings) { return Lister(scene, warnings).list(); }
 

@@ -42,8 +42,9 @@ enum class DataKind {
 struct DataPass {
   std::string name;
   DataKind kind;
-  uint32_t texture = 0;     // An index into Scene::textures.
-  std::string attribute{};  // The name of a Mesh::Attribute.
+  uint32_t texture = 0;      // An index into Scene::textures.
+  std::string attribute{};   // The name of a Mesh::Attribute.
+  bool is_borrowed = false;  // Smoothing needs it, and it is gone from the finished render.
 };
 
 // The passes of a scene, with sets expanded, expressions parsed, and each name legal and used once.
@@ -53,7 +54,9 @@ struct PassList {
   std::vector<std::vector<std::string>> sets;  // The names of passes that add up to the beauty.
 };
 
-// Adds the albedo and the normal if the scene is to be denoised. Throws Error.
+bool is_smoothed(const Settings& settings);
+
+// Adds the guides of denoising or smoothing. Throws Error.
 PassList list_passes(const Scene& scene, Warnings& warnings);
 
 // The labels by which expressions and `lightgroups` know an emitter's group.

@@ -126,7 +126,7 @@ struct Obstacles::Parts {
     RTCGeometry geometry = rtcNewGeometry(device.get(), RTC_GEOMETRY_TYPE_TRIANGLE);
     const auto fill = [&](RTCBufferType type, RTCFormat format, const auto& rows) {
       void* buffer = rtcSetNewGeometryBuffer(geometry, type, 0, format, sizeof rows[0], rows.size());
-      if (buffer != nullptr) memcpy(buffer, rows.data(), rows.size() * sizeof rows[0]);
+      if (buffer != nullptr && !rows.empty()) memcpy(buffer, rows.data(), rows.size() * sizeof rows[0]);
     };
     fill(RTC_BUFFER_TYPE_VERTEX, RTC_FORMAT_FLOAT3, mesh.positions);
     fill(RTC_BUFFER_TYPE_INDEX, RTC_FORMAT_UINT3, mesh.triangles);

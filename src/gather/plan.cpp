@@ -31,7 +31,9 @@ Plan plan_of(const Settings& settings, const kernel::Constants& scene) {
   // those of a cosine.
   const bool may_cache_direct = !scene.sweep.has_controls && !scene.has_links && !plan.has_photons() &&
                                 settings.render.importance_sampling;
-  plan.direct_rays = preview && may_cache_direct ? 8 : 0;
+  // A share as of 8 rays has less noise for smoothing to take, but leaves half as much error again in the
+  // points.
+  plan.direct_rays = preview && may_cache_direct ? 1 : 0;
   return plan;
 }
 

@@ -86,14 +86,6 @@ class Denoiser {
   oidn::FilterRef filter_;
 };
 
-const Values& guide(const RenderResult& result, const std::string& name) {
-  const Layer* layer = find_layer(result, name);
-  if (layer == nullptr || layer->values.size() != 3 * result.image.pixels.size()) {
-    throw Error("cannot denoise: the render has no layer '{}' of three channels; set render.denoise", name);
-  }
-  return layer->values;
-}
-
 Layer layer_of(const Image& beauty) {
   Layer layer{kNoisy, {"R", "G", "B"}, {}};
   layer.values.reserve(3 * beauty.pixels.size());
@@ -148,7 +140,8 @@ void denoise(RenderResult& result, const Guides& guides) {
   Layer noisy = layer_of(result.image);
   Image beauty = result.image;
   {
-    Denoiser denoiser(result.image, guide(result, guides.albedo), guide(result, guides.normal));
+    Denoiser denoiser(result.image, guide_layer(result, guides.albedo, 3).values,
+                      guide_layer(result, guides.normal, 3).values);
     const Layer clean = denoised(denoiser, noisy, result.image);
     for (size_t i = 0; i < beauty.pixels.size(); ++i) {
       const Color c = color_at(clean, i);

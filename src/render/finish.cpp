@@ -3,6 +3,7 @@
 #include "compile/pass_list.h"
 #include "effects/compositor.h"
 #include "render/layers.h"
+#include "render/smooth.h"
 
 namespace lambent {
 namespace {
@@ -13,6 +14,7 @@ Guides guides_among(const PassList& passes) {
   for (const DataPass& pass : passes.data) {
     if (pass.kind == DataKind::kAlbedo) guides.albedo = pass.name;
     if (pass.kind == DataKind::kNormal) guides.normal = pass.name;
+    if (pass.kind == DataKind::kVariance) guides.variance = pass.name;
   }
   return guides;
 }
@@ -52,6 +54,13 @@ void complete_sets(RenderResult& result, const Image& before) {
 Finishing finishing_of(const Scene& scene, Warnings& warnings) {
   Finishing finishing{.denoise = {}, .bloom = scene.settings.bloom};
   if (scene.settings.render.denoise) finishing.denoise = guides_among(list_passes(scene, warnings));
+  if (is_smoothed(scene.settings)) {
+    const PassList passes = list_passes(scene, warnings);
+    finishing.smooth = guides_among(passes);
+    for (const DataPass& pass : passes.data) {
+      if (pass.is_borrowed) finishing.borrowed.push_back(pass.name);
+    }
+  }
   if (const auto& crop = scene.settings.film.crop) {
     const auto [x0, y0, x1, y1] = *crop;
     finishing.bloom.radius *=
@@ -62,6 +71,9 @@ Finishing finishing_of(const Scene& scene, Warnings& warnings) {
 
 void finish(RenderResult& result, const Finishing& finishing) {
   if (finishing.denoise) denoise(result, *finishing.denoise);
+  if (finishing.smooth) smooth(result, *finishing.smooth);
+  std::erase_if(result.layers,
+                [&](const Layer& one) { return std::ranges::count(finishing.borrowed, one.name) > 0; });
   if (!result.sprites && finishing.bloom.strength <= 0) return;
   const Image before = result.sets.empty() ? Image() : result.image;
   if (result.sprites) draw_sprites(result);

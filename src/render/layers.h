@@ -14,6 +14,14 @@ auto* find_layer(Result& result, std::string_view name) {
   return found == result.layers.end() ? nullptr : &*found;
 }
 
+// One that a filter cannot do without. Throws Error.
+inline const Layer& guide_layer(const RenderResult& result, const std::string& name, size_t channels) {
+  const Layer* layer = find_layer(result, name);
+  if (layer == nullptr || layer->values.size() != channels * result.image.pixels.size())
+    throw Error("cannot denoise: the render has no layer '{}' to guide it; set render.denoise", name);
+  return *layer;
+}
+
 // Of a layer of three channels.
 inline Color color_at(const Layer& layer, size_t pixel) {
   return {layer.values[3 * pixel], layer.values[3 * pixel + 1], layer.values[3 * pixel + 2]};

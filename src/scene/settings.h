@@ -41,6 +41,7 @@ struct Settings {
     double noise = 0;    // A pixel stops once its relative standard error is below this; 0: never.
     double clamp = 0;    // The most that one scattered contribution may add to a sample; 0: no limit.
     bool denoise = false;
+    std::optional<bool> smooth;
     uint32_t max_depth = 64;  // Scattering events: 0 shows emitters only, 1 is direct light.
     bool learning = true;
     bool reuse = true;

@@ -69,6 +69,9 @@ std::vector<Setting> declare_all() {
               "fireflies for lost light. 0 is no limit."),
       declare("render.denoise", render, &Render::denoise, flag,
               "Denoises the beauty and the light passes, and keeps the noisy layers too."),
+      declare("render.smooth", render, &Render::smooth, OrAuto{flag},
+              "[Smooths](passes.md#smoothing) the noise away at once, unless `render.denoise` is on. `auto` "
+              "does so for the `preview` of `gather`."),
       declare("render.max_depth", render, &Render::max_depth, Whole{0, 1024},
               "Scattering events on a path: 0 shows emitters only, 1 is direct light."),
       declare("render.learning", render, &Render::learning, flag,

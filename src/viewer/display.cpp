@@ -70,6 +70,7 @@ Finishing finishing_for(const Frame& frame, const Changes& changes, bool may_den
   const bool denoises = std::exchange(bare.settings.render.denoise, false) && may_denoise &&
                         find_layer(frame.result, frame.guides.albedo) != nullptr &&
                         find_layer(frame.result, frame.guides.normal) != nullptr;
+  bare.settings.render.smooth = false;  // The frame has the denoiser's guides instead.
   Warnings none;
   Finishing finishing = finishing_of(bare, none);
   if (denoises) finishing.denoise = frame.guides;

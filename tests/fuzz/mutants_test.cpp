@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "base/diagnostics.h"
+#include "base/files.h"
 #include "fuzz/mutate.h"
 #include "fuzz/parsers.h"
 #include "image/read.h"
@@ -32,12 +33,17 @@ bool is_handled(const Trial& trial, const std::string& input) {
   }
 }
 
-// The last seed that it prints is the one at fault.
+// The last file or seed that it prints is the one at fault.
 int try_mutants(const std::string& parser) {
   const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
   limit_image_threads(1);
   const Trial trial(parser);
   trial.render(trial.sample());
+  std::error_code has_none;
+  for (const auto& found : std::filesystem::directory_iterator(source_folder() / "tests/fuzz/findings" / parser, has_none)) {
+    fmt::print(stderr, "{} ", found.path().filename().string());
+    if (!is_handled(trial, read_file(found.path()))) return EXIT_FAILURE;
+  }
   const char* count = std::getenv("LAMBENT_MUTANTS");
   const auto seeds = static_cast<uint32_t>(count != nullptr ? std::stoul(count) : 60);
   for (uint32_t seed = 0; seed < seeds; ++seed) {

@@ -27,9 +27,13 @@ class HostExecutor final : public Executor {
             }};
   }
 
-  void clear(void* memory, size_t bytes) override { std::memset(memory, 0, bytes); }
-  void upload(void* to, const void* from, size_t bytes) override { std::memcpy(to, from, bytes); }
-  void download(void* to, const void* from, size_t bytes) override { std::memcpy(to, from, bytes); }
+  void clear(void* memory, size_t bytes) override {
+    std::fill_n(static_cast<std::byte*>(memory), bytes, std::byte{});
+  }
+  void upload(void* to, const void* from, size_t bytes) override {
+    std::copy_n(static_cast<const std::byte*>(from), bytes, static_cast<std::byte*>(to));
+  }
+  void download(void* to, const void* from, size_t bytes) override { upload(to, from, bytes); }
 
   void launch(Kernel kernel, const Work& work) override {
 #define LM_FUNCTION(Name, function, blocks) function,

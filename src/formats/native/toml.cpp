@@ -1,3 +1,6 @@
+// With NDEBUG, toml++ 3.3 lets Clang assume things that bad input makes false, as in "[\1".
+#undef NDEBUG
+#define TOML_ASSERT(condition) static_assert(true)
 #define TOML_ENABLE_FORMATTERS 0
 #include <toml++/toml.h>
 

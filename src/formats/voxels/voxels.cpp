@@ -30,7 +30,8 @@ VoxelGrid read_vol(const fs::path& file, const Location& cited_at) {
     throw Error(where, "it is not a grid in version 3 of the .vol format");
   if (header.encoding != 1) throw Error(where, "its voxels are not 32-bit floats; write it again with those");
   std::vector<float> values((bytes.size() - sizeof header) / sizeof(float));
-  std::memcpy(values.data(), bytes.data() + sizeof header, values.size() * sizeof(float));
+  if (!values.empty())
+    std::memcpy(values.data(), bytes.data() + sizeof header, values.size() * sizeof(float));
   VoxelGrid grid = VoxelGrid::from_dense({header.size[0], header.size[1], header.size[2]},
                                          static_cast<uint32_t>(header.channels), values, where);
   const Transform box =

@@ -16,6 +16,7 @@ LM_KERNEL Mask<F> needs_point(const Gathering& gathering, const CacheView& cache
                               F spacing, const Mask<F>& active) {
   constexpr float kLeastCloseness = 0.15f, kErrors = 2;
   F coverage = 0.f, finest = kHuge, darkest = kHuge, brightest = 0.f;
+  F least = kHuge, variances = 0.f, count = 0.f;
   const bool later = gathering.task == GatherTask::kSurveyLater;
   for_each_neighbour(cache, query, later ? gathering.least_coverage : kHuge, active,
                      [&](const Neighbour<F>& next, Mask<F> lanes) {
@@ -25,7 +26,13 @@ LM_KERNEL Mask<F> needs_point(const Gathering& gathering, const CacheView& cache
                        finest = select(lanes, min(F(next.point.spacing), finest), finest);
                        darkest = select(lanes, min(F(value + doubt), darkest), darkest);
                        brightest = select(lanes, max(F(value - doubt), brightest), brightest);
+                       least = select(lanes, min(F(value), least), least);
+                       variances += select(lanes, F(square(doubt)), 0.f);
+                       count += select(lanes, F(1.f), 0.f);
                      });
+  // A point whose few rays all missed the light looks sure of itself, and would split its surroundings down
+  // to the finest level. So it is held to be as noisy as its neighbours.
+  darkest = max(darkest, least + sqrt(ratio_or_zero(variances, count)));
   const Mask<F> uncovered = coverage < gathering.least_coverage;
   if (later) return uncovered;
   // The square root stands for a display's curve.

@@ -1,0 +1,176 @@
+// The filter is an edge-avoiding a-trous wavelet (Dammertz et al. 2010) that follows the variance (Schied et
+// al. 2017, "Spatiotemporal variance-guided filtering"). Here both pixels' variances count, so that a weight
+// is the same both ways: a bright speck then spreads, and is not lost.
+
+#include "render/smooth.h"
+
+#include <tbb/blocked_range.h>
+#include <tbb/parallel_for.h>
+
+#include <memory>
+
+#include "render/layers.h"
+
+namespace lambent {
+namespace {
+
+constexpr int kWidestStep = 8;
+// Each squared difference counts so many times, and pixels whose sum reaches 1 share nothing.
+constexpr float kNormalCost = 5, kAlbedoCost = 12, kAlphaCost = 2500, kNoiseCost = 1.f / 16;
+
+struct Tap {
+  int x, y;
+  float weight;
+};
+constexpr std::array<Tap, 8> kTaps{{{-1, -1, 0.36f},
+                                    {0, -1, 0.6f},
+                                    {1, -1, 0.36f},
+                                    {-1, 0, 0.6f},
+                                    {1, 0, 0.6f},
+                                    {-1, 1, 0.36f},
+                                    {0, 1, 0.6f},
+                                    {1, 1, 0.36f}}};
+
+// Channels of an image, each with its pixels in a row, so that loops over pixels are vectorised.
+class Planes {
+ public:
+  Planes(size_t count, size_t pixels)
+      : count_(count), pixels_(pixels), values_(std::make_unique_for_overwrite<float[]>(count * pixels)) {}
+
+  size_t count() const { return count_; }
+  float* operator[](size_t plane) const { return &values_[plane * pixels_]; }
+
+  Vec3f three(size_t first, size_t i) const {
+    return {(*this)[first][i], (*this)[first + 1][i], (*this)[first + 2][i]};
+  }
+  void set_three(size_t first, size_t i, const Vec3f& values) const {
+    for (int c = 0; c < 3; ++c) (*this)[first + c][i] = values[c];
+  }
+
+ private:
+  size_t count_, pixels_;
+  std::unique_ptr<float[]> values_;
+};
+
+enum SurfacePlane : size_t { kNormal = 0, kAlbedo = 3, kAlpha = 6, kSurfacePlanes };
+enum LightPlane : size_t { kVariance, kBeauty, kPasses = kBeauty + 3 };
+
+// The pixels of a row whose neighbour at a tap is in the image, and how far on that is.
+struct Overlap {
+  ptrdiff_t begin, end, offset;
+};
+
+struct Grid {
+  ptrdiff_t width, height;
+
+  Overlap overlap(ptrdiff_t row, const Tap& tap, ptrdiff_t step) const {
+    const ptrdiff_t x = tap.x * step, y = tap.y * step;
+    if (row + y < 0 || row + y >= height) return {};
+    return {std::max<ptrdiff_t>(-x, 0), std::min(width - x, width), y * width + x};
+  }
+};
+
+// A few samples that all miss the light look clean, so a pixel is at least as noisy as its surroundings.
+void widen_variance(const Grid& grid, const float* from, float* to) {
+  constexpr float kTotal = 4.84f;
+  tbb::parallel_for(ptrdiff_t{0}, grid.height, [&](ptrdiff_t row) {
+    const float* own = from + row * grid.width;
+    float* sum = std::copy_n(own, grid.width, to + row * grid.width) - grid.width;
+    for (const Tap& tap : kTaps) {
+      const auto [begin, end, offset] = grid.overlap(row, tap, 1);
+      for (ptrdiff_t x = begin; x < end; ++x) sum[x] += tap.weight * own[x + offset];
+    }
+    for (ptrdiff_t x = 0; x < grid.width; ++x) sum[x] = max(own[x], sum[x] / kTotal);
+  });
+}
+
+void weigh(const Planes& surfaces, const Planes& light, ptrdiff_t start, const Overlap& overlap, float most,
+           float* __restrict weights) {
+  for (ptrdiff_t x = overlap.begin; x < overlap.end; ++x) {
+    const size_t p = start + x, q = p + overlap.offset;
+    const float cost = kNormalCost * length_squared(surfaces.three(kNormal, p) - surfaces.three(kNormal, q)) +
+                       kAlbedoCost * length_squared(surfaces.three(kAlbedo, p) - surfaces.three(kAlbedo, q)) +
+                       kAlphaCost * square(surfaces[kAlpha][p] - surfaces[kAlpha][q]) +
+                       kNoiseCost * square(luminance(light.three(kBeauty, p) - light.three(kBeauty, q))) /
+                           (light[kVariance][p] + light[kVariance][q] + kTiny);
+    weights[x] = most * square(square(cost < 1 ? 1 - cost : 0));
+  }
+}
+
+// `weights` has a plane for each tap, and one more.
+void filter_row(const Grid& grid, ptrdiff_t row, ptrdiff_t step, const Planes& surfaces, const Planes& from,
+                const Planes& to, const Planes& weights) {
+  const ptrdiff_t start = row * grid.width;
+  float* total = weights[kTaps.size()];
+  std::fill_n(total, grid.width, 1.f);
+  std::array<Overlap, kTaps.size()> overlaps{};
+  for (size_t t = 0; t < kTaps.size(); ++t) {
+    overlaps[t] = grid.overlap(row, kTaps[t], step);
+    weigh(surfaces, from, start, overlaps[t], kTaps[t].weight, weights[t]);
+    for (ptrdiff_t x = overlaps[t].begin; x < overlaps[t].end; ++x) total[x] += weights[t][x];
+  }
+  for (size_t plane = 0; plane < from.count(); ++plane) {
+    const auto factor = [is_variance = plane == kVariance](float weight) {
+      return is_variance ? square(weight) : weight;
+    };
+    const float* own = from[plane] + start;
+    float* sum = std::copy_n(own, grid.width, to[plane] + start) - grid.width;
+    for (size_t t = 0; t < kTaps.size(); ++t) {
+      const auto [begin, end, offset] = overlaps[t];
+      for (ptrdiff_t x = begin; x < end; ++x) sum[x] += factor(weights[t][x]) * own[x + offset];
+    }
+    for (ptrdiff_t x = 0; x < grid.width; ++x) sum[x] /= factor(total[x]);
+  }
+}
+
+}  // namespace
+
+void smooth(RenderResult& result, const Guides& guides) {
+  const Layer& albedo = guide_layer(result, guides.albedo, 3);
+  const Layer& normal = guide_layer(result, guides.normal, 3);
+  const Layer& variance = guide_layer(result, guides.variance, 1);
+  std::vector<Layer*> passes;
+  for (Layer& layer : result.layers) {
+    if (is_light_pass(layer)) passes.push_back(&layer);
+  }
+  std::vector<Vec4f>& pixels = result.image.pixels;
+  const Grid grid{result.image.width, result.image.height};
+  // Light is filtered without the surface's colour. A tenth is added, for dark surfaces that shine.
+  const auto tint = [&](size_t i) {
+    return max(color_at(albedo, i), all_three(0.f)) * 10.f + all_three(1.f);
+  };
+
+  const Planes surfaces(kSurfacePlanes, pixels.size());
+  Planes light(kPasses + 3 * passes.size(), pixels.size()), next(light.count(), pixels.size());
+  tbb::parallel_for(size_t{0}, pixels.size(), [&](size_t i) {
+    const Color own = tint(i);
+    surfaces.set_three(kNormal, i, color_at(normal, i));
+    for (int c = 0; c < 3; ++c) surfaces[kAlbedo + c][i] = sqrt((own[c] - 1) / 10);
+    surfaces[kAlpha][i] = pixels[i].w;
+    next[kVariance][i] = min(variance.values[i] / square(luminance(own)), kHuge / 16);
+    light.set_three(kBeauty, i, pixels[i].xyz() / own);
+    for (size_t p = 0; p < passes.size(); ++p)
+      light.set_three(kPasses + 3 * p, i, color_at(*passes[p], i) / own);
+  });
+  widen_variance(grid, next[kVariance], light[kVariance]);
+
+  for (ptrdiff_t step = 1; step <= kWidestStep; step *= 2) {
+    tbb::parallel_for(tbb::blocked_range<ptrdiff_t>(0, grid.height), [&](const auto& rows) {
+      const Planes weights(kTaps.size() + 1, grid.width);
+      for (ptrdiff_t row = rows.begin(); row < rows.end(); ++row)
+        filter_row(grid, row, step, surfaces, light, next, weights);
+    });
+    std::swap(light, next);
+  }
+
+  tbb::parallel_for(size_t{0}, pixels.size(), [&](size_t i) {
+    if (pixels[i].w == 0) return;  // Light that bled here would glow over the plate.
+    const Color own = tint(i), beauty = light.three(kBeauty, i) * own;
+    pixels[i] = {beauty.x, beauty.y, beauty.z, pixels[i].w};
+    for (size_t p = 0; p < passes.size(); ++p) {
+      for (int c = 0; c < 3; ++c) passes[p]->values[3 * i + c] = light[kPasses + 3 * p + c][i] * own[c];
+    }
+  });
+}
+
+}  // namespace lambent
