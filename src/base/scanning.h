@@ -2,6 +2,8 @@
 
 #include <string_view>
 
+#include "base/diagnostics.h"
+
 // What the readers of text files share.
 namespace lambent {
 
@@ -12,5 +14,14 @@ inline std::string_view without_byte_order_mark(std::string_view text) {
 
 // Where from_chars must start, since it takes no plus sign.
 inline const char* after_plus(std::string_view text) { return text.data() + (text.starts_with('+') ? 1 : 0); }
+
+[[noreturn]] inline void refuse_word(const Location& where, std::string_view wanted, std::string_view found) {
+  constexpr size_t kLongestExcerpt = 40;
+  found = found.substr(0, kLongestExcerpt);
+  throw Error(where, "expected {}, not {:?}{}", wanted, found,
+              found.find(',') == std::string_view::npos
+                  ? ""
+                  : "; write decimals with a point, and put only spaces between numbers");
+}
 
 }  // namespace lambent

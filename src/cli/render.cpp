@@ -9,6 +9,7 @@
 #include "cli/scene_options.h"
 #include "cli/shot.h"
 #include "cli/verbs.h"
+#include "compile/pass_list.h"
 #include "render/outputs.h"
 #include "render/part_file.h"
 #include "scene/names.h"
@@ -36,7 +37,7 @@ std::optional<Part> parse_part(const std::string& text) {
 Paths default_outputs(const Scene& scene, const fs::path& scene_file, const std::optional<Part>& part) {
   std::string stem = scene_file.stem().string();
   if (part) return {fmt::format("{}.{}-of-{}.part", stem, part->number, part->count)};
-  while (is_input(scene, stem + ".png") || is_input(scene, stem + ".exr")) stem += ".render";
+  while (is_precious(scene, stem + ".png") || is_precious(scene, stem + ".exr")) stem += ".render";
   return {stem + ".png", stem + ".exr"};
 }
 
@@ -136,8 +137,22 @@ void check_checkpoint(const Shot& shot, const RenderOptions& options) {
   }
 }
 
+// Those that get a file of their own.
+std::vector<std::string> separate_passes(const Scene& scene) {
+  if (!scene.settings.film.separate_passes) return {};
+  Warnings shown_later;
+  const PassList passes = list_passes(scene, shown_later);
+  std::vector<std::string> names;
+  std::ranges::transform(passes.light, std::back_inserter(names), &LightPass::name);
+  for (const DataPass& pass : passes.data) {
+    if (!pass.is_borrowed) names.push_back(pass.name);
+  }
+  return names;
+}
+
 void check_shot(const Shot& shot, const RenderOptions& options) {
   const ImageWriter writer(shot.scene, ocio_config());
+  const std::vector<std::string> separate = separate_passes(shot.scene);
   for (const fs::path& file : shot.outputs) {
     if (is_movie(file)) writer.check(file);
   }
@@ -147,6 +162,9 @@ void check_shot(const Shot& shot, const RenderOptions& options) {
       for (const fs::path& file : images) check_output(shot.scene, file);
     } else {
       check_outputs(writer, images, numbered(options.contact_sheet, frame));
+      for (const fs::path& file : images) {
+        for (const std::string& pass : separate) writer.check(ImageWriter::file_of_pass(file, pass));
+      }
     }
     if (!options.stats.empty()) check_output(shot.scene, numbered(options.stats, frame));
   }

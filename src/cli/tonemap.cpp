@@ -4,6 +4,7 @@
 #include "cli/verbs.h"
 #include "image/read.h"
 #include "render/layers.h"
+#include "render/outputs.h"
 #include "render/pass_header.h"
 #include "render/pictures.h"
 #include "scene/settings_table.h"
@@ -21,7 +22,7 @@ int tonemap(const TonemapOptions& options) {
   }
   // A render's EXR says how it was shown, and the options change that.
   StoredRender stored;
-  if (lower_extension(options.image) == ".exr") {
+  if (lower_extension(options.image) == ".exr" && is_from_lambent(options.image)) {
     stored = read_render(options.image, is_catcher_name);
   } else {
     stored.result.image = read_image(options.image);

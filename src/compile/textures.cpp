@@ -294,10 +294,11 @@ std::vector<size_t> TextureTable::store(TexelTables& tables, Warnings& warnings)
       write_run(flat_.float_texels, rows.first, texels(source).floats);
       if (const size_t count =
               repair(std::span(flat_.float_texels).subspan(rows.first, rows.count), source.emits)) {
-        warnings.add(
-            source.location,
-            "{} texels of '{}' are {}; infinity is read as the greatest finite value, and the others as 0",
-            count, source.file.string(), source.emits ? "negative, NaN or infinite" : "NaN or infinite");
+        warnings.add(source.location,
+                     "{} texels of '{}' are {}, or past 1e30; infinity is read as the greatest finite value, "
+                     "and the others as 0",
+                     count, source.file.string(),
+                     source.emits ? "negative, NaN or infinite" : "NaN or infinite");
       }
     }
     source.pixels.reset();

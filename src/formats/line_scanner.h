@@ -126,13 +126,9 @@ class LineScanner {
   bool ends_word() const { return is_blank(*at_) || ends_line(*at_) || continues(); }
 
   [[noreturn]] void fail_expecting(std::string_view wanted) {
-    constexpr size_t kLongestExcerpt = 40;
-    const std::string_view found = word().substr(0, kLongestExcerpt);
+    const std::string_view found = word();
     if (found.empty()) throw Error(where_, "the line ends where {} should be", wanted);
-    throw Error(where_, "expected {}, not {:?}{}", wanted, found,
-                found.find(',') == std::string_view::npos
-                    ? ""
-                    : "; write decimals with a point, and put only spaces between numbers");
+    refuse_word(where_, wanted, found);
   }
 
  private:

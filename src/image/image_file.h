@@ -269,7 +269,8 @@ class ImageFile : public std::enable_shared_from_this<ImageFile> {
     const std::string message = input_->geterror();
     if (!done ||
         (format() == "jpeg" ? OIIO::Strutil::icontains(message, "premature end") : !message.empty())) {
-      throw Error("it is cut short or damaged ({})", first_line(message));
+      throw Error("it is cut short or damaged{}",
+                  message.empty() ? "" : fmt::format(" ({})", first_line(message)));
     }
   }
 

@@ -171,6 +171,7 @@ Encoding for_display(const char* plugin, const Rows& image, const WriteOptions& 
   const int channels = with_alpha ? 4 : 3;
   OIIO::ImageSpec spec = spec_for(image, channels, OIIO::TypeUInt8);
   spec.attribute("oiio:UnassociatedAlpha", 1);
+  spec.attribute("Software", "Lambent");
   if (!view.color_space.empty()) spec.attribute("oiio:ColorSpace", view.color_space);
   return {plugin, spec, [&image, view, with_alpha, channels](uint32_t y, float* values) {
             std::vector<Vec4f> row = copy_of_row(image, y);

@@ -4,24 +4,16 @@
 #include <map>
 
 #include "base/files.h"
-#include "image/udim.h"
+#include "image/read.h"
 #include "render/layers.h"
 #include "render/pass_header.h"
 #include "render/pictures.h"
-#include "scene/environment.h"
+#include "scene/inputs.h"
 
 namespace lambent {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::vector<fs::path> inputs_of(const Scene& scene) {
-  std::vector<fs::path> inputs = scene.sources;
-  for (const Texture& texture : scene.textures)
-    std::ranges::copy(files_of_image(texture.file), std::back_inserter(inputs));
-  for (const fs::path& file : files_of_lights(scene)) inputs.push_back(file);
-  return inputs;
-}
 
 bool is_among(const std::vector<fs::path>& inputs, const fs::path& file) {
   std::error_code missing;
@@ -92,7 +84,21 @@ std::vector<Attribute> camera_attributes(const Camera& camera, const std::array<
 
 }  // namespace
 
-bool is_input(const Scene& scene, const fs::path& file) { return is_among(inputs_of(scene), file); }
+bool is_from_lambent(const fs::path& image) try {
+  Warnings of_no_interest;
+  return read_image_info(image, of_no_interest).attribute("Software") == "Lambent";
+} catch (const Error&) {
+  return false;
+}
+
+bool is_precious(const Scene& scene, const fs::path& file) {
+  std::error_code missing;
+  if (!fs::is_regular_file(file, missing)) return false;
+  const std::string extension = lower_extension(file);
+  const bool names_its_maker =
+      extension == ".exr" || extension == ".png" || extension == ".jpg" || extension == ".jpeg";
+  return is_among(inputs_of(scene), file) || (names_its_maker && !is_from_lambent(file));
+}
 
 std::vector<fs::path> named_outputs(const Scene& scene, const Camera& camera, std::set<fs::path>& taken) {
   std::vector<fs::path> files;
@@ -100,7 +106,7 @@ std::vector<fs::path> named_outputs(const Scene& scene, const Camera& camera, st
     std::ranges::replace(name, '\\', '/');
     const fs::path wanted = fs::path(name).filename();
     fs::path file = wanted;
-    for (int n = 2; is_input(scene, file) || !taken.insert(file).second; ++n)
+    for (int n = 2; is_precious(scene, file) || !taken.insert(file).second; ++n)
       file = fmt::format("{}-{}{}", wanted.stem().string(), n, wanted.extension().string());
     files.push_back(file);
   }

@@ -10,14 +10,18 @@
 
 namespace lambent {
 
-// Whether `file`, by any path or link, is one of the scene's own: a source, a texture or a map.
-bool is_input(const Scene& scene, const std::filesystem::path& file);
+// Whether its header says so.
+bool is_from_lambent(const std::filesystem::path& image);
+
+// Whether a name that the user has not typed must spare `file`: it is an input of the scene, by any path or
+// link, or an image from another program. PPM and HDR files do not tell.
+bool is_precious(const Scene& scene, const std::filesystem::path& file);
 
 // Throws Error unless `file` can be written and is none of the scene's inputs.
 void check_output(const Scene& scene, const std::filesystem::path& file);
 
-// The camera's own output names, less any folder, so that a scene cannot write elsewhere. A name that is an
-// input or is `taken` gets a number. Adds them to `taken`.
+// The camera's own output names, less any folder, so that a scene cannot write elsewhere. A name that is
+// precious or is `taken` gets a number. Adds them to `taken`.
 std::vector<std::filesystem::path> named_outputs(const Scene& scene, const Camera& camera,
                                                  std::set<std::filesystem::path>& taken);
 

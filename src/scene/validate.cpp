@@ -152,7 +152,9 @@ void check_image_files(const Scene& scene, const std::vector<Light>& lights) {
     if (part.pixels || part.file.empty() || !seen.insert(part.file.string()).second) return;
     std::error_code failure;
     if (std::filesystem::is_regular_file(part.file, failure)) return;
-    missing.push_back(part.location.prefix(fmt::format("cannot find the image '{}'", part.file.string())));
+    missing.push_back(part.location.prefix(
+        fmt::format("cannot find the image '{}'{}", part.file.string(),
+                    is_utf8(part.file.string()) ? "" : "; save the file that names it as UTF-8")));
   };
   const auto look_for_texture = [&](std::optional<uint32_t> index) {
     if (!index) return;

@@ -154,15 +154,11 @@ TEST_F(Ply, FaultsAreNamedWithTheirLine) {
       {ascii(3, 1, "0 0,5 0\n" + three), "m.ply:10: expected a number, not \"0,5\"; write decimals"},
       {ascii(3, 1, "0 nan 0\n" + three), "m.ply:10: the position of vertex 0 is not finite"},
       {ascii(3, 0, three), "point cloud"},
+      {ascii(3, 1, three + "3 0 1 2\n3 2 1 0\n"), "m.ply:14: there is more data"},
   };
   for (const auto& fault : cases) {
     EXPECT_THAT([&] { read(fault.first); }, ThrowsMessage<Error>(HasSubstr(fault.second)));
   }
-}
-
-TEST_F(Ply, DataPastTheCountsIsReported) {
-  read(ascii(3, 1, three + "3 0 1 2\n3 2 1 0\n"));
-  EXPECT_THAT(warnings.messages(), ElementsAre(HasSubstr("m.ply:14: there is more data")));
 }
 
 TEST_F(Ply, ReadsThePublicCubes) {

@@ -267,8 +267,8 @@ TEST_P(EveryBsdf, SingleScatteringIsReciprocal) {
                 });
 }
 
-// Veach 1997, section 5.3: f*(out, in) = f(in, out) |out . shading| / |out . geometric|.
-TEST_P(EveryBsdf, AdjointSwapsTheDirectionsAndMakesUpForShadingNormals) {
+// Photons scatter by it (Veach 1997, section 5.3).
+TEST_P(EveryBsdf, ReversedIsTheSameSurfaceSeenFromTheOtherDirection) {
   const Swatch swatch(GetParam().material);
   const Vec3f tilted = normalize(Vec3f{0.2f, -0.1f, 1});
   Random random;
@@ -280,8 +280,8 @@ TEST_P(EveryBsdf, AdjointSwapsTheDirectionsAndMakesUpForShadingNormals) {
       const Vec3f& in = scatter.direction;
       if (!is_spread(scatter) || in.z * dot(in, tilted) < 1e-2f) continue;
       if (std::abs(dot(in, tilted)) <= 0.05f) continue;  // Seen from there, the normal is bent.
-      const Color expected = swatch.seen_from(in, 0.7f, tilted).evaluate(out).value * std::abs(in.z / out.z);
-      ASSERT_TRUE(is_close(bsdf.evaluate_adjoint(in, kUp).value, expected, 1e-3f));
+      const Color expected = swatch.seen_from(in, 0.7f, tilted).evaluate(out).value;
+      ASSERT_TRUE(is_close(bsdf.reversed(in).evaluate(out).value, expected, 1e-3f));
     }
   }
 }

@@ -102,6 +102,27 @@ TEST_F(Everyday, PathsWithBackslashesInAnotherCase) {
   expect_the_same_pictures();
 }
 
+TEST_F(Everyday, AnMtlFileWithThePathsOfAnotherMachine) {
+  write_file(home / "model.mtl",
+             replaced(read_file(home / "model.mtl"), "maps/tiles.ppm", R"(C:\Users\me\maps\tiles.ppm)"));
+  expect_the_same_pictures();
+}
+
+TEST_F(Everyday, ANameThatIsNotUtf8IsBlamedOnThat) {
+  write_file(home / "model.mtl", replaced(read_file(home / "model.mtl"), "tiles.ppm", "\xe9t\xe9.ppm"));
+  EXPECT_THAT([&] { picture_of(home / "lit.toml"); }, ::testing::ThrowsMessage<Error>(HasSubstr("as UTF-8")));
+}
+
+TEST_F(Everyday, EachFormatSurvivesConversion) {
+  for (size_t i = 0; i < kScenes.size(); ++i) {
+    Warnings warnings;
+    write_native(read_scene(home / kScenes[i], warnings), folder / "converted.toml");
+    EXPECT_LT(mean_difference(picture_of(folder / "converted.toml"), clean[i]),
+              1e-3 * max_component(mean(clean[i])))
+        << kScenes[i];
+  }
+}
+
 TEST_F(Everyday, AccentsAsAMacStoresThemAndInAnotherCase) {
   fs::rename(home / "maps/tiles.ppm", home / "maps/E\u0301te\u0301 doux.ppm");
   name_the_image("maps/\u00e9t\u00e9 doux.ppm");
@@ -163,6 +184,14 @@ TEST_F(Program, AnExrWithAnUnknownColourIdRendersWithAWarning) {
     EXPECT_THAT(expect(0, {"render", "sky.toml", use, "-o", "b.exr"}),
                 HasSubstr("'studio:own_space' is unknown"))
         << use;
+}
+
+TEST_F(Program, TonemapShowsTheDisplayWindowOfAnotherProgramsExr) {
+  WriteOptions options;
+  options.crop = {{2, 1}, {8, 6}};
+  write_image(folder / "a.exr", Image(4, 3, {1, 1, 1, 1}), options);
+  expect(0, {"tonemap", "a.exr", "-o", "a.png"});
+  EXPECT_THAT(run({"info", "a.png"}).out, HasSubstr("8x6"));
 }
 
 TEST_F(Program, ADamagedLuminanceChromaExrGetsOneLine) {

@@ -171,6 +171,10 @@ TEST_F(Stranger, AnStlFileThatEndsEarlyIsRefused) {
   EXPECT_THAT(expect(0, {"render", "sky.toml", "a.stl"}), Not(HasSubstr("warning")));
 }
 
+TEST_F(Stranger, AnIndexOutOfRangeInAnOffFileIsRefused) {
+  expect_refusal("a.off", "OFF\n3 2 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n3 0 1 99\n", "out of range");
+}
+
 TEST_F(Stranger, ALightTooFaintToDivideByLeavesSpritesFinite) {
   folder.write("faint.toml", R"(change.lights.sky.hidden = true
     lights.sun = { type = "directional", direction = [1, -2, -1], intensity = 1e-39 }
@@ -211,6 +215,41 @@ TEST_F(Stranger, AnImageNameReplacesNoInputEvenByALink) {
   EXPECT_EQ(read_file(folder / "a.ppm"), image);
   EXPECT_EQ(read_file(folder / "b.ppm"), scene);
   EXPECT_EQ(read_file(folder / "private/notes"), "mine");
+}
+
+TEST_F(Stranger, ANameThatNobodyTypedSparesTheImagesOfOtherPrograms) {
+  folder.write("a.toml", R"(include = "sky.toml"
+    change.camera.outputs = ["b.jpg", "c.jpg", "d.exr"])");
+  const std::array foreign{"sky.png", "b.jpg", "d.exr"};
+  for (const char* name : foreign) folder.write(name, "P3 1 1 255 9 9 9\n");
+  for (int turn = 0; turn < 2; ++turn) {
+    expect(0, {"render", "sky.toml"});
+    expect(0, {"render", "a.toml"});
+  }
+  for (const char* name : foreign) EXPECT_EQ(read_file(folder / name), "P3 1 1 255 9 9 9\n");
+  EXPECT_THAT(files(), ::testing::UnorderedElementsAre("a.toml", "sky.toml", "sky.png", "b.jpg", "d.exr",
+                                                       "sky.render.png", "sky.render.exr", "b-2.jpg", "c.jpg",
+                                                       "d-2.exr"));
+}
+
+TEST_F(Stranger, AnImageNameSparesAnImageThatNoTextureUses) {
+  folder.write("a.ppm", "P3 1 1 255 9 9 9\n");
+  folder.write("a.xml",
+               R"(<Scene><Cameras><Camera id="1"><Position>0 0 1</Position><Gaze>0 0 -1</Gaze><Up>0 1 0</Up>
+    <NearPlane>-1 1 -1 1</NearPlane><NearDistance>1</NearDistance><ImageResolution>4 4</ImageResolution>
+    <ImageName>a.ppm</ImageName></Camera></Cameras>
+    <Textures><Images><Image id="1">a.ppm</Image></Images></Textures></Scene>)");
+  EXPECT_THAT(expect(0, {"render", "a.xml"}), HasSubstr("Wrote a-2.ppm"));
+}
+
+TEST_F(Stranger, APassThatWouldReplaceAnInputIsRefusedBeforeTheRender) {
+  folder.write("a.albedo.ppm", "P3 1 1 255 9 9 9\n");
+  folder.write("a.toml", R"(include = "sky.toml"
+    change.lights.sky = { file = "a.albedo.ppm", mapping = "latlong" }
+    film.separate_passes = true
+    passes.albedo = true)");
+  EXPECT_THAT(expect(1, {"render", "a.toml", "-o", "a.ppm"}),
+              AllOf(HasSubstr("the scene reads"), Not(HasSubstr("Rendering"))));
 }
 
 TEST_F(Stranger, ACacheDoesNotLeaveItsFolderByALink) {

@@ -78,6 +78,12 @@ Context::Context(const Node& document, const ReadOptions& read_options, Warnings
       warnings(all_warnings),
       recent_(is_json() || has_recent_sign(root)),
       images_("Image", images_of(root), warnings) {
+  // No output may replace an image, though no texture uses it.
+  for (const Node* image : images_.nodes()) {
+    std::error_code missing;
+    if (!image->trimmed().empty() && fs::is_regular_file(path(*image), missing))
+      scene.sources.push_back(path(*image));
+  }
   for (const char* kind : {"Translation", "Scaling", "Rotation", "Composite"}) {
     const Definitions definitions(kind, root.all("Transformations", kind), warnings);
     std::vector<Transform> values;

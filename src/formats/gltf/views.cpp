@@ -13,7 +13,7 @@ constexpr float kLumensPerWatt = 683;
 std::string resolution_for(double aspect) {
   const double longer = Settings{}.film.resolution[0];
   const auto pixels = [&](double ratio) { return std::max(std::lround(longer * std::min(ratio, 1.0)), 1L); };
-  return fmt::format("{}x{}", pixels(aspect), pixels(1 / aspect));
+  return fmt::format("[{}, {}]", pixels(aspect), pixels(1 / aspect));
 }
 
 }  // namespace

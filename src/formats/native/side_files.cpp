@@ -7,7 +7,7 @@
 #include "formats/voxels/voxels.h"
 #include "image/floats.h"
 #include "image/write.h"
-#include "scene/environment.h"
+#include "scene/inputs.h"
 
 namespace lambent::native {
 namespace {
@@ -34,9 +34,7 @@ std::string safe_stem(const std::string& name) {
 SideFiles::SideFiles(const Scene& scene, const fs::path& scene_file)
     : base_(resolved(scene_file.has_parent_path() ? scene_file.parent_path() : ".")),
       folder_(base_ / (scene_file.stem().string() + "_files")) {
-  for (const fs::path& source : scene.sources) inputs_.insert(resolved(source));
-  for (const Texture& texture : scene.textures) inputs_.insert(resolved(texture.file));
-  for (const fs::path& file : files_of_lights(scene)) inputs_.insert(resolved(file));
+  for (const fs::path& file : inputs_of(scene)) inputs_.insert(resolved(file));
   if (inputs_.contains(resolved(scene_file))) {
     throw Error("cannot write '{}': the scene was read from it; choose another name", scene_file.string());
   }

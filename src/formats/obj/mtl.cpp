@@ -121,8 +121,12 @@ fs::path find_asset(const fs::path& folder, const std::string& name) {
   std::error_code failure;
   fs::path file = find_file(folder, name);
   if (fs::exists(file, failure)) return file;
-  fs::path beside = find_file(folder, name.substr(name.find_last_of("/\\") + 1));
-  return fs::is_regular_file(beside, failure) ? beside : file;
+  // Exporters write paths of the machine that they ran on, so ever shorter ends of it are tried.
+  for (size_t start = 0; (start = name.find_first_of("/\\", start)) != std::string::npos;) {
+    start = std::min(name.find_first_not_of("/\\", start), name.size());
+    if (fs::path end = find_file(folder, name.substr(start)); fs::is_regular_file(end, failure)) return end;
+  }
+  return file;
 }
 
 std::vector<Mtl> read_mtl(const fs::path& file) {

@@ -170,14 +170,9 @@ std::vector<T> Tokens::numbers() {
 }
 
 void Tokens::fail_expecting(std::string_view wanted) {
-  constexpr size_t kLongestExcerpt = 40;
   if (peek() == '\0') throw Error(where_, "the file ends where {} should be", wanted);
   const char* stop = std::find_if(at_, end_, is_space);
-  const std::string_view found = std::string_view(at_, stop).substr(0, kLongestExcerpt);
-  throw Error(where_, "expected {}, not {:?}{}", wanted, found,
-              found.find(',') == std::string_view::npos
-                  ? ""
-                  : "; write decimals with a point, and put only spaces between numbers");
+  refuse_word(where_, wanted, {at_, stop});
 }
 
 template float Tokens::number<float>();

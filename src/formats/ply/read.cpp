@@ -45,7 +45,7 @@ class BinaryData {
     return with_type(type, [&]<class T>(T) { return static_cast<double>(take<T>()); });
   }
   void end_row() {}
-  bool has_more() const { return bytes_.find_first_not_of(" \r\n") != std::string_view::npos; }
+  bool has_more() const { return bytes_.find_first_not_of({" \r\n\0", 4}) != std::string_view::npos; }
   // See formats/ply/packed.h.
   template <class Read>
   bool read_packed(const Read& read) {
@@ -95,7 +95,7 @@ class Reader {
       }
     }
     if (data_.has_more()) {
-      warnings_.add(data_.where(), "there is more data than the header counts; the rest is left out");
+      throw Error(data_.where(), "there is more data than the header counts; correct its counts");
     }
     cut_polygons();
     repair_attributes(mesh_, file_, warnings_);

@@ -213,17 +213,6 @@ struct Bsdf {
     return other;
   }
 
-  // As `evaluate`, for a path that starts at a light and arrives from the view. The adjoint BSDF is
-  // the BSDF with its directions swapped; the cosines to the geometric `normal` make up for shading
-  // normals (Veach 1997, sections 5.2 and 5.3). A hair, over its whole width, scatters alike both ways.
-  LM_KERNEL Response<F> evaluate_adjoint(const Vec3<F>& in, const Vec3<F>& normal) const {
-    if (form->is_fibre) return evaluate(in);
-    const Vec3<F> out = frames[0].to_world(outs[0]);
-    const F cosines = ratio_or_zero(abs(dot(in, normal)), abs(dot(out, normal)));
-    const Response<F> forward = evaluate(in);
-    return {only(forward.density > 0.f, reversed(in).evaluate(out).value * cosines), forward.density};
-  }
-
   // Turns the weight of a delta lobe's direction from `sample` into that for a path that starts at a light.
   LM_INLINE Rgb<F> sharp_adjoint_weight(const Scatter<F>& scatter, const Vec3<F>& normal) const {
     const Vec3<F> out = frames[0].to_world(outs[0]);

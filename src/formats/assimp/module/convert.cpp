@@ -73,6 +73,8 @@ class Complaints final : public Assimp::LogStream {
     if (text.starts_with("Warn")) return;
     text = text.substr(text.find(": ") + 2);
     std::erase(text, '\n');
+    if (text.find("out of range") != std::string::npos)
+      result_.failure = text;  // It would use another index.
     if (seen_.size() < kMost && seen_.insert(text).second) result_.warnings.push_back(text);
   }
 
