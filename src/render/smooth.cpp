@@ -1,6 +1,6 @@
 // The filter is an edge-avoiding a-trous wavelet (Dammertz et al. 2010) that follows the variance (Schied et
-// al. 2017, "Spatiotemporal variance-guided filtering"). Here both pixels' variances count, so that a weight
-// is the same both ways: a bright speck then spreads, and is not lost.
+// al. 2017, "Spatiotemporal variance-guided filtering"). Here a weight is the same both ways, so each pixel
+// takes what another gives: a bright speck spreads, and no light is lost.
 
 #include "render/smooth.h"
 
@@ -84,44 +84,91 @@ void widen_variance(const Grid& grid, const float* from, float* to) {
   });
 }
 
-void weigh(const Planes& surfaces, const Planes& light, ptrdiff_t start, const Overlap& overlap, float most,
-           float* __restrict weights) {
-  for (ptrdiff_t x = overlap.begin; x < overlap.end; ++x) {
-    const size_t p = start + x, q = p + overlap.offset;
-    const float cost = kNormalCost * length_squared(surfaces.three(kNormal, p) - surfaces.three(kNormal, q)) +
-                       kAlbedoCost * length_squared(surfaces.three(kAlbedo, p) - surfaces.three(kAlbedo, q)) +
-                       kAlphaCost * square(surfaces[kAlpha][p] - surfaces[kAlpha][q]) +
-                       kNoiseCost * square(luminance(light.three(kBeauty, p) - light.three(kBeauty, q))) /
-                           (light[kVariance][p] + light[kVariance][q] + kTiny);
-    weights[x] = most * square(square(cost < 1 ? 1 - cost : 0));
-  }
-}
+// One step of the filter.
+class Exchange {
+ public:
+  Exchange(const Grid& grid, const Planes& surfaces)
+      : grid_(grid), surfaces_(surfaces), weights_(kForward + 1, grid.width * grid.height) {}
 
-// `weights` has a plane for each tap, and one more.
-void filter_row(const Grid& grid, ptrdiff_t row, ptrdiff_t step, const Planes& surfaces, const Planes& from,
-                const Planes& to, const Planes& weights) {
-  const ptrdiff_t start = row * grid.width;
-  float* total = weights[kTaps.size()];
-  std::fill_n(total, grid.width, 1.f);
-  std::array<Overlap, kTaps.size()> overlaps{};
-  for (size_t t = 0; t < kTaps.size(); ++t) {
-    overlaps[t] = grid.overlap(row, kTaps[t], step);
-    weigh(surfaces, from, start, overlaps[t], kTaps[t].weight, weights[t]);
-    for (ptrdiff_t x = overlaps[t].begin; x < overlaps[t].end; ++x) total[x] += weights[t][x];
+  void run(ptrdiff_t step, const Planes& from, const Planes& to) {
+    step_ = step;
+    tbb::parallel_for(ptrdiff_t{0}, grid_.height, [&](ptrdiff_t row) {
+      for (size_t t = kForward; t < kTaps.size(); ++t) weigh(row, kTaps[t], from, weights_[t - kForward]);
+    });
+    tbb::parallel_for(ptrdiff_t{0}, grid_.height, [&](ptrdiff_t row) { add_up(row); });
+    tbb::parallel_for(tbb::blocked_range<ptrdiff_t>(0, grid_.height), [&](const auto& rows) {
+      const Planes shares(kTaps.size() + 1, grid_.width);
+      for (ptrdiff_t row = rows.begin(); row < rows.end(); ++row) filter(row, from, to, shares);
+    });
   }
-  for (size_t plane = 0; plane < from.count(); ++plane) {
-    const auto factor = [is_variance = plane == kVariance](float weight) {
-      return is_variance ? square(weight) : weight;
-    };
-    const float* own = from[plane] + start;
-    float* sum = std::copy_n(own, grid.width, to[plane] + start) - grid.width;
-    for (size_t t = 0; t < kTaps.size(); ++t) {
-      const auto [begin, end, offset] = overlaps[t];
-      for (ptrdiff_t x = begin; x < end; ++x) sum[x] += factor(weights[t][x]) * own[x + offset];
+
+ private:
+  // The taps from this one on keep the weights. Those before it are their opposites, in reverse.
+  static constexpr size_t kForward = kTaps.size() / 2;
+
+  float* totals() const { return weights_[kForward]; }
+
+  // Calls visit(x, the neighbour's pixel, the weight).
+  void for_each_pair(ptrdiff_t row, size_t t, const auto& visit) const {
+    const auto [begin, end, offset] = grid_.overlap(row, kTaps[t], step_);
+    const ptrdiff_t start = row * grid_.width, keeper = start + (t < kForward ? offset : 0);
+    const float* weights = weights_[t < kForward ? kForward - 1 - t : t - kForward];
+    for (ptrdiff_t x = begin; x < end; ++x) visit(x, start + x + offset, weights[keeper + x]);
+  }
+
+  void weigh(ptrdiff_t row, Tap tap, const Planes& light, float* __restrict weights) const {
+    const auto [begin, end, offset] = grid_.overlap(row, tap, step_);
+    for (ptrdiff_t p = row * grid_.width + begin, last = p - begin + end; p < last; ++p) {
+      const ptrdiff_t q = p + offset;
+      const float cost =
+          kNormalCost * length_squared(surfaces_.three(kNormal, p) - surfaces_.three(kNormal, q)) +
+          kAlbedoCost * length_squared(surfaces_.three(kAlbedo, p) - surfaces_.three(kAlbedo, q)) +
+          kAlphaCost * square(surfaces_[kAlpha][p] - surfaces_[kAlpha][q]) +
+          kNoiseCost * square(luminance(light.three(kBeauty, p) - light.three(kBeauty, q))) /
+              (light[kVariance][p] + light[kVariance][q] + kTiny);
+      weights[p] = tap.weight * square(square(cost < 1 ? 1 - cost : 0));
     }
-    for (ptrdiff_t x = 0; x < grid.width; ++x) sum[x] /= factor(total[x]);
   }
-}
+
+  void add_up(ptrdiff_t row) const {
+    float* total = totals() + row * grid_.width;
+    std::fill_n(total, grid_.width, 1.f);
+    for (size_t t = 0; t < kTaps.size(); ++t)
+      for_each_pair(row, t, [&](ptrdiff_t x, ptrdiff_t /*other*/, float weight) { total[x] += weight; });
+  }
+
+  // `shares` has a plane for each tap, and one for what a pixel keeps.
+  void filter(ptrdiff_t row, const Planes& from, const Planes& to, const Planes& shares) const {
+    const ptrdiff_t start = row * grid_.width, width = grid_.width;
+    const float* total = totals();
+    float* kept = shares[kTaps.size()];
+    std::fill_n(kept, width, 1.f);
+    for (size_t t = 0; t < kTaps.size(); ++t) {
+      for_each_pair(row, t, [&, share = shares[t]](ptrdiff_t x, ptrdiff_t other, float weight) {
+        share[x] = weight / max(total[start + x], total[other]);
+        kept[x] -= share[x];
+      });
+    }
+    for (size_t plane = 0; plane < from.count(); ++plane) {
+      const auto factor = [is_variance = plane == kVariance](float share) {
+        return is_variance ? square(share) : share;
+      };
+      const float* values = from[plane];
+      float* sum = to[plane] + start;
+      for (ptrdiff_t x = 0; x < width; ++x) sum[x] = factor(kept[x]) * values[start + x];
+      for (size_t t = 0; t < kTaps.size(); ++t) {
+        for_each_pair(row, t, [&, share = shares[t]](ptrdiff_t x, ptrdiff_t other, float /*weight*/) {
+          sum[x] += factor(share[x]) * values[other];
+        });
+      }
+    }
+  }
+
+  Grid grid_;
+  const Planes& surfaces_;
+  Planes weights_;
+  ptrdiff_t step_ = 0;
+};
 
 }  // namespace
 
@@ -154,12 +201,9 @@ void smooth(RenderResult& result, const Guides& guides) {
   });
   widen_variance(grid, next[kVariance], light[kVariance]);
 
+  Exchange exchange(grid, surfaces);
   for (ptrdiff_t step = 1; step <= kWidestStep; step *= 2) {
-    tbb::parallel_for(tbb::blocked_range<ptrdiff_t>(0, grid.height), [&](const auto& rows) {
-      const Planes weights(kTaps.size() + 1, grid.width);
-      for (ptrdiff_t row = rows.begin(); row < rows.end(); ++row)
-        filter_row(grid, row, step, surfaces, light, next, weights);
-    });
+    exchange.run(step, light, next);
     std::swap(light, next);
   }
 

@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "base/text.h"
+#include "base/utf8.h"
 #include "ibl/probe.h"
 #include "image/udim.h"
 #include "scene/blur.h"

@@ -5,6 +5,7 @@
 #include "api/edit.h"
 #include "api/open.h"
 #include "base/files.h"
+#include "base/utf8.h"
 #include "compile/pass_list.h"
 #include "lpe/passes.h"
 #include "scene/animation.h"
@@ -28,8 +29,7 @@ const Setting& setting_called(std::string_view key) {
 template <class Part>
 std::string table_of(const char* section, const std::vector<Part>& parts, size_t index) {
   const std::string& name = parts[index].name;
-  const bool is_unique =
-      !name.empty() && native::is_utf8(name) && std::ranges::count(parts, name, &Part::name) == 1;
+  const bool is_unique = !name.empty() && is_utf8(name) && std::ranges::count(parts, name, &Part::name) == 1;
   return fmt::format("change.{}.{}", section, toml_string(is_unique ? name : std::to_string(index + 1)));
 }
 

@@ -75,7 +75,7 @@ TEST(Smoothing, TakesTheNoiseAndKeepsTheLightOfSparseSpecksToo) {
     const RenderResult noisy = wall(one, one, found);
     const Ratios before(noisy, one), after(smoothed(noisy), one);
     EXPECT_LT(after.squared_error, before.squared_error / 8) << found;
-    EXPECT_NEAR(after.mean, before.mean, 0.02) << found;
+    EXPECT_NEAR(after.mean, before.mean, 1e-5) << found;
   }
 }
 
@@ -89,7 +89,7 @@ TEST(Smoothing, LeavesWhatHasNoNoise) {
 }
 
 TEST(Smoothing, SharesNothingAroundACorner) {
-  RenderResult noisy = wall(halves, one, 0.1f);
+  RenderResult noisy = wall(halves, one, 0.05f);
   const auto beside_the_edge = [&] {
     return Ratios(smoothed(noisy), halves, kWidth / 2, kWidth / 2 + 4).mean;
   };

@@ -66,7 +66,6 @@ Value parse_toml(std::string_view text, const std::string& file);
 
 // As a TOML string. Text that is not UTF-8, which TOML cannot hold, is taken for Latin-1.
 std::string toml_string(std::string_view text);
-bool is_utf8(std::string_view text);
 
 // A table that notes which keys were asked for, so that it can refuse the rest.
 class Table {

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "formats/native/document.h"
 #include "formats/ply/ply.h"
 #include "formats/voxels/voxels.h"

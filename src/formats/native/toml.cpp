@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "base/utf8.h"
 #include "formats/native/document.h"
 
 namespace lambent::native {
@@ -93,15 +94,6 @@ Value parse_toml(std::string_view text, const std::string& file) {
     throw Error(Location{file, static_cast<int>(failure.source().begin.line)},
                 "not valid TOML at column {} ({}){}", failure.source().begin.column, failure.description(),
                 remedy_for(failure.description()));
-  }
-}
-
-bool is_utf8(std::string_view text) {
-  if (std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; })) return true;
-  try {
-    return !toml::parse("text=" + escaped(text, false)).empty();
-  } catch (const toml::parse_error&) {
-    return false;
   }
 }
 
