@@ -9,6 +9,7 @@
 
 #include <memory>
 
+#include "base/memory.h"
 #include "render/layers.h"
 
 namespace lambent {
@@ -35,7 +36,9 @@ constexpr std::array<Tap, 8> kTaps{{{-1, -1, 0.36f},
 class Planes {
  public:
   Planes(size_t count, size_t pixels)
-      : count_(count), pixels_(pixels), values_(std::make_unique_for_overwrite<float[]>(count * pixels)) {}
+      : count_(count), pixels_(pixels), values_(std::make_unique_for_overwrite<float[]>(count * pixels)) {
+    provide_pages(values_.get(), count * pixels * sizeof(float));
+  }
 
   size_t count() const { return count_; }
   float* operator[](size_t plane) const { return &values_[plane * pixels_]; }
