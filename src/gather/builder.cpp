@@ -217,7 +217,7 @@ std::vector<Site> Builder::survey(GatherTask task, int32_t level, size_t room) {
   gathering.coarsest_size = std::ldexp(1.f, -plan_.min);
   gathering.contrast = plan_.contrast;
   const bool is_hasty = plan_.is_hasty && task == GatherTask::kSurveyVisible;
-  gathering.least_coverage = is_hasty ? 0.4f : 0.7f;
+  gathering.least_coverage = is_hasty ? 1.3f : 0.7f;  // Points with few rays need company.
   if (is_hasty && level == 0) {
     // Contrast alone counts. A point that would serve one pixel costs more than tracing its paths.
     gathering.least_coverage = 0;

@@ -120,6 +120,9 @@ class TreeBuilder {
   bool nearest_first_;
 };
 
+// Camera rays come in bundles, which read a list once for each leaf that they meet.
+uint32_t leaf_size(float enough) { return (enough == kHuge ? 2 : 1) * PointTree::kLeafSize; }
+
 }  // namespace
 
 void PointSet::resize(size_t count) {
@@ -135,7 +138,7 @@ void PointSet::resize(size_t count) {
 
 PointTree::PointTree(const PointSet& set, uint32_t count, float enough)
     : count_(count),
-      levels_(std::bit_width(std::max(count / kLeafSize, 1u)) - 1),
+      levels_(std::bit_width(std::max(count / leaf_size(enough), 1u)) - 1),
       enough_(enough),
       splits_(size_t{1} << levels_) {
   std::vector<uint32_t> centres(count);

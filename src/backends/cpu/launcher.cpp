@@ -157,6 +157,7 @@ class CpuLauncher final : public transport::Launcher {
     std::vector<float, tbb::cache_aligned_allocator<float>> pass_sums;
     std::vector<Bounce> bounces;
     std::vector<uint32_t> legs;
+    std::vector<Hit<float>> camera_hits;
     std::vector<uint32_t> rows, row_pixels;  // Of pass sums: see SampleSums::rows; and the pixel of each.
   };
 
@@ -199,6 +200,8 @@ class CpuLauncher final : public transport::Launcher {
     const kernel::SampleSums film = make_film(work);
     const bool counts_legs = transport::counts_legs(scene_, state);
     work.legs.assign(counts_legs ? work.sums.size() : 0, 0);
+    const bool shares_hits = scene_.probe_count > 0 && !scene_.is_whitted;
+    if (shares_hits) work.camera_hits.resize(jobs.size() * work.tile.run() + stages.lanes);
     const Tile tile{.pixels = jobs.data(),
                     .pixel_count = static_cast<uint32_t>(jobs.size()),
                     .sample_count = work.tile.run(),
@@ -206,10 +209,11 @@ class CpuLauncher final : public transport::Launcher {
                     .reuse = work.reuse,
                     .patches = work.tile.patches(),
                     .image_noise = image_noise_,
-                    .legs = counts_legs ? work.legs.data() : nullptr};
+                    .legs = counts_legs ? work.legs.data() : nullptr,
+                    .camera_hits = shares_hits ? work.camera_hits.data() : nullptr};
 
     [[maybe_unused]] const FlushDenormals flush;
-    uint64_t rays = scene_.probe_count > 0 ? stages.probe_tile(scene_, shapes_, tile, layers) : 0;
+    uint64_t rays = 0;
     for (const kernel::Constants& sweep : sweeps_) {
       kernel::SceneView view = scene_.in_sweep(sweep);
       if (!state.guide.splits.empty()) {
@@ -226,6 +230,7 @@ class CpuLauncher final : public transport::Launcher {
       }
       rays += stages.trace_tile(work.wavefront.get(), view, shapes_, tile, film);
     }
+    if (scene_.probe_count > 0) rays += stages.probe_tile(scene_, shapes_, tile, layers);
     credit_bounces(scene_, {log.rows, log.count}, work.sums, tile.pixel_count * tile.sample_count,
                    state.guide);
     if (tile.reuse != Reuse::kNothing) {

@@ -37,6 +37,9 @@ struct Tile {
   const uint16_t* patches = nullptr;  // and each job has its patch; see Tiling.
   float image_noise = 0;              // See cpu::image_noise.
   uint32_t* legs = nullptr;           // If set, it counts the rays of the beauty's paths, by their slots.
+  // If set, the beauty's sweep notes by slot what each camera ray hits, so that probes need not trace it
+  // again. It has room for a whole last vector.
+  Hit<float>* camera_hits = nullptr;
 };
 
 struct Dealt {

@@ -23,16 +23,18 @@ struct Sighting {
   Mask<F> front;
 };
 
-// Calls visit(sighting, lanes) at each surface along the ray, for as long as it returns some lanes.
+// Calls visit(sighting, lanes) at each surface along the ray, for as long as it returns some lanes. `first`,
+// unless null, is where the ray is known to hit.
 template <class F, class NextHit, class Visit>
-LM_KERNEL void look_along(const SceneView& scene, Ray<F> ray, Mask<F> active, NextHit& next_hit,
-                          Visit&& visit) {
+LM_KERNEL void look_along(const SceneView& scene, Ray<F> ray, Mask<F> active, const Hit<F>* first,
+                          NextHit& next_hit, Visit&& visit) {
   for (uint32_t crossing = 0; crossing <= kMaxCrossings && any(active); ++crossing) {
     Sighting<F> seen{};
-    seen.hit = next_hit(ray, uint32_t{kSeenByCamera}, active);
+    seen.hit = crossing == 0 && first != nullptr ? *first : next_hit(ray, uint32_t{kSeenByCamera}, active);
     active = active && seen.hit.object != uint32_t{kNone};
     if (!any(active)) return;
     seen.hit.object = select(active, seen.hit.object, 0u);
+    seen.hit.triangle = select(active, seen.hit.triangle, 0u);
     seen.surface = surface_at(scene, ray, seen.hit, true, active);
     for_each_bsdf(scene, seen.hit, seen.surface, -ray.direction, active,
                   [&](const Material<float>& /*material*/, const Bsdf<F>& bsdf, const Mask<F>& lanes) {
@@ -82,10 +84,10 @@ LM_KERNEL F openness(const SceneView& scene, const Path<F>& path, const Sighting
 
 template <class F, class NextHit>
 LM_KERNEL void probe_sample(const SceneView& scene, float* const* layers, const PixelJob<F>& job,
-                            Uint<F> sample, Mask<F> active, NextHit& next_hit) {
+                            Uint<F> sample, Mask<F> active, const Hit<F>* first, NextHit& next_hit) {
   const Path<F> path = camera_path<F>(scene, job.x, job.y, sample, active);
   F left = 1.f;
-  look_along(scene, path.ray, active, next_hit, [&](const Sighting<F>& seen, Mask<F> lanes) {
+  look_along(scene, path.ray, active, first, next_hit, [&](const Sighting<F>& seen, Mask<F> lanes) {
     const F weight = left * seen.opacity;
     if (scene.has_holes)
       lanes = lanes && fetch<F>(scene.rules, seen.hit.object).role != static_cast<uint32_t>(Role::kHoldout);
@@ -138,7 +140,7 @@ LM_KERNEL void probe_centre(const SceneView& scene, float* const* layers, const 
   const Camera& camera = scene.camera;
   const Ray<F> ray =
       camera_ray<F>(camera, {to_float(job.x) + 0.5f, to_float(job.y) + 0.5f}, {0.5f, 0.5f}, 0.5f, active);
-  look_along(scene, ray, active, next_hit, [&](const Sighting<F>& seen, const Mask<F>& lanes) {
+  look_along<F>(scene, ray, active, nullptr, next_hit, [&](const Sighting<F>& seen, const Mask<F>& lanes) {
     const Mask<F> solid = lanes && seen.opacity >= 0.5f;
     const Vec3<F> offset = seen.surface.position - as<F>(camera.to_world.origin);
     const F along = dot(offset, as<F>(-normalize(camera.to_world.z)));
@@ -160,10 +162,12 @@ LM_KERNEL void probe_centre(const SceneView& scene, float* const* layers, const 
 
 }  // namespace probe_detail
 
-// Takes the pixels' next `sample_count` samples.
+// Takes the pixels' next `sample_count` samples. `first_hits`, unless null, has where their camera rays end,
+// from `first_slot` on.
 template <class F, class NextHit>
 LM_KERNEL void probe(const SceneView& scene, float* const* layers, const PixelJob<F>& job,
-                     uint32_t sample_count, const Mask<F>& active, NextHit&& next_hit) {
+                     uint32_t sample_count, const Mask<F>& active, NextHit&& next_hit,
+                     const Hit<float>* first_hits = nullptr, Uint<F> first_slot = 0u) {
   bool averages = false, centres = false;
   for (uint32_t p = 0; p < scene.probe_count; ++p)
     (scene.probes[p].kind >= ProbeKind::kDepth ? centres : averages) = true;
@@ -172,7 +176,10 @@ LM_KERNEL void probe(const SceneView& scene, float* const* layers, const PixelJo
   for (uint32_t i = 0; averages && i < sample_count; ++i) {
     const Uint<F> sample = job.first_sample + i;
     const Mask<F> wanted = active && sample < uint32_t{kMostProbeSamples};
-    if (any(wanted)) probe_detail::probe_sample(scene, layers, job, sample, wanted, next_hit);
+    if (!any(wanted)) continue;
+    const Hit<F> known = first_hits != nullptr ? fetch<F>(first_hits, first_slot + i) : Hit<F>{};
+    probe_detail::probe_sample(scene, layers, job, sample, wanted, first_hits != nullptr ? &known : nullptr,
+                               next_hit);
   }
 }
 

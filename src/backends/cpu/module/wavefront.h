@@ -69,6 +69,7 @@ class Wavefront {
     const Hit<F> hit =
         rays::closest_hit(hierarchy_, path.ray, path.account.visibility(), active, from_camera);
     if (!from_camera) note_distances(tile, first_slot, hit, active);
+    if (tile.camera_hits != nullptr && scene_->sweep.is_beauty) put(tile.camera_hits + first_slot, hit);
     enqueue(path, hit, active);
   }
 
