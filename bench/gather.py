@@ -43,7 +43,7 @@ def _render(scene: Scene, lambent: Lambent, spp: int, *options: str, seed: int =
 
 
 class Reference:
-    """Plain path tracing with several seeds, which also tell its own noise."""
+    """Path tracing with several seeds, which also tell its own noise."""
 
     def __init__(self, scene: Scene, lambent: Lambent, seeds: int, spp: int) -> None:
         file = scene.cache() / f"gather-{seeds}x{spp}.npy"
@@ -86,7 +86,7 @@ def _preview_rows(scene: Scene, lambent: Lambent) -> list[str]:
 
 
 def _block_variance(images: Pixels, side: int) -> NDArray[np.float64]:
-    """Of the block means of these seeds' mean luminance. Pixels are independent, so a few seeds suffice."""
+    """Of the block means of these seeds' mean luminance. Pixels count as independent, which errs low."""
     of_pixels = (images @ LUMINANCE).var(axis=0, ddof=1) / len(images)
     variance: NDArray[np.float64] = block_means([np.dstack([of_pixels] * 3)], side)[0, ..., 0] / side**2
     return variance

@@ -71,7 +71,8 @@ void print_layers(const RenderResult& result) {
   print_sets(result.sets);
 }
 
-void print_passes(const PassList& passes) {
+void print_passes(PassList passes) {
+  std::erase_if(passes.data, std::mem_fn(&DataPass::is_borrowed));
   if (passes.light.empty() && passes.data.empty()) return;
   row("passes", "{}", passes.light.size() + passes.data.size());
   for (const LightPass& pass : passes.light) {

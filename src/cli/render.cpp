@@ -33,11 +33,20 @@ std::optional<Part> parse_part(const std::string& text) {
   return part;
 }
 
+// Whether any frame would replace a precious file, under a name that the user has not typed.
+bool is_spared(const Shot& shot, const fs::path& name) {
+  const fs::path pattern = shot.is_sequence ? with_place_for_number(name) : name;
+  for (uint32_t frame = shot.frames.first; frame <= shot.frames.last; ++frame) {
+    if (is_precious(shot.scene, numbered(pattern, frame))) return true;
+  }
+  return false;
+}
+
 // Named after the scene, in the current folder. chair.obj often has a texture chair.png.
-Paths default_outputs(const Scene& scene, const fs::path& scene_file, const std::optional<Part>& part) {
+Paths default_outputs(const Shot& shot, const fs::path& scene_file) {
   std::string stem = scene_file.stem().string();
-  if (part) return {fmt::format("{}.{}-of-{}.part", stem, part->number, part->count)};
-  while (is_precious(scene, stem + ".png") || is_precious(scene, stem + ".exr")) stem += ".render";
+  if (const auto& part = shot.part) return {fmt::format("{}.{}-of-{}.part", stem, part->number, part->count)};
+  while (is_spared(shot, stem + ".png") || is_spared(shot, stem + ".exr")) stem += ".render";
   return {stem + ".png", stem + ".exr"};
 }
 
@@ -199,9 +208,10 @@ std::vector<Shot> plan_shots(const Scene& scene, const RenderOptions& options, c
     shot.part = parse_part(options.part);
     outputs = options.outputs;
     if (outputs.empty()) {
-      if (!shot.part) outputs = named_outputs(view, active_camera(view), taken);
+      if (!shot.part)
+        outputs = named_outputs(active_camera(view), std::bind_front(is_spared, std::cref(shot)), taken);
       for (const fs::path& file : outputs) output_format(file);
-      if (outputs.empty()) outputs = default_outputs(view, options.scene.files[0], shot.part);
+      if (outputs.empty()) outputs = default_outputs(shot, options.scene.files[0]);
       if (shot.is_sequence) std::ranges::transform(outputs, outputs.begin(), with_place_for_number);
     }
     check_shot(shot, options);

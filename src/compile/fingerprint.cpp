@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "compile/description.h"
+#include "compile/pass_list.h"
 #include "scene/settings_table.h"
 #include "scene/still.h"
 
@@ -60,6 +61,9 @@ std::optional<Aspect> aspect_of(std::string_view key) {
 
 Entries changed_settings(Settings settings) {
   if (settings.render.spp != 1) settings.film.center_single_sample = false;
+  const bool smooths = is_smoothed(settings);
+  settings.render.smooth.reset();
+  if (smooths != is_smoothed(settings)) settings.render.smooth = smooths;
   Entries entries;
   for (const Setting& setting : settings_table()) {
     // The backplate's bytes are among the lights'.

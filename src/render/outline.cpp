@@ -127,10 +127,14 @@ Scene outline_of(const Scene& scene) {
   outline.settings = scene.settings;
   outline.settings.render.camera.clear();
   outline.cameras = {active_camera(scene)};
-  std::ranges::copy_if(scene.passes, std::back_inserter(outline.passes), [](const Pass& pass) {
+  for (const Pass& pass : scene.passes) {
     const std::string what = lower_case(pass.expression.empty() ? pass.name : pass.expression);
-    return !what.starts_with("texture:") && !what.starts_with("attribute:");
-  });
+    if (!what.starts_with("texture:") && !what.starts_with("attribute:")) {
+      outline.passes.push_back(pass);
+    } else if (!pass.expression.empty()) {
+      outline.passes.push_back({pass.name, pass.location, "uv", ""});  // It keeps the name from a guide.
+    }
+  }
   return outline;
 }
 

@@ -100,13 +100,15 @@ bool is_precious(const Scene& scene, const fs::path& file) {
   return is_among(inputs_of(scene), file) || (names_its_maker && !is_from_lambent(file));
 }
 
-std::vector<fs::path> named_outputs(const Scene& scene, const Camera& camera, std::set<fs::path>& taken) {
+std::vector<fs::path> named_outputs(const Camera& camera,
+                                    const std::function<bool(const fs::path&)>& is_spared,
+                                    std::set<fs::path>& taken) {
   std::vector<fs::path> files;
   for (std::string name : camera.outputs) {
     std::ranges::replace(name, '\\', '/');
     const fs::path wanted = fs::path(name).filename();
     fs::path file = wanted;
-    for (int n = 2; is_precious(scene, file) || !taken.insert(file).second; ++n)
+    for (int n = 2; is_spared(file) || !taken.insert(file).second; ++n)
       file = fmt::format("{}-{}{}", wanted.stem().string(), n, wanted.extension().string());
     files.push_back(file);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <set>
 #include <vector>
 
@@ -21,9 +22,10 @@ bool is_precious(const Scene& scene, const std::filesystem::path& file);
 void check_output(const Scene& scene, const std::filesystem::path& file);
 
 // The camera's own output names, less any folder, so that a scene cannot write elsewhere. A name that is
-// precious or is `taken` gets a number. Adds them to `taken`.
-std::vector<std::filesystem::path> named_outputs(const Scene& scene, const Camera& camera,
-                                                 std::set<std::filesystem::path>& taken);
+// spared or is `taken` gets a number. Adds them to `taken`.
+std::vector<std::filesystem::path> named_outputs(
+    const Camera& camera, const std::function<bool(const std::filesystem::path&)>& is_spared,
+    std::set<std::filesystem::path>& taken);
 
 // Writes renders of one scene, with its colour settings, its crop window and its camera in the header.
 class ImageWriter {

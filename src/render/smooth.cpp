@@ -73,6 +73,66 @@ struct Grid {
   }
 };
 
+struct Block {
+  float mean = 0;
+  float speck = 0;  // The most variance that shows as a pixel above all its neighbours but one.
+};
+constexpr ptrdiff_t kBlockSide = 16;
+
+Block measure_block(const Grid& grid, ptrdiff_t left, ptrdiff_t top, const float* light,
+                    const float* variance) {
+  const ptrdiff_t right = std::min(left + kBlockSide, grid.width),
+                  bottom = std::min(top + kBlockSide, grid.height);
+  Block block;
+  for (ptrdiff_t y = top; y < bottom; ++y) {
+    const float* own = light + y * grid.width;
+    std::array<float, kBlockSide> first{}, second{};
+    for (const Tap& tap : kTaps) {
+      const auto [begin, end, offset] = grid.overlap(y, tap, 1);
+      for (ptrdiff_t x = std::max(begin, left); x < std::min(end, right); ++x) {
+        second[x - left] = max(second[x - left], min(first[x - left], own[x + offset]));
+        first[x - left] = max(first[x - left], own[x + offset]);
+      }
+    }
+    for (ptrdiff_t x = left; x < right; ++x) {
+      block.mean += own[x];
+      block.speck =
+          max(block.speck, min(square(max(own[x] - second[x - left], 0.f)), variance[y * grid.width + x]));
+    }
+  }
+  block.mean /= to_float((right - left) * (bottom - top));
+  return block;
+}
+
+// The edge of a lamp or a highlight has a great variance too, and would be copied all around it. Noise is
+// told by its specks, which are in most of the blocks nearby.
+void limit_variance(const Grid& grid, const float* light, float* variance) {
+  const Grid coarse{(grid.width + kBlockSide - 1) / kBlockSide, (grid.height + kBlockSide - 1) / kBlockSide};
+  std::vector<Block> blocks(coarse.width * coarse.height);
+  tbb::parallel_for(ptrdiff_t{0}, std::ssize(blocks), [&](ptrdiff_t i) {
+    blocks[i] =
+        measure_block(grid, i % coarse.width * kBlockSide, i / coarse.width * kBlockSide, light, variance);
+  });
+  tbb::parallel_for(ptrdiff_t{0}, std::ssize(blocks), [&](ptrdiff_t i) {
+    const ptrdiff_t column = i % coarse.width, row = i / coarse.width;
+    std::vector<float> specks{blocks[i].speck};
+    float darkest = blocks[i].mean;
+    for (const Tap& tap : kTaps) {
+      const auto [begin, end, offset] = coarse.overlap(row, tap, 1);
+      if (column < begin || column >= end) continue;
+      specks.push_back(blocks[i + offset].speck);
+      darkest = min(darkest, blocks[i + offset].mean);
+    }
+    std::ranges::sort(specks);
+    // The second term is for a narrow penumbra on a clean wall.
+    const float most = 2 * specks[(specks.size() - 1) / 2] + 8 * square(darkest);
+    for (ptrdiff_t y = row * kBlockSide; y < std::min((row + 1) * kBlockSide, grid.height); ++y) {
+      for (ptrdiff_t x = column * kBlockSide; x < std::min((column + 1) * kBlockSide, grid.width); ++x)
+        variance[y * grid.width + x] = min(variance[y * grid.width + x], most);
+    }
+  });
+}
+
 // A few samples that all miss the light look clean, so a pixel is at least as noisy as its surroundings.
 void widen_variance(const Grid& grid, const float* from, float* to) {
   constexpr float kTotal = 4.84f;
@@ -192,6 +252,7 @@ void smooth(RenderResult& result, const Guides& guides) {
 
   const Planes surfaces(kSurfacePlanes, pixels.size());
   Planes light(kPasses + 3 * passes.size(), pixels.size()), next(light.count(), pixels.size());
+  float* brightness = next[kBeauty];  // That plane is not yet in use.
   tbb::parallel_for(size_t{0}, pixels.size(), [&](size_t i) {
     const Color own = tint(i);
     surfaces.set_three(kNormal, i, color_at(normal, i));
@@ -199,9 +260,11 @@ void smooth(RenderResult& result, const Guides& guides) {
     surfaces[kAlpha][i] = pixels[i].w;
     next[kVariance][i] = min(variance.values[i] / square(luminance(own)), kHuge / 16);
     light.set_three(kBeauty, i, pixels[i].xyz() / own);
+    brightness[i] = luminance(light.three(kBeauty, i));
     for (size_t p = 0; p < passes.size(); ++p)
       light.set_three(kPasses + 3 * p, i, color_at(*passes[p], i) / own);
   });
+  limit_variance(grid, brightness, next[kVariance]);
   widen_variance(grid, next[kVariance], light[kVariance]);
 
   Exchange exchange(grid, surfaces);

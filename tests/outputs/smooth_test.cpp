@@ -3,6 +3,7 @@
 #include <random>
 
 #include "render/finish.h"
+#include "render/outline.h"
 #include "results.h"
 
 namespace lambent::testing {
@@ -88,6 +89,25 @@ TEST(Smoothing, LeavesWhatHasNoNoise) {
   EXPECT_LT(Ratios(smoothed(wall(checks, one, 1)), checks).squared_error, 1e-12);
 }
 
+TEST(Smoothing, LeavesNoGhostsAroundALampOrAHighlight) {
+  for (const uint32_t side : {1u, 12u}) {
+    // Half of the samples in its outermost pixels meet it.
+    const auto cover = [&](uint32_t x, uint32_t y) {
+      const auto within = [&](uint32_t by) {
+        return x - 24 - by < side - 2 * by && y - 20 - by < side - 2 * by;
+      };
+      return side > 1 && within(1) ? 1 : within(0) ? 0.5f : 0;
+    };
+    const auto light = [&](uint32_t x, uint32_t y) { return 1 + 1000 * cover(x, y); };
+    RenderResult lamp = wall(light, one, 1);
+    for (uint32_t i = 0; i < kWidth * kHeight; ++i) {
+      if (cover(i % kWidth, i / kWidth) == 0.5f)
+        find_layer(lamp, "variance")->values[i] = square(luminance(lamp.image.pixels[i].xyz())) / 3;
+    }
+    EXPECT_LT(Ratios(smoothed(lamp), light).squared_error, 1e-10) << side;
+  }
+}
+
 TEST(Smoothing, SharesNothingAroundACorner) {
   RenderResult noisy = wall(halves, one, 0.05f);
   const auto beside_the_edge = [&] {
@@ -150,6 +170,18 @@ TEST(Smoothing, IsForPreviewsThatAreNotDenoisedAndLeavesOnlyThePassesAskedFor) {
                                                     ::testing::Field(&Layer::name, "normal")));
   scene.settings.render.denoise = true;
   EXPECT_FALSE(finishing_of(scene, warnings).smooth);
+}
+
+TEST(Smoothing, HasTheSameGuidesWhenPartsAreMerged) {
+  Scene scene;
+  Warnings warnings;
+  scene.settings.render.smooth = true;
+  scene.cameras.emplace_back();
+  scene.textures.emplace_back().name = "grid";
+  scene.passes = {{"albedo", {}, "texture:grid", ""}};
+  const std::vector<std::string> guides{"albedo_2", "normal", "variance"};
+  EXPECT_EQ(finishing_of(scene, warnings).borrowed, guides);
+  EXPECT_EQ(finishing_of(outline_of(scene), warnings).borrowed, guides);
 }
 
 }  // namespace

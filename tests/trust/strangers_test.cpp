@@ -232,6 +232,14 @@ TEST_F(Stranger, ANameThatNobodyTypedSparesTheImagesOfOtherPrograms) {
                                                        "d-2.exr"));
 }
 
+TEST_F(Stranger, NumberedNamesSpareThemToo) {
+  folder.write("a.toml", R"(include = "sky.toml"
+    change.camera.outputs = ["b##.png"])");
+  for (const char* name : {"sky.0001.png", "b00.png"}) folder.write(name, "P3 1 1 255 9 9 9\n");
+  EXPECT_THAT(expect(0, {"render", "sky.toml", "--frames", "0:1"}), HasSubstr("Wrote sky.render.0001.png"));
+  EXPECT_THAT(expect(0, {"render", "a.toml"}), HasSubstr("Wrote b00-2.png"));
+}
+
 TEST_F(Stranger, AnImageNameSparesAnImageThatNoTextureUses) {
   folder.write("a.ppm", "P3 1 1 255 9 9 9\n");
   folder.write("a.xml",
