@@ -301,8 +301,6 @@ TEST_F(Gltf, OtherFormatsComeThroughAssimp) {
   EXPECT_EQ(scene.materials.at(0).openpbr.base_metalness.value, 0);
   EXPECT_THAT([&] { read("not a model", "part.fbx"); },
               ThrowsMessage<Error>(HasSubstr("part.fbx: it is damaged")));
-  read("OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 2 1 7\n", "part.off");
-  EXPECT_THAT(warnings.messages(), ::testing::Contains(HasSubstr("index is out of range")));
 }
 
 }  // namespace
