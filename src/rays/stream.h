@@ -35,7 +35,7 @@ class Stream {
         if (packet != kNone) {
           const Uint<F> met = walk_.classes_met(packet);
           Mask<F> clear = query.active && met == kNone;
-          Mask<F> doubtful = query.active && !clear && ((Uint<F>(sheer_classes) >> met) & 1u) != 0u;
+          Mask<F> doubtful = query.active && !clear && ((Uint<F>(sheer_classes) >> (met & 31u)) & 1u) != 0u;
           if (hierarchy.list.quadric_count > 0) {
             const Mask<F> round = search<false>(hierarchy.list, query.ray, query.visibility).object != kNone;
             doubtful = doubtful || (clear && round && sees_sheer);
