@@ -14,9 +14,12 @@ foreach(folder IN LISTS folders)
 endforeach()
 list(REMOVE_ITEM STATIC_LIBRARY_targets lambent_cuda_host)  # It is for the tests.
 
-set_target_properties(lambent PROPERTIES INSTALL_RPATH $ORIGIN/../lib INSTALL_RPATH_USE_LINK_PATH ON)
+# A path that CMake means to replace is padded with empty entries, and those have the loader search the current
+# folder, which may be a stranger's. So the build has the installed paths too.
+set(same_paths INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
+set_target_properties(lambent PROPERTIES INSTALL_RPATH $ORIGIN/../lib ${same_paths})
 set_target_properties(${SHARED_LIBRARY_targets} ${MODULE_LIBRARY_targets}
-                      PROPERTIES INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
+                      PROPERTIES INSTALL_RPATH $ORIGIN ${same_paths})
 set_target_properties(lambent_api PROPERTIES EXPORT_NAME lambent INTERFACE_COMPILE_FEATURES cxx_std_20)
 
 install(TARGETS lambent ${MODULE_LIBRARY_targets} RUNTIME DESTINATION bin COMPONENT Runtime
@@ -50,7 +53,7 @@ if(SKBUILD)
 else()
   get_directory_property(minor DIRECTORY ${PROJECT_SOURCE_DIR}/python DEFINITION Python_VERSION_MINOR)
   set(package lib/python3.${minor}/site-packages/lambent)
-  set_target_properties(lambent_python PROPERTIES INSTALL_RPATH $ORIGIN/../../.. INSTALL_RPATH_USE_LINK_PATH ON)
+  set_target_properties(lambent_python PROPERTIES INSTALL_RPATH "$ORIGIN/../../lib;$ORIGIN/../../.." ${same_paths})
   install(TARGETS lambent_python LIBRARY DESTINATION ${package} COMPONENT Python)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/python/lambent/ DESTINATION ${package} COMPONENT Python PATTERN __pycache__ EXCLUDE)
   file(CREATE_LINK ../../../../../bin/lambent ${CMAKE_CURRENT_BINARY_DIR}/lambent SYMBOLIC)

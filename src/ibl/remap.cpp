@@ -17,8 +17,8 @@ namespace {
 // be 10^9 times as bright as the sky, so they need doubles.
 using Sum = Vec4<double>;
 
-// With AVX2 a Sum is one register.
-#ifdef __x86_64__
+// With AVX2 a Sum is one register. The thread sanitizer cannot run the code that picks a clone.
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
 #define LM_WIDER [[gnu::target_clones("arch=x86-64-v3", "default")]]
 #else
 #define LM_WIDER

@@ -109,6 +109,9 @@ TEST_F(Render, PeakMemoryIsItsOwnAndNotItsParents) {
 
 // A strip of an 8K frame: what it needs beyond the buffers grows with the width, not the height.
 TEST_F(Render, WideFrameWithTwentyPassesNeedsLittleMoreThanItsBuffers) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "the sanitizer takes memory of its own";
+#endif
   Arguments arguments{"render",    "sky.toml", "--resolution", "7680x720", "--spp",   "1",
                       "--threads", "2",        "-o",           "a.exr",    "--stats", "big.json"};
   for (int i = 0; i < 20; ++i) arguments.push_back(fmt::format("--pass=p{0}=C.{{{0}}}L", i));

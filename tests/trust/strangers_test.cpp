@@ -277,6 +277,13 @@ TEST_F(Stranger, ACacheDoesNotLeaveItsFolderByALink) {
   EXPECT_TRUE(exists(folder / "scene/caches/a.gi"));
 }
 
+TEST_F(Stranger, NoLibraryIsLoadedFromTheCurrentFolder) {
+  for (const char* name : {"libstdc++.so.6", "libm.so.6", "libembree4.so.4", "libassimp.so.6", "libz.so.1"})
+    folder.write(name, "not a library");
+  folder.write("a.off", "OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 2\n");
+  expect(0, {"render", "sky.toml", "a.off"});
+}
+
 TEST_F(Stranger, NamesReachTheTerminalAsText) {
   folder.write("a.obj",
                "o \x1b[2J\xc2\x9b\xe9t\xc3\xa9\nusemtl \x1b[2J\nv -9 -9 0\nv 9 -9 0\nv 0 9 0\nf 1 2 3\n");
