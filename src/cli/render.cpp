@@ -33,11 +33,29 @@ std::optional<Part> parse_part(const std::string& text) {
   return part;
 }
 
-// Whether any frame would replace a precious file, under a name that the user has not typed.
+// Those that get a file of their own.
+std::vector<std::string> separate_passes(const Scene& scene) {
+  if (!scene.settings.film.separate_passes) return {};
+  Warnings shown_later;
+  const PassList passes = list_passes(scene, shown_later);
+  std::vector<std::string> names;
+  std::ranges::transform(passes.light, std::back_inserter(names), &LightPass::name);
+  for (const DataPass& pass : passes.data) {
+    if (!pass.is_borrowed) names.push_back(pass.name);
+  }
+  return names;
+}
+
+// Whether any frame or pass would replace a precious file, under a name that the user has not typed.
 bool is_spared(const Shot& shot, const fs::path& name) {
   const fs::path pattern = shot.is_sequence ? with_place_for_number(name) : name;
+  const std::vector<std::string> passes = separate_passes(shot.scene);
   for (uint32_t frame = shot.frames.first; frame <= shot.frames.last; ++frame) {
-    if (is_precious(shot.scene, numbered(pattern, frame))) return true;
+    const fs::path file = numbered(pattern, frame);
+    if (is_precious(shot.scene, file)) return true;
+    for (const std::string& pass : passes) {
+      if (is_precious(shot.scene, ImageWriter::file_of_pass(file, pass))) return true;
+    }
   }
   return false;
 }
@@ -144,19 +162,6 @@ void check_checkpoint(const Shot& shot, const RenderOptions& options) {
             fmt::format("'{}' cannot be both an output and the checkpoint; rename one", other.string()));
     }
   }
-}
-
-// Those that get a file of their own.
-std::vector<std::string> separate_passes(const Scene& scene) {
-  if (!scene.settings.film.separate_passes) return {};
-  Warnings shown_later;
-  const PassList passes = list_passes(scene, shown_later);
-  std::vector<std::string> names;
-  std::ranges::transform(passes.light, std::back_inserter(names), &LightPass::name);
-  for (const DataPass& pass : passes.data) {
-    if (!pass.is_borrowed) names.push_back(pass.name);
-  }
-  return names;
 }
 
 void check_shot(const Shot& shot, const RenderOptions& options) {

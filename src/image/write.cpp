@@ -8,6 +8,7 @@
 #include <bit>
 #include <cerrno>
 #include <cstdio>
+#include <utility>
 
 #include "base/files.h"
 
@@ -22,6 +23,7 @@ struct Encoding {
   const char* plugin;
   OIIO::ImageSpec spec;
   std::function<void(uint32_t y, float* values)> fill_row;
+  std::string_view second_line{};  // Put into a header of text, for which the plug-ins take no comment.
 };
 
 OIIO::ImageSpec spec_for(const Rows& image, int channels, TypeDesc type) {
@@ -162,7 +164,8 @@ Encoding hdr(const Rows& image, const WriteOptions& options) {
             std::vector<Vec4f> row = copy_of_row(image, y);
             if (to_rec709) to_rec709(row);
             for (const Vec4f& p : row) values = put(for_rgbe(p), 3, values);
-          }};
+          },
+          kMakerComment};
 }
 
 // Colour is divided by alpha before the view's curve. Afterwards it would leave a dark fringe.
@@ -203,14 +206,28 @@ Encoding ppm(const Rows& image, const WriteOptions& options) {
   encoding.spec.attribute("pnm:binary", 0);
   // Otherwise the plug-in takes rows of floats for a PFM's, and turns each band upside down.
   encoding.spec.attribute("pnm:pfmflip", 0);
+  encoding.second_line = kMakerComment;
   return encoding;
 }
 
-// Given a proxy of the type "file", the JPEG plug-in hands the stream to libjpeg, which ends the process
-// when a write fails.
-struct StreamProxy : OIIO::Filesystem::IOFile {
-  explicit StreamProxy(FILE* stream) : IOFile(stream, Write) {}
+class StreamProxy : public OIIO::Filesystem::IOFile {
+ public:
+  StreamProxy(FILE* stream, std::string_view second_line) : IOFile(stream, Write), pending_(second_line) {}
+
+  // Given a proxy of the type "file", the JPEG plug-in hands the stream to libjpeg, which ends the process
+  // when a write fails.
   const char* proxytype() const override { return "stream"; }
+
+  size_t write(const void* data, size_t size) override {
+    const std::string_view bytes(static_cast<const char*>(data), size);
+    const size_t line_end = pending_.empty() ? std::string_view::npos : bytes.find('\n');
+    if (line_end == std::string_view::npos) return IOFile::write(data, size);
+    const std::string joined = std::string(bytes).insert(line_end + 1, std::exchange(pending_, {}));
+    return IOFile::write(joined.data(), joined.size()) == joined.size() ? size : 0;
+  }
+
+ private:
+  std::string_view pending_;
 };
 
 // Neighbouring channels of one type go together.
@@ -262,7 +279,7 @@ void store(const fs::path& file, const Encoding& encoding) {
     // The stream is ours because the plug-ins do not report a disk that fills at the last flush.
     const std::unique_ptr<FILE, int (*)(FILE*)> stream(std::fopen(temporary.c_str(), "wb"), std::fclose);
     if (!stream) throw fail(std::generic_category().message(errno));
-    StreamProxy proxy(stream.get());
+    StreamProxy proxy(stream.get(), encoding.second_line);
     const auto output = OIIO::ImageOutput::create(encoding.plugin, &proxy);
     if (!output) throw fail(OIIO::geterror());
     const bool encoded = encode(encoding, *output, temporary.string());

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "image/header.h"
@@ -18,6 +19,9 @@ enum class ImageFormat { kExr, kHdr, kPng, kJpeg, kPpm };
 inline bool is_for_display(ImageFormat format) {
   return format != ImageFormat::kExr && format != ImageFormat::kHdr;
 }
+
+// The second line of a PPM or an HDR. The other formats have an attribute, Software.
+inline constexpr std::string_view kMakerComment = "# Made by Lambent\n";
 
 // By the extension. Throws Error.
 ImageFormat output_format(const std::filesystem::path& file);

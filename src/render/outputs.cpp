@@ -1,6 +1,7 @@
 #include "render/outputs.h"
 
 #include <algorithm>
+#include <fstream>
 #include <map>
 
 #include "base/files.h"
@@ -85,6 +86,12 @@ std::vector<Attribute> camera_attributes(const Camera& camera, const std::array<
 }  // namespace
 
 bool is_from_lambent(const fs::path& image) try {
+  if (const ImageFormat format = output_format(image);
+      format == ImageFormat::kPpm || format == ImageFormat::kHdr) {
+    std::array<char, 64> start{};
+    std::ifstream(image, std::ios::binary).read(start.data(), start.size());
+    return std::string_view(start.data(), start.size()).find(kMakerComment) != std::string_view::npos;
+  }
   Warnings of_no_interest;
   return read_image_info(image, of_no_interest).attribute("Software") == "Lambent";
 } catch (const Error&) {
@@ -94,10 +101,7 @@ bool is_from_lambent(const fs::path& image) try {
 bool is_precious(const Scene& scene, const fs::path& file) {
   std::error_code missing;
   if (!fs::is_regular_file(file, missing)) return false;
-  const std::string extension = lower_extension(file);
-  const bool names_its_maker =
-      extension == ".exr" || extension == ".png" || extension == ".jpg" || extension == ".jpeg";
-  return is_among(inputs_of(scene), file) || (names_its_maker && !is_from_lambent(file));
+  return !is_from_lambent(file) || is_among(inputs_of(scene), file);
 }
 
 std::vector<fs::path> named_outputs(const Camera& camera,

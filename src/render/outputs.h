@@ -15,7 +15,7 @@ namespace lambent {
 bool is_from_lambent(const std::filesystem::path& image);
 
 // Whether a name that the user has not typed must spare `file`: it is an input of the scene, by any path or
-// link, or an image from another program. PPM and HDR files do not tell.
+// link, or not an image from Lambent.
 bool is_precious(const Scene& scene, const std::filesystem::path& file);
 
 // Throws Error unless `file` can be written and is none of the scene's inputs.

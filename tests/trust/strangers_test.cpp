@@ -219,8 +219,8 @@ TEST_F(Stranger, AnImageNameReplacesNoInputEvenByALink) {
 
 TEST_F(Stranger, ANameThatNobodyTypedSparesTheImagesOfOtherPrograms) {
   folder.write("a.toml", R"(include = "sky.toml"
-    change.camera.outputs = ["b.jpg", "c.jpg", "d.exr"])");
-  const std::array foreign{"sky.png", "b.jpg", "d.exr"};
+    change.camera.outputs = ["b.jpg", "c.jpg", "d.exr", "e.ppm", "f.hdr"])");
+  const std::array foreign{"sky.png", "b.jpg", "d.exr", "e.ppm", "f.hdr"};
   for (const char* name : foreign) folder.write(name, "P3 1 1 255 9 9 9\n");
   for (int turn = 0; turn < 2; ++turn) {
     expect(0, {"render", "sky.toml"});
@@ -229,7 +229,19 @@ TEST_F(Stranger, ANameThatNobodyTypedSparesTheImagesOfOtherPrograms) {
   for (const char* name : foreign) EXPECT_EQ(read_file(folder / name), "P3 1 1 255 9 9 9\n");
   EXPECT_THAT(files(), ::testing::UnorderedElementsAre("a.toml", "sky.toml", "sky.png", "b.jpg", "d.exr",
                                                        "sky.render.png", "sky.render.exr", "b-2.jpg", "c.jpg",
-                                                       "d-2.exr"));
+                                                       "d-2.exr", "e.ppm", "e-2.ppm", "f.hdr", "f-2.hdr"));
+}
+
+TEST_F(Stranger, TheFilesOfItsPassesSpareThemToo) {
+  folder.write("a.toml", R"(include = "sky.toml"
+    change.camera.outputs = ["chair.png"]
+    film.separate_passes = true
+    passes.albedo = true)");
+  folder.write("chair.albedo.png", "P3 1 1 255 9 9 9\n");
+  for (int turn = 0; turn < 2; ++turn) expect(0, {"render", "a.toml"});
+  EXPECT_EQ(read_file(folder / "chair.albedo.png"), "P3 1 1 255 9 9 9\n");
+  EXPECT_THAT(files(), ::testing::UnorderedElementsAre("a.toml", "sky.toml", "chair.albedo.png",
+                                                       "chair-2.png", "chair-2.albedo.png"));
 }
 
 TEST_F(Stranger, NumberedNamesSpareThemToo) {
