@@ -40,7 +40,8 @@ int try_mutants(const std::string& parser) {
   const Trial trial(parser);
   trial.render(trial.sample());
   std::error_code has_none;
-  for (const auto& found : std::filesystem::directory_iterator(source_folder() / "tests/fuzz/findings" / parser, has_none)) {
+  for (const auto& found :
+       std::filesystem::directory_iterator(source_folder() / "tests/fuzz/findings" / parser, has_none)) {
     fmt::print(stderr, "{} ", found.path().filename().string());
     if (!is_handled(trial, read_file(found.path()))) return EXIT_FAILURE;
   }
