@@ -22,7 +22,7 @@ float checks(uint32_t x, uint32_t y) { return (x + y) % 2 == 0 ? 1 : 0.2f; }
 // A wall under a red and a blue lamp, from 4 samples that each find a lamp with the chance `found`.
 RenderResult wall(const Map& light, const Map& albedo, float found) {
   constexpr int kSamples = 4;
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   RenderResult result = blank(kWidth, kHeight);
   std::vector<float> variances;
   for (uint32_t i = 0; i < kWidth * kHeight; ++i) {
