@@ -12,8 +12,6 @@ from renderers import Lambent
 from scenes import TIMED, WORK, Scene
 
 SCENES = [scene for scene in TIMED if scene.name in ("staircase", "living-room")]
-FINAL_SEEDS = {"living-room": 4}
-"""Of the reference for `final`. Two for any other scene."""
 PREVIEW_SPP = (2, 4, 16)
 PREVIEW = ("--integrator=gather", "--set=gi.preset=preview")
 PATH = ("--set=gi.caustics=off",)
@@ -85,29 +83,32 @@ def _preview_rows(scene: Scene, lambent: Lambent) -> list[str]:
     return rows
 
 
-def _block_variance(images: Pixels, side: int) -> NDArray[np.float64]:
-    """Of the block means of these seeds' mean luminance. Pixels count as independent, which errs low."""
+def _blocks(images: Pixels) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The block means of these seeds' mean luminance, and their variance.
+
+    Pixels count as independent, which errs low. Under a box filter the means are those of any resolution.
+    """
+    side = max(images.shape[1:3]) // BLOCKS_ACROSS
     of_pixels = (images @ LUMINANCE).var(axis=0, ddof=1) / len(images)
-    variance: NDArray[np.float64] = block_means([np.dstack([of_pixels] * 3)], side)[0, ..., 0] / side**2
-    return variance
+    variance = block_means([np.dstack([of_pixels] * 3)], side)[0, ..., 0] / side**2
+    return block_means(list(images), side).mean(axis=0) @ LUMINANCE, variance
 
 
-def _final_row(scene: Scene, lambent: Lambent) -> str:
-    reference = Reference(scene, lambent, FINAL_SEEDS.get(scene.name, 2), 128)
+def _final_row(scene: Scene, lambent: Lambent, reduction: int) -> str:
+    reference = Reference(scene.reduced(2), lambent, 4, 256)
+    scene = scene.reduced(reduction)
     cache = WORK / "gather.gi"
     cache.unlink(missing_ok=True)
     options = ("--integrator=gather", "--set=gi.preset=final", f"--set=gi.cache={cache}")
     first, second = (_render(scene, lambent, FINAL_SPP, *options, seed=seed) for seed in (0, 1))
-    side = max(scene.width, scene.height) // BLOCKS_ACROSS
-    images = np.stack([first.image, second.image])
-    ours, truth = (
-        block_means(list(each), side).mean(axis=0) @ LUMINANCE for each in (images, reference.images)
-    )
+    ours, our_variance = _blocks(np.stack([first.image, second.image]))
+    truth, its_variance = _blocks(reference.images)
     difference = np.abs(ours / truth - 1)
-    noise = np.sqrt(_block_variance(images, side) + _block_variance(reference.images, side)) / truth
+    noise = np.sqrt(our_variance + its_variance) / truth
     beyond = int((difference - STANDARD_ERRORS * noise > 0.03).sum())
     return (
-        f"| {scene.name} | {ours.mean() / truth.mean():.3f} | {np.median(difference):.1%} "
+        f"| {scene.name}, {scene.width}x{scene.height} | {ours.mean() / truth.mean():.3f} "
+        f"| {np.median(difference):.1%} "
         f"| {difference.max():.1%} | {int((difference > 0.03).sum())} of {difference.size} | {beyond} "
         f"| {first.indirect_seconds:.2f} | {second.indirect_seconds:.2f} |"
     )
@@ -115,9 +116,9 @@ def _final_row(scene: Scene, lambent: Lambent) -> str:
 
 def report(scenes: Sequence[Scene], lambent: Lambent) -> None:
     previews = [row for scene in scenes for row in _preview_rows(scene, lambent)]
-    finals = [_final_row(scene.reduced(2), lambent) for scene in scenes]
+    finals = [_final_row(scene, lambent, reduction) for scene in scenes for reduction in (1, 2)]
     sizes = ", ".join(f"{scene.name} at {scene.width}x{scene.height}" for scene in scenes)
-    print(f"{sizes}; `final` at half the width and height", end="\n\n")
+    print(sizes, end="\n\n")
     print("| Scene | Method | spp | Relative MSE | Seconds | Seconds of `path` to that error | Sooner |")
     print("|---|---|---|---|---|---|---|", *previews, sep="\n", end="\n\n")
     print(

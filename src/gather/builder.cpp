@@ -148,13 +148,14 @@ bool Builder::renew_shares(const transport::Heartbeat& heartbeat) {
 
 // Later points are seen only in a blur, so their number follows the scene and not the resolution.
 void Builder::cover_later() {
-  constexpr float kFirstSites = 1024;
   constexpr int32_t kLevels = 3;
+  // Few, wide points hide the noise of few rays, but brighten what is lit only by many bounces: by 6% on the
+  // dark wall of Bitterli's staircase.
+  const bool has_few_rays = plan_.sec_rate < 32;
+  const float first_sites = has_few_rays ? 1024 : 4096;
+  const Vec2f radii = has_few_rays ? Vec2f{0.1f, 0.4f} : Vec2f{0.02f, 0.08f};
   const float pixels = to_float(scene_.window.width) * to_float(scene_.window.height);
-  const int32_t first = std::min(std::ilogb(sqrt(kFirstSites / pixels)), 1 - kLevels);
-  // Wide points hide the noise of few rays, but brighten what is lit only by many bounces: by 6% on the dark
-  // wall of Bitterli's staircase.
-  const Vec2f radii = plan_.sec_rate < 32 ? Vec2f{0.1f, 0.4f} : Vec2f{0.04f, 0.15f};
+  const int32_t first = std::min(std::ilogb(sqrt(first_sites / pixels)), 1 - kLevels);
   later_ = later_tree(store_.later, store_.later.size());
   for (int32_t level = first; level < first + kLevels && !is_stopped_; ++level) {
     begin_step(kLaterWork / kLevels);
@@ -189,7 +190,7 @@ void Builder::cover_visible() {
     const uint32_t grade = grade_at(plan_, level);
     for (Site& site : sites) site.flags |= grade << kGradeShift;
     // Near other surfaces a point may shrink until it leaves gaps, if a finer level is there to fill them.
-    const float least = plan_.is_hasty ? 0.7f : 0.4f;
+    const float least = plan_.is_hasty ? 0.7f : 0.25f;
     add_points(store_.visible, sites, rate_of(plan_, grade),
                {level < plan_.max ? least * reach : reach, reach});
     is_stale = !sites.empty();
@@ -381,10 +382,11 @@ void Builder::gather_tile(const kernel::Gathering& gathering, PointSet& set, uin
                     film);
   }
 
+  const float wards_limit = plan_.is_hasty ? 0.5f : 0.25f;
   for (uint32_t i = 0; i < count; ++i) {
     const Site& site = set.sites[first + i];
     const Estimate found = estimate(site, pattern(i), &work.sums[i * slots], &work.distances[i * slots],
-                                    radii.value_or(Vec2f{1, 1}) * site.spacing);
+                                    radii.value_or(Vec2f{1, 1}) * site.spacing, wards_limit);
     if (radii) {
       set.points[first + i] = found.point;
       set.balls[first + i] = {site.position.x, site.position.y, site.position.z, 1 / found.radius};

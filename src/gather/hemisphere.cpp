@@ -9,9 +9,6 @@
 namespace lambent::gathering {
 namespace {
 
-// Ward's bound on the error: a radius over the harmonic mean of the distances.
-constexpr float kWardsLimit = 0.5f;
-
 // Polar, with the density of a cosine, so that a grid on the square is one of rings and sectors.
 Vec3f direction_of(const Vec2f& u) {
   const Vec2f across = unit_circle(u.y) * sqrt(u.x);
@@ -153,7 +150,7 @@ void start_rays(const kernel::SceneView& scene, const Site& site, std::span<cons
 }
 
 Estimate estimate(const Site& site, std::span<const Vec2f> pattern, const Vec4f* sums, const float* distances,
-                  const Vec2f& radii) {
+                  const Vec2f& radii, float wards_limit) {
   const float share = 1 / to_float(pattern.size());
   // A few rays that graze something close must not decide for all.
   const float least_distance = 0.25f * radii.x;
@@ -183,7 +180,7 @@ Estimate estimate(const Site& site, std::span<const Vec2f> pattern, const Vec4f*
   }
   point.error = pattern.size() > 1 ? static_cast<float>(sqrt(squares / (1 - share))) : luminance(point.light);
 
-  const float radius = clamp(kWardsLimit / nearness, radii.x, radii.y);
+  const float radius = clamp(wards_limit / nearness, radii.x, radii.y);
   const auto [by_x, by_y] = translation_gradient(pattern, sums, distances, least_distance);
   point.by_x = by_x;
   point.by_y = by_y;

@@ -29,8 +29,9 @@ struct Estimate {
   float radius;
 };
 
-// `sums` and `distances` are those of the slots that start_rays filled. The radius is within `radii`.
+// `sums` and `distances` are those of the slots that start_rays filled. The radius is `wards_limit` times
+// the harmonic mean of the distances, kept within `radii`.
 Estimate estimate(const Site& site, std::span<const Vec2f> pattern, const Vec4f* sums, const float* distances,
-                  const Vec2f& radii);
+                  const Vec2f& radii, float wards_limit);
 
 }  // namespace lambent::gathering

@@ -113,7 +113,7 @@ TEST(Gather, GradientsMatchAClosedForm) {
     distances.push_back(1 / path.ray.direction.z);
   }
   const gathering::CachePoint point =
-      gathering::estimate(site, pattern, sums.data(), distances.data(), {0.1f, 0.1f}).point;
+      gathering::estimate(site, pattern, sums.data(), distances.data(), {0.1f, 0.1f}, 1).point;
   EXPECT_NEAR(point.light.x, 0.5, 1e-3);
   EXPECT_NEAR(point.by_x.x, 0.5, 0.02);
   EXPECT_NEAR(point.by_y.x, 0, 0.02);
@@ -189,7 +189,9 @@ TEST(Gather, LevelsAndContrastDecideThePoints) {
   const float edges = count_dots(with(scene, {"gi.contrast=255"}));
   EXPECT_GT(edges, 1.5f * count_dots(with(scene, {"gi.max=-3"})));
   EXPECT_LT(edges, 64 * 64 / 4);
-  EXPECT_GT(count_dots(with(scene, {"gi.contrast=2"})), 1.1f * edges);
+  // Large enough that the points for edges and corners leave open walls for contrast to divide.
+  const Scene large = with(scene, {"film.resolution=128x128"});
+  EXPECT_GT(count_dots(with(large, {"gi.contrast=2"})), 1.1f * count_dots(with(large, {"gi.contrast=255"})));
   EXPECT_THROW(render(with(scene, {"gi.min=0", "gi.max=-1"})), Error);
 }
 
