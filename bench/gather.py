@@ -20,7 +20,7 @@ RIVALS = {
     "`preview`, not smoothed": ((*PREVIEW, "--set=render.smooth=false"), (4,)),
     "`path`, smoothed": ((*PATH, "--set=render.smooth=true"), (2, 4)),
 }
-TURNS = 3
+TURNS = 5
 FINAL_SPP = 64
 BLOCKS_ACROSS = 16
 LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
