@@ -25,11 +25,13 @@ bool write_all(const ImageWriter& writer, const Paths& files, const RenderResult
   bool all_written = true;
   for (const fs::path& file : files) {
     all_written &= attempt([&] {
-      const size_t more = writer.write(file, result) - 1;
+      const auto [more, numbered] = writer.write(file, result);
       say("Wrote {}{}", file.string(),
           more == 0
               ? ""
               : fmt::format(", and {} more as {}", more, ImageWriter::file_of_pass(file, "PASS").string()));
+      for (const fs::path& other : numbered)
+        say("One of them is {}, to spare another program's file.", other.string());
     });
   }
   return all_written;

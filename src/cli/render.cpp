@@ -33,29 +33,11 @@ std::optional<Part> parse_part(const std::string& text) {
   return part;
 }
 
-// Those that get a file of their own.
-std::vector<std::string> separate_passes(const Scene& scene) {
-  if (!scene.settings.film.separate_passes) return {};
-  Warnings shown_later;
-  const PassList passes = list_passes(scene, shown_later);
-  std::vector<std::string> names;
-  std::ranges::transform(passes.light, std::back_inserter(names), &LightPass::name);
-  for (const DataPass& pass : passes.data) {
-    if (!pass.is_borrowed) names.push_back(pass.name);
-  }
-  return names;
-}
-
-// Whether any frame or pass would replace a precious file, under a name that the user has not typed.
+// Whether any frame would replace a precious file, under a name that the user has not typed.
 bool is_spared(const Shot& shot, const fs::path& name) {
   const fs::path pattern = shot.is_sequence ? with_place_for_number(name) : name;
-  const std::vector<std::string> passes = separate_passes(shot.scene);
   for (uint32_t frame = shot.frames.first; frame <= shot.frames.last; ++frame) {
-    const fs::path file = numbered(pattern, frame);
-    if (is_precious(shot.scene, file)) return true;
-    for (const std::string& pass : passes) {
-      if (is_precious(shot.scene, ImageWriter::file_of_pass(file, pass))) return true;
-    }
+    if (is_precious(shot.scene, numbered(pattern, frame))) return true;
   }
   return false;
 }
@@ -164,6 +146,31 @@ void check_checkpoint(const Shot& shot, const RenderOptions& options) {
   }
 }
 
+// Those that get a file of their own.
+std::vector<std::string> separate_passes(const Scene& scene) {
+  if (!scene.settings.film.separate_passes) return {};
+  Warnings shown_later;
+  const PassList passes = list_passes(scene, shown_later);
+  std::vector<std::string> names;
+  std::ranges::transform(passes.light, std::back_inserter(names), &LightPass::name);
+  for (const DataPass& pass : passes.data) {
+    if (!pass.is_borrowed) names.push_back(pass.name);
+  }
+  return names;
+}
+
+void check_pass_files(const ImageWriter& writer, const Paths& images,
+                      const std::vector<std::string>& passes) {
+  for (const fs::path& image : images) {
+    for (const std::string& pass : passes) {
+      const fs::path file = ImageWriter::file_of_pass(image, pass);
+      writer.check(file);
+      if (std::ranges::count(images, file) > 0)
+        throw UsageError(fmt::format("'{}' cannot be both an image and a pass; rename one", file.string()));
+    }
+  }
+}
+
 void check_shot(const Shot& shot, const RenderOptions& options) {
   const ImageWriter writer(shot.scene, ocio_config());
   const std::vector<std::string> separate = separate_passes(shot.scene);
@@ -176,9 +183,7 @@ void check_shot(const Shot& shot, const RenderOptions& options) {
       for (const fs::path& file : images) check_output(shot.scene, file);
     } else {
       check_outputs(writer, images, numbered(options.contact_sheet, frame));
-      for (const fs::path& file : images) {
-        for (const std::string& pass : separate) writer.check(ImageWriter::file_of_pass(file, pass));
-      }
+      check_pass_files(writer, images, separate);
     }
     if (!options.stats.empty()) check_output(shot.scene, numbered(options.stats, frame));
   }

@@ -33,6 +33,19 @@ void check_output(const std::vector<fs::path>& inputs, const fs::path& file) {
   check_writable(file);
 }
 
+bool is_foreign(const fs::path& file) {
+  std::error_code missing;
+  return fs::is_regular_file(file, missing) && !is_from_lambent(file);
+}
+
+// Of sky.png, sky-2.png and so on.
+fs::path first_free(const fs::path& wanted, const std::function<bool(const fs::path&)>& is_taken) {
+  fs::path file = wanted;
+  for (int n = 2; is_taken(file); ++n)
+    file.replace_filename(fmt::format("{}-{}{}", wanted.stem().string(), n, wanted.extension().string()));
+  return file;
+}
+
 // OpenEXR's matrices multiply row vectors, so each row is the image of an axis or of the origin.
 // `then` takes what `first` makes of a point (w = 1) or a direction (w = 0) to four coordinates.
 template <class Map>
@@ -100,8 +113,7 @@ bool is_from_lambent(const fs::path& image) try {
 
 bool is_precious(const Scene& scene, const fs::path& file) {
   std::error_code missing;
-  if (!fs::is_regular_file(file, missing)) return false;
-  return !is_from_lambent(file) || is_among(inputs_of(scene), file);
+  return is_foreign(file) || (fs::exists(file, missing) && is_among(inputs_of(scene), file));
 }
 
 std::vector<fs::path> named_outputs(const Camera& camera,
@@ -110,11 +122,8 @@ std::vector<fs::path> named_outputs(const Camera& camera,
   std::vector<fs::path> files;
   for (std::string name : camera.outputs) {
     std::ranges::replace(name, '\\', '/');
-    const fs::path wanted = fs::path(name).filename();
-    fs::path file = wanted;
-    for (int n = 2; is_spared(file) || !taken.insert(file).second; ++n)
-      file = fmt::format("{}-{}{}", wanted.stem().string(), n, wanted.extension().string());
-    files.push_back(file);
+    const auto is_taken = [&](const fs::path& file) { return is_spared(file) || !taken.insert(file).second; };
+    files.push_back(first_free(fs::path(name).filename(), is_taken));
   }
   return files;
 }
@@ -146,30 +155,32 @@ fs::path ImageWriter::file_of_pass(const fs::path& file, const std::string& pass
   return fs::path(file).replace_extension(fmt::format(".{}{}", pass, file.extension().string()));
 }
 
-size_t ImageWriter::write(const fs::path& file, const RenderResult& result) const {
+ImageWriter::Written ImageWriter::write(const fs::path& file, const RenderResult& result) const {
   check(file);
   WriteOptions options = options_;
   options.attributes.push_back({"lambent:samplesPerPixel", static_cast<int>(result.samples_per_pixel)});
   if (separate_passes_ || !keeps_passes(file)) {
     write_beauty(file, result, options);
-    return 1 + (separate_passes_ ? write_separately(file, result, options) : 0);
+    return separate_passes_ ? write_separately(file, result, options) : Written();
   }
   for (const Layer& layer : result.layers) options.layers.push_back(&layer);
   describe_layers(result, options.layers, options.attributes);
   describe_sets(result, options.attributes);
   write_image(file, result.image, options);
-  return 1;
+  return {};
 }
 
-size_t ImageWriter::write_separately(const fs::path& file, const RenderResult& result,
-                                     const WriteOptions& options) const {
+ImageWriter::Written ImageWriter::write_separately(const fs::path& file, const RenderResult& result,
+                                                   const WriteOptions& options) const {
   std::map<std::string, std::vector<const Layer*>> passes;  // Cryptomatte's ranks stay together.
   for (const Layer& layer : result.layers) {
     const Manifest* manifest = manifest_of(result, layer);
     passes[manifest != nullptr ? manifest->pass : layer.name].push_back(&layer);
   }
+  Written written{passes.size(), {}};
   for (const auto& [pass, layers] : passes) {
-    const fs::path own_file = file_of_pass(file, pass);
+    const fs::path wanted = file_of_pass(file, pass), own_file = first_free(wanted, is_foreign);
+    if (own_file != wanted) written.numbered.push_back(own_file);
     check(own_file);
     WriteOptions own = options;
     if (output_format(file) == ImageFormat::kExr) {
@@ -182,7 +193,7 @@ size_t ImageWriter::write_separately(const fs::path& file, const RenderResult& r
       write_image(own_file, picture.image, own);
     }
   }
-  return passes.size();
+  return written;
 }
 
 void ImageWriter::add_frame(Movie& movie, const RenderResult& result) const {

@@ -42,16 +42,21 @@ class ImageWriter {
   // Where `film.separate_passes` puts a pass: room.diffuse.exr for room.exr.
   static std::filesystem::path file_of_pass(const std::filesystem::path& file, const std::string& pass);
 
-  // The beauty, and the passes if it keeps them. Returns how many files that took. Throws Error.
-  size_t write(const std::filesystem::path& file, const RenderResult& result) const;
+  struct Written {
+    size_t pass_files = 0;
+    std::vector<std::filesystem::path> numbered;  // Those of them whose own name is another program's file.
+  };
+
+  // The beauty, and the passes if it keeps them. Throws Error.
+  Written write(const std::filesystem::path& file, const RenderResult& result) const;
 
   // These throw Error.
   void add_frame(Movie& movie, const RenderResult& result) const;
   void write_contact_sheet(const std::filesystem::path& file, const RenderResult& result) const;
 
  private:
-  size_t write_separately(const std::filesystem::path& file, const RenderResult& result,
-                          const WriteOptions& options) const;
+  Written write_separately(const std::filesystem::path& file, const RenderResult& result,
+                           const WriteOptions& options) const;
 
   bool separate_passes_;
   std::vector<std::filesystem::path> inputs_;

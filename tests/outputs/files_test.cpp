@@ -38,7 +38,9 @@ class PassFiles : public ::testing::Test {
     result.sets = {{"key", "fill"}};
   }
 
-  size_t write(const std::string& name) const { return ImageWriter(scene).write(folder / name, result); }
+  size_t write(const std::string& name) const {
+    return 1 + ImageWriter(scene).write(folder / name, result).pass_files;
+  }
   StoredRender read(const std::string& name) const {
     return read_render(folder / name, [](const std::string&) { return true; });
   }

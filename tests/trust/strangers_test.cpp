@@ -234,14 +234,16 @@ TEST_F(Stranger, ANameThatNobodyTypedSparesTheImagesOfOtherPrograms) {
 
 TEST_F(Stranger, TheFilesOfItsPassesSpareThemToo) {
   folder.write("a.toml", R"(include = "sky.toml"
-    change.camera.outputs = ["chair.png"]
     film.separate_passes = true
     passes.albedo = true)");
-  folder.write("chair.albedo.png", "P3 1 1 255 9 9 9\n");
-  for (int turn = 0; turn < 2; ++turn) expect(0, {"render", "a.toml"});
-  EXPECT_EQ(read_file(folder / "chair.albedo.png"), "P3 1 1 255 9 9 9\n");
-  EXPECT_THAT(files(), ::testing::UnorderedElementsAre("a.toml", "sky.toml", "chair.albedo.png",
-                                                       "chair-2.png", "chair-2.albedo.png"));
+  const std::array foreign{"b.albedo.png", "b.noisy.png"};
+  for (const char* name : foreign) folder.write(name, "mine");
+  for (int turn = 0; turn < 2; ++turn)
+    EXPECT_THAT(expect(0, {"render", "a.toml", "--denoise", "-o", "b.png"}), HasSubstr("is b.noisy-2.png"));
+  for (const char* name : foreign) EXPECT_EQ(read_file(folder / name), "mine");
+  EXPECT_THAT(files(),
+              AllOf(::testing::Contains("b.albedo-2.png"), Not(::testing::Contains("b.albedo-3.png"))));
+  EXPECT_THAT(expect(2, {"render", "a.toml", "-o", "c.png", "-o", "c.albedo.png"}), HasSubstr("both"));
 }
 
 TEST_F(Stranger, NumberedNamesSpareThemToo) {
